@@ -1,0 +1,68 @@
+"""The failures that are expected, and so reach the caller with their message. Any other is masked."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+
+class DecisisError(Exception):
+    """A failure whose message names the cause and the way out."""
+
+    code: ClassVar[str] = "INTERNAL"
+
+
+class SetupError(DecisisError):
+    """The service cannot start, or a command cannot run, as it is configured."""
+
+    code = "SETUP"
+
+
+class Unavailable(DecisisError):
+    """The service or its database is away. The same request may be sent again."""
+
+    code = "UNAVAILABLE"
+
+
+class Refusal(DecisisError):
+    """The request is at fault, and nothing was written."""
+
+    def __init__(self, message: str, field: Sequence[str | int] = (), others: Sequence["Refusal"] = ()) -> None:
+        super().__init__(message)
+        self.field = [str(step) for step in field]
+        self.others = list(others)
+
+    @property
+    def faults(self) -> list["Refusal"]:
+        """This fault, and any others found in the same input."""
+        return [self, *self.others]
+
+
+class Invalid(Refusal):
+    code = "INVALID"
+
+
+class TooLarge(Refusal):
+    code = "TOO_LARGE"
+
+
+class NotFound(Refusal):
+    code = "NOT_FOUND"
+
+
+class IdTaken(Refusal):
+    code = "ID_TAKEN"
+
+
+class Deleted(Refusal):
+    code = "DELETED"
+
+
+class Conflict(Refusal):
+    code = "CONFLICT"
+
+
+class AlreadySuperseded(Refusal):
+    code = "ALREADY_SUPERSEDED"
+
+
+class Cycle(Refusal):
+    code = "CYCLE"
