@@ -1,0 +1,79 @@
+"""What can be checked of the Dockerfile and docker-compose.yml without a Docker engine."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+import yaml
+
+from decisis.local.config import PRIVACY_SETTINGS
+from decisis.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+DOCKERFILE = (ROOT / "Dockerfile").read_text()
+SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+IMAGE_ENVIRONMENT = dict(re.findall(r"(DECISIS_\w+)=(\S+)", DOCKERFILE))
+
+
+def test_compose_has_the_privacy_settings_of_the_local_neo4j():
+    variables = {"NEO4J_" + name.replace("_", "__").replace(".", "_"): on for name, on in PRIVACY_SETTINGS.items()}
+
+    assert variables.items() <= SERVICES["neo4j"]["environment"].items()
+
+
+def test_ports_are_published_on_loopback_only():
+    assert {port.split(":")[0] for service in SERVICES.values() for port in service["ports"]} == {"127.0.0.1"}
+
+
+def test_the_password_must_come_from_outside_the_file():
+    required = r"\$\{DECISIS_NEO4J_PASSWORD:\?[^}]+\}"
+
+    assert re.fullmatch(f"neo4j/{required}", SERVICES["neo4j"]["environment"]["NEO4J_AUTH"])
+    assert re.fullmatch(required, SERVICES["decisis"]["environment"]["DECISIS_NEO4J_PASSWORD"])
+
+
+def test_every_variable_given_to_the_service_is_a_setting():
+    settings = {f"DECISIS_{name.upper()}" for name in Settings.model_fields}
+
+    assert {*IMAGE_ENVIRONMENT, *SERVICES["decisis"]["environment"]} <= settings
+
+
+def test_compose_uses_the_port_and_the_cache_of_the_image():
+    assert SERVICES["decisis"]["ports"][0].endswith(f":{IMAGE_ENVIRONMENT['DECISIS_PORT']}")
+    assert f"models:{IMAGE_ENVIRONMENT['DECISIS_CACHE']}" in SERVICES["decisis"]["volumes"]
+
+
+def test_neither_container_runs_as_root():
+    image_user = re.findall(r"^USER (\S+)", DOCKERFILE, re.MULTILINE)[-1]
+
+    assert not {image_user, SERVICES["neo4j"]["user"]} & {"root", "0"}
+
+
+def test_the_image_copies_exactly_what_dockerignore_lets_through():
+    copies = re.findall(r"^COPY (?!--from)(.+) \S+$", DOCKERFILE, re.MULTILINE)
+    sources = {source for copy in copies for source in copy.split()}
+
+    assert sources == set(re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
+    assert all((ROOT / source).exists() for source in sources)
+
+
+@pytest.mark.parametrize(("status", "exit_status"), [(200, 0), (503, 1)])
+def test_the_health_check_of_the_image_follows_readyz(status, exit_status):
+    class Service(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status if self.path == "/readyz" else 404)
+            self.end_headers()
+
+    _python, *arguments = json.loads(re.search(r"^HEALTHCHECK .*? CMD (.+)", DOCKERFILE, re.MULTILINE)[1])
+    with HTTPServer(("127.0.0.1", 0), Service) as service:
+        threading.Thread(target=service.handle_request, daemon=True).start()
+        environment = {**os.environ, "DECISIS_PORT": str(service.server_port)}
+        check = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True)
+
+    assert (check.returncode, check.stderr) == (exit_status, b"")
