@@ -102,7 +102,8 @@ class LocalNeo4j:
                 await self._launch(jars, report)
                 logger.info("Neo4j is running again.")
         except SetupError as error:
-            logger.error("%s", error)
+            if self._wanted:
+                logger.error("%s", error)
 
     async def _launch(self, jars: list[Path], report: Report) -> None:
         try:
