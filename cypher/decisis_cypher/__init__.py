@@ -1,0 +1,1 @@
+"""Every Cypher statement that Decisis runs, one to a file."""

@@ -1,0 +1,32 @@
+// Creates nodes, then the edges that are not there yet, and returns each edge as it is stored.
+// The caller holds the locks on the ends, and rolls back if `deleted` names any node: creating a node
+// waits for a deletion of its id that is under way, so only afterwards is that list certain.
+// params: tenant, nodes, edges, now
+CYPHER 25
+CALL () {
+  UNWIND $nodes AS row
+  CREATE (node:Node:$(row.label))
+  SET node = row.properties,
+      node.tenant = $tenant,
+      node.createdAt = coalesce(row.properties.createdAt, $now),
+      node.recordedAt = $now,
+      node.updatedAt = $now,
+      node.unindexedSince = CASE WHEN row.searchable THEN $now END
+}
+CALL () {
+  UNWIND $edges AS row
+  MATCH (source:Node {tenant: $tenant, id: row.source})
+  MATCH (target:Node {tenant: $tenant, id: row.target})
+  MERGE (source)-[edge:$(row.type)]->(target)
+  ON CREATE SET edge.metadata = row.metadata,
+                edge.author = row.author,
+                edge.createdAt = coalesce(row.createdAt, $now),
+                edge.recordedAt = $now
+  RETURN collect(edge {.metadata, .createdAt}) AS edges
+}
+RETURN edges,
+       COLLECT {
+         UNWIND $nodes AS row
+         MATCH (deleted:DecisisDeleted {tenant: $tenant, id: row.properties.id})
+         RETURN deleted.id
+       } AS deleted

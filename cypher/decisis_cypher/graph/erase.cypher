@@ -1,0 +1,30 @@
+// Erases a node with its edges, history and search entries, and remembers only its id.
+// What it superseded passes to its own successors. `affected` are the nodes whose status or outcome rested on it.
+// params: tenant, id
+CYPHER 25
+MATCH (node:Node {tenant: $tenant, id: $id})
+LET affected = COLLECT {
+  MATCH (node)-[:SUPERSEDES]->(old:Node) RETURN old.id AS id
+  UNION
+  MATCH (node:Outcome)<-[:LEADS_TO]-(decision:Decision) RETURN decision.id AS id
+}
+CALL (node) {
+  MATCH (successor:Node)-[later:SUPERSEDES]->(node)-[earlier:SUPERSEDES]->(old:Node)
+  MERGE (successor)-[handed:SUPERSEDES]->(old)
+  ON CREATE SET handed = properties(later),
+                handed.reason = earlier.reason,
+                handed.recordedAt = CASE
+                  WHEN earlier.recordedAt > later.recordedAt THEN earlier.recordedAt ELSE later.recordedAt
+                END
+}
+CALL () {
+  MATCH (past:DecisisRevision {tenant: $tenant, id: $id}) WHERE past.revision IS NOT NULL
+  DELETE past
+}
+CALL () {
+  MATCH (entry:DecisisEntry {tenant: $tenant, id: $id}) WHERE entry.generation IS NOT NULL AND entry.part IS NOT NULL
+  DELETE entry
+}
+MERGE (:DecisisDeleted {tenant: $tenant, id: $id})
+DETACH DELETE node
+RETURN affected

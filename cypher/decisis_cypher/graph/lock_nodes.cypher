@@ -1,0 +1,20 @@
+// Locks the nodes in the order given, and only then reads them. An unknown id is left out.
+// `now` is later than the last change to any of them, even if the clock has stepped back.
+// params: tenant, ids
+CYPHER 25
+CALL () {
+  UNWIND $ids AS id
+  MATCH (node:Node {tenant: $tenant, id: id})
+  SET node.lock = true
+  REMOVE node.lock
+}
+CALL () {
+  UNWIND $ids AS id
+  MATCH (node:Node {tenant: $tenant, id: id})
+  RETURN collect(node {.id, .kind, .workspace, .fingerprint}) AS nodes,
+         max(node.updatedAt) + duration({microseconds: 1}) AS earliest
+}
+LET clock = datetime.truncate('microsecond', datetime.realtime('Z'))
+RETURN nodes,
+       COLLECT { UNWIND $ids AS id MATCH (:DecisisDeleted {tenant: $tenant, id: id}) RETURN id } AS deleted,
+       CASE WHEN earliest > clock THEN earliest ELSE clock END AS now

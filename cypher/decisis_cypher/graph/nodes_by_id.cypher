@@ -1,0 +1,6 @@
+// The nodes with these ids, as they are now. An unknown id is left out.
+// params: tenant, ids
+CYPHER 25
+UNWIND $ids AS id
+MATCH (node:Node {tenant: $tenant, id: id})
+RETURN collect(properties(node)) AS nodes

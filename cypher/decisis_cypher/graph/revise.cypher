@@ -1,0 +1,14 @@
+// Keeps each node's present state as a past revision, then changes it. A null removes a property.
+// The caller holds the locks.
+// params: tenant, changes, author, now
+CYPHER 25
+UNWIND $changes AS change
+MATCH (node:Node {tenant: $tenant, id: change.id})
+CREATE (past:DecisisRevision)
+SET past = properties(node)
+SET node += change.properties,
+    node.revision = node.revision + 1,
+    node.updatedAt = $now,
+    node.updatedBy = $author,
+    node.unindexedSince = $now
+RETURN properties(node) AS node

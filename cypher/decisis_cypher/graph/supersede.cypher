@@ -1,0 +1,51 @@
+// Supersedes `old` by `new`, or says in `verdict` why not. The two ids differ.
+// The guard comes first: two supersessions that share no node can still close a cycle together.
+// `now` is null unless this is part of a larger change.
+// params: tenant, old, new, reason, split, author, now
+CYPHER 25
+MERGE (guard:DecisisGuard {tenant: $tenant, name: 'supersession'})
+SET guard.lock = true
+REMOVE guard.lock
+CALL () {
+  UNWIND CASE WHEN $old < $new THEN [$old, $new] ELSE [$new, $old] END AS id
+  MATCH (node:Node {tenant: $tenant, id: id})
+  SET node.lock = true
+  REMOVE node.lock
+}
+OPTIONAL MATCH (old:Node {tenant: $tenant, id: $old})
+OPTIONAL MATCH (new:Node {tenant: $tenant, id: $new})
+OPTIONAL MATCH chain = shortestPath((old)-[:SUPERSEDES*]->(new))
+LET successors = COLLECT {
+  MATCH (old)<-[edge:SUPERSEDES]-(successor:Node) RETURN successor.id ORDER BY edge.recordedAt, successor.id
+}
+LET verdict = CASE
+  WHEN old IS NULL OR new IS NULL THEN 'not found'
+  WHEN $new IN successors THEN 'unchanged'
+  WHEN chain IS NOT NULL THEN 'cycle'
+  WHEN successors <> [] AND NOT $split THEN 'already superseded'
+  ELSE 'superseded'
+END
+CALL (old, new, successors, verdict) {
+  FILTER verdict = 'superseded'
+  LET clock = datetime.truncate('microsecond', datetime.realtime('Z')),
+      earliest = CASE WHEN old.updatedAt > new.updatedAt THEN old.updatedAt ELSE new.updatedAt END
+                 + duration({microseconds: 1})
+  LET now = coalesce($now, CASE WHEN earliest > clock THEN earliest ELSE clock END)
+  CREATE (past:DecisisRevision)
+  SET past = properties(old)
+  CREATE (new)-[:SUPERSEDES {
+    reason: $reason,
+    author: $author,
+    createdAt: CASE WHEN new.recordedAt = now THEN new.createdAt ELSE now END,
+    recordedAt: now
+  }]->(old)
+  SET old.statusBefore = coalesce(past.statusBefore, past.status),
+      old.status = 'SUPERSEDED',
+      old.supersededReason = coalesce($reason, past.supersededReason),
+      old.supersededBy = successors + $new,
+      old.revision = past.revision + 1,
+      old.updatedAt = now,
+      old.updatedBy = $author,
+      old.unindexedSince = now
+}
+RETURN verdict, successors, [node IN nodes(chain) | node.id] AS chain, properties(old) AS old, properties(new) AS new

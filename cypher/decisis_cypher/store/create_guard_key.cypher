@@ -1,0 +1,5 @@
+// Makes guards unique. It comes before the migrations, because they run behind a guard.
+// params:
+CYPHER 25
+CREATE CONSTRAINT decisis_guard_key IF NOT EXISTS
+FOR (guard:DecisisGuard) REQUIRE (guard.tenant, guard.name) IS UNIQUE

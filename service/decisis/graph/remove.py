@@ -1,0 +1,61 @@
+"""Removes an edge, which history remembers, or erases a node, which it does not."""
+
+from decisis.graph.change import Change, in_one_change
+from decisis.graph.limits import Name, check
+from decisis.graph.model import EdgeType
+from decisis.store import Database
+
+
+async def remove_edge(database: Database, source: str, target: str, type: EdgeType, author: str | None = None) -> bool:
+    """False if there was no such edge. Removing a SUPERSEDES edge undoes that supersession."""
+    check(Name, source, "from")
+    check(Name, target, "to")
+    check(Name, author, "author")
+
+    async def work(change: Change) -> bool:
+        if type is EdgeType.SUPERSEDES:
+            await change.transaction.lock_guard("supersession")
+        await change.lock([source, target])
+        change.require(source, ["from"])
+        change.require(target, ["to"])
+        removed = await change.transaction.write(
+            "graph/unlink", source=source, target=target, type=type.value, author=author, now=change.now
+        )
+        if removed and type in (EdgeType.SUPERSEDES, EdgeType.LEADS_TO):
+            await change.settle([target if type is EdgeType.SUPERSEDES else source], author)
+        return bool(removed)
+
+    return await in_one_change(database, work)
+
+
+async def delete_node(database: Database, id: str) -> bool:
+    """False if it was deleted before. Options and outcomes that belong to it alone go with it."""
+    check(Name, id, "id")
+
+    async def work(change: Change) -> bool:
+        # The indexer writes behind the first guard, so it cannot bring back what is erased here.
+        await change.transaction.lock_guard("search")
+        await change.transaction.lock_guard("supersession")
+        await change.lock([id])
+        if id in change.deleted:
+            return False
+        change.require(id, ["id"])
+
+        # Until they are locked, another node may still claim one of them.
+        await change.lock(await _belongings(change, id))
+        doomed = [id, *await _belongings(change, id)]
+
+        affected: set[str] = set()
+        for erased in doomed:
+            [row] = await change.transaction.write("graph/erase", id=erased)
+            affected.update(row["affected"])
+        affected.difference_update(doomed)
+        await change.lock(affected)
+        await change.settle(affected, author=None)
+        return True
+
+    return await in_one_change(database, work)
+
+
+async def _belongings(change: Change, id: str) -> list[str]:
+    return [row["id"] for row in await change.transaction.read("graph/belongings", id=id)]

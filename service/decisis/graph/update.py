@@ -1,0 +1,49 @@
+"""Changes a node's fields."""
+
+from decisis.errors import Conflict, Invalid
+from decisis.graph.change import DECISION_DEFAULTS, Change, differences, in_one_change
+from decisis.graph.inputs import NodeChanges, as_properties, check_fields_fit
+from decisis.graph.limits import Name, check
+from decisis.graph.model import Kind, Node, Status
+from decisis.graph.reading import nodes_by_id
+from decisis.store import Database
+
+
+async def update_node(
+    database: Database, id: str, changes: NodeChanges, *, if_revision: int | None = None, author: str | None = None
+) -> Node:
+    """A change that changes nothing adds no revision."""
+    check(Name, id, "id")
+    check(Name, author, "author")
+    asked = as_properties(changes.model_dump(by_alias=True, exclude_unset=True))
+
+    async def work(change: Change) -> Node:
+        await change.lock([id])
+        change.require(id, ["id"])
+        node = (await nodes_by_id(change.transaction, [id]))[id]
+        if if_revision is not None and if_revision != node.revision:
+            raise Conflict(
+                f"{id} is at revision {node.revision}, not {if_revision}. Read it again, then repeat the change.",
+                ["ifRevision"],
+            )
+        if "status" in asked and node.status is Status.SUPERSEDED:
+            raise Invalid(
+                f"{id} is superseded by {', '.join(node.successor_ids)}. To change its status, first undo that: "
+                "remove the SUPERSEDES edge with edgeRemove.",
+                ["changes", "status"],
+            )
+        defaults = DECISION_DEFAULTS if node.kind is Kind.DECISION else {}
+        wanted = {name: defaults.get(name) if value is None else value for name, value in asked.items()}
+        check_fields_fit(node.kind, {**node.properties, **wanted}, ["changes"])
+        if not (differing := differences(node, wanted)):
+            return node
+
+        judged = []
+        if "result" in differing:
+            judged = [row["id"] for row in await change.transaction.read("graph/decisions_of_outcome", id=id)]
+            await change.lock(judged)
+        [revised] = await change.revise({id: differing}, author)
+        await change.settle(judged, author)
+        return revised
+
+    return await in_one_change(database, work)

@@ -1,0 +1,15 @@
+"""Makes ids. A client chooses one before it sends, so that it can safely send again."""
+
+import secrets
+import string
+import time
+
+_ALPHABET = string.ascii_lowercase + string.digits
+
+
+def new_id() -> str:
+    number, letters = secrets.randbits(64), ""
+    for _ in range(10):
+        number, digit = divmod(number, len(_ALPHABET))
+        letters += _ALPHABET[digit]
+    return f"mem_{time.time_ns() // 1_000_000}_{letters}"

@@ -1,0 +1,139 @@
+"""Runs named queries on Neo4j, for one tenant, and retries what is safe to retry."""
+
+import asyncio
+import logging
+import random
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeVar
+
+import neo4j
+from neo4j.exceptions import DriverError, IncompleteCommit, Neo4jError
+
+from decisis.errors import TooLarge, Unavailable
+from decisis.store.queries import query
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+# No tenant has an empty name, so it serves for what belongs to the whole database.
+NO_TENANT = ""
+TRANSACTION_SECONDS = 30
+_CONTENTION_SECONDS = 10
+# Another transaction came first. Run again, this one sees what that one did.
+_LOST_RACE = {
+    "Neo.TransientError.Transaction.DeadlockDetected",
+    "Neo.TransientError.Transaction.Outdated",
+    "Neo.ClientError.Schema.ConstraintValidationFailed",
+    "Neo.ClientError.Statement.EntityNotFound",
+}
+
+
+class Runner(Protocol):
+    """What can read: the database, or a transaction on it."""
+
+    async def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]: ...
+
+
+@dataclass(frozen=True)
+class Transaction:
+    _transaction: neo4j.AsyncTransaction
+    tenant: str | None
+
+    async def write(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        result = await self._transaction.run(query(name).text, _bind(name, self.tenant, parameters))
+        return [record async for record in result]
+
+    read = write
+
+    async def lock_guard(self, name: str) -> None:
+        """Take guards before any node, and in alphabetical order."""
+        await self.write("store/lock_guard", name=name)
+
+
+@dataclass(frozen=True)
+class Database:
+    """Supplies `$tenant` itself: a query that has one cannot run until `for_tenant` has chosen it."""
+
+    driver: neo4j.AsyncDriver
+    name: str
+    bookmarks: neo4j.api.AsyncBookmarkManager
+    tenant: str | None = None
+
+    def for_tenant(self, tenant: str) -> "Database":
+        return replace(self, tenant=tenant)
+
+    def session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.AsyncSession:
+        return self.driver.session(
+            database=self.name, bookmark_manager=self.bookmarks, default_access_mode=access, fetch_size=-1
+        )
+
+    async def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        return await self._run(neo4j.READ_ACCESS, name, parameters)
+
+    async def write(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """One statement as its own transaction. It may be sent twice, so it has to be idempotent."""
+        return await self._run(neo4j.WRITE_ACCESS, name, parameters)
+
+    async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
+        """Commits if `work` returns, and rolls back if it raises. `work` may be run more than once."""
+
+        async def attempt() -> T:
+            async with self.session() as session, await session.begin_transaction(timeout=TRANSACTION_SECONDS) as begun:
+                return await work(Transaction(begun, self.tenant))
+
+        return await with_retries(attempt)
+
+    async def _run(self, access: str, name: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
+        statement = neo4j.Query(query(name).text, timeout=TRANSACTION_SECONDS)
+        bound = _bind(name, self.tenant, parameters)
+
+        async def attempt() -> list[neo4j.Record]:
+            async with self.session(access) as session:
+                return [record async for record in await session.run(statement, bound)]
+
+        return await with_retries(attempt)
+
+
+def _bind(name: str, tenant: str | None, parameters: dict[str, Any]) -> dict[str, Any]:
+    declared = query(name).parameters
+    bound = {**parameters, "tenant": tenant} if tenant is not None and "tenant" in declared else parameters
+    if bound.keys() != declared:
+        raise TypeError(f"{name} takes {sorted(declared)}, not {sorted(bound)}.")
+    return bound
+
+
+async def with_retries(attempt: Callable[[], Awaitable[T]]) -> T:
+    """The driver's own retries begin with a second's wait and go on for thirty, too slow for a request."""
+    deadline = time.monotonic() + _CONTENTION_SECONDS
+    pause = 0.005
+    reconnected = False
+    while True:
+        try:
+            return await attempt()
+        except (Neo4jError, DriverError) as error:
+            code = (error.code or "") if isinstance(error, Neo4jError) else ""
+            if code in _LOST_RACE and time.monotonic() < deadline:
+                await asyncio.sleep(random.uniform(0, pause))
+                pause = min(pause * 2, 0.25)
+            elif "TimedOut" in code or "OutOfMemory" in code or "MemoryLimit" in code:
+                raise TooLarge(
+                    f"The request passed the database's memory limit, or {TRANSACTION_SECONDS} s. Ask for less."
+                ) from error
+            elif not _is_outage(error, code):
+                raise
+            elif reconnected or isinstance(error, IncompleteCommit):
+                logger.warning("Neo4j is not answering: %s", error)
+                raise Unavailable("The database is not answering. Send the same request again shortly.") from error
+            else:
+                # A pooled connection may have outlived a restart of Neo4j, or a change of leader.
+                reconnected = True
+
+
+def _is_outage(error: Neo4jError | DriverError, code: str) -> bool:
+    return (
+        error.is_retryable()
+        or isinstance(error, IncompleteCommit | neo4j.exceptions.ConnectionAcquisitionTimeoutError)
+        or code.endswith((".Terminated", ".LockClientStopped", ".DatabaseNotFound", ".TransactionCommitFailed"))
+    )

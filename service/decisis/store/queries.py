@@ -1,0 +1,41 @@
+"""Loads the named queries of cypher/."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+_DECLARED = re.compile(r"^// params:(.*)$", re.MULTILINE)
+_COMMENT = re.compile(r"^\s*//.*\n", re.MULTILINE)
+_PARAMETER = re.compile(r"\$(\w+)")
+
+
+@dataclass(frozen=True)
+class NamedQuery:
+    name: str
+    text: str
+    parameters: frozenset[str]
+
+
+def parse_query(name: str, source: str) -> NamedQuery:
+    """Fails if the `// params:` line and the statement disagree, so that a file's head can be trusted."""
+    declaration = _DECLARED.search(source)
+    if declaration is None:
+        raise ValueError(f"{name}.cypher has no '// params:' line.")
+    text = _COMMENT.sub("", source).strip()
+    declared, used = set(re.findall(r"\w+", declaration[1])), set(_PARAMETER.findall(text))
+    if declared != used:
+        raise ValueError(f"{name}.cypher declares {sorted(declared)} but uses {sorted(used)}.")
+    return NamedQuery(name, text, frozenset(used))
+
+
+@cache
+def query(name: str) -> NamedQuery:
+    """The query in cypher/ with a name such as `graph/supersede`."""
+    folder, stem = name.split("/")
+    return parse_query(name, (files("decisis_cypher") / folder / f"{stem}.cypher").read_text(encoding="utf-8"))
+
+
+def query_names(folder: str) -> list[str]:
+    found = (file.name for file in (files("decisis_cypher") / folder).iterdir())
+    return sorted(f"{folder}/{name.removesuffix('.cypher')}" for name in found if name.endswith(".cypher"))
