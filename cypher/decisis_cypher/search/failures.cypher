@@ -1,0 +1,9 @@
+// The nodes that could not be indexed as they are now, longest waiting first.
+// params: tenant, limit
+CYPHER 25
+MATCH (node:Node {tenant: $tenant})
+USING INDEX node:Node(tenant, unindexedSince)
+WHERE node.unindexedSince IS NOT NULL AND node.indexFailedFor = node.revision
+RETURN node.id AS id, node.indexError AS error
+ORDER BY node.unindexedSince, node.id
+LIMIT $limit

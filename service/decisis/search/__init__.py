@@ -1,0 +1,1 @@
+"""Precedent: the embedding models, the indexer and the search."""
