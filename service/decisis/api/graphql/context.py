@@ -1,0 +1,58 @@
+"""What one request's resolvers share: its tenant's database, its loaders and its limits."""
+
+import time
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import strawberry
+from strawberry.dataloader import DataLoader
+
+from decisis.api.services import Services
+from decisis.errors import TooLarge
+from decisis.graph.limits import check_answer_size
+from decisis.graph.model import Node
+
+T = TypeVar("T")
+
+REQUEST_SECONDS = 30
+
+
+class Context:
+    def __init__(self, services: Services, tenant: str, request_id: str) -> None:
+        self.services = services
+        self.database = services.database.for_tenant(tenant)
+        self.request_id = request_id
+        self.objects = 0
+        self._deadline = time.monotonic() + REQUEST_SECONDS
+        self._loaders: dict[Hashable, DataLoader[Node, Any]] = {}
+
+    async def load(self, read: Callable[..., Awaitable[Sequence[T]]], node: Node, *arguments: Hashable) -> T:
+        """`read(database, nodes, *arguments)`, called once for all the nodes that ask alike, and this node's answer."""
+        key = (read, node.view, arguments)
+        if key not in self._loaders:
+            # Nothing is cached: a later mutation of the same request has to see its own write.
+            self._loaders[key] = DataLoader(lambda nodes: read(self.database, nodes, *arguments), cache=False)
+        answer: T = await self._loaders[key].load(node)
+        return answer
+
+    def check_limits(self) -> None:
+        check_answer_size(self.objects)
+        if time.monotonic() > self._deadline:
+            raise out_of_time()
+
+
+def out_of_time() -> TooLarge:
+    return TooLarge(f"The request took more than {REQUEST_SECONDS} s. Ask for less; a write may be sent again.")
+
+
+Info = strawberry.Info[Context, None]
+
+
+class Answer:
+    """The base of every object type. GraphQL asks `is_type_of` about each object, which is when it is counted."""
+
+    @classmethod
+    def is_type_of(cls, value: object, info: Any) -> bool:
+        info.context.objects += 1
+        info.context.check_limits()
+        return True

@@ -1,0 +1,43 @@
+"""Puts the schema together. `python -m decisis.api.graphql.schema` prints schema.graphql."""
+
+import graphql
+import strawberry
+from strawberry.schema.config import StrawberryConfig
+
+from decisis.api.graphql.decisions import DecisionMutations, DecisionQueries
+from decisis.api.graphql.graph import GraphMutations, GraphQueries
+from decisis.api.graphql.nodes import NODE_TYPES
+from decisis.api.graphql.scalars import SCALARS
+from decisis.api.graphql.search import SearchQueries
+from decisis.api.graphql.status import StatusQueries
+
+
+@strawberry.type(description="Reads. An error carries its code in `extensions.code`.")
+class Query(StatusQueries, SearchQueries, DecisionQueries, GraphQueries): ...
+
+
+@strawberry.type(description="Writes. Each is one transaction, and a refusal comes back in `userErrors`.")
+class Mutation(DecisionMutations, GraphMutations): ...
+
+
+def _build() -> graphql.GraphQLSchema:
+    built = strawberry.Schema(Query, Mutation, types=NODE_TYPES, config=StrawberryConfig(scalar_map=SCALARS))._schema
+    # To a resolver None means "left out", which is not the same as a default of null in the schema.
+    for type in built.type_map.values():
+        if isinstance(type, graphql.GraphQLObjectType | graphql.GraphQLInterfaceType):
+            for field in type.fields.values():
+                for argument in field.args.values():
+                    if argument.default_value is None:
+                        argument.default_value = graphql.Undefined
+    return built
+
+
+schema = _build()
+
+
+def exported() -> str:
+    return graphql.print_schema(schema) + "\n"
+
+
+if __name__ == "__main__":
+    print(exported(), end="")

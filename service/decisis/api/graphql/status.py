@@ -1,0 +1,70 @@
+"""What the service says of itself."""
+
+from importlib.metadata import version
+
+import strawberry
+from strawberry import ID
+
+from decisis.api.graphql.context import Answer, Info
+from decisis.api.graphql.scalars import described
+from decisis.graph import listing
+from decisis.graph.model import Kind
+from decisis.search import backlog
+
+
+@strawberry.type(description="How many nodes there are of one kind.")
+class KindCount(Answer):
+    kind: Kind = described("The kind.")
+    count: int = described("How many.")
+
+
+@strawberry.type(description="A node that is stored but cannot be found by search. It is tried again later.")
+class IndexFailure(Answer):
+    id: ID = described("The node's id.")
+    error: str = described("What went wrong.")
+
+
+@strawberry.type(description="The service, and what it holds for this tenant.")
+class ServiceStatus(Answer):
+    @strawberry.field(description="The release of Decisis.")
+    def version(self) -> str:
+        return version("decisis")
+
+    @strawberry.field(description="The address of Neo4j.")
+    def neo4j_uri(self, info: Info) -> str:
+        return info.context.services.neo4j_uri
+
+    @strawberry.field(description="The address of Neo4j Browser, if it is known.")
+    def browser_url(self, info: Info) -> str | None:
+        return info.context.services.browser_url
+
+    @strawberry.field(description="The embedding model that search uses.")
+    def model(self, info: Info) -> str:
+        return info.context.services.search.model_name
+
+    @strawberry.field(description="The number of nodes of each kind.", graphql_type=list[KindCount])
+    async def counts(self, info: Info) -> list[listing.KindCount]:
+        return await listing.count_nodes(info.context.database)
+
+    @strawberry.field(description="The number of supersessions.")
+    async def supersessions(self, info: Info) -> int:
+        return await listing.count_supersessions(info.context.database)
+
+    @strawberry.field(description="How many nodes search does not see yet as they are, those that failed included.")
+    async def unindexed(self, info: Info) -> int:
+        return (await backlog.measure(info.context.database)).unindexed
+
+    @strawberry.field(description="How many of the unindexed nodes failed, and no longer hold up a search.")
+    async def index_failure_count(self, info: Info) -> int:
+        return (await backlog.measure(info.context.database)).failed
+
+    @strawberry.field(description="The first 100 nodes that could not be indexed.", graphql_type=list[IndexFailure])
+    async def index_failures(self, info: Info) -> list[backlog.Failure]:
+        return await backlog.failures(info.context.database)
+
+
+@strawberry.type
+class StatusQueries:
+    @strawberry.field(description="The service, and what it holds.")
+    def status(self) -> ServiceStatus:
+        return ServiceStatus()
