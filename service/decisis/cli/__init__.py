@@ -1,0 +1,47 @@
+"""The `decisis` command. Each command imports what it needs when it runs, so that --help answers at once."""
+
+from typing import Annotated
+
+import typer
+
+from decisis.cli import find, importing, service, show, writing
+
+app = typer.Typer(
+    name="decisis",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(service.serve)
+app.command("import")(importing.import_file)
+app.command()(find.find)
+app.command()(show.show)
+app.command()(writing.log)
+app.command()(writing.outcome)
+app.command()(writing.supersede)
+app.command()(service.status)
+app.command()(service.stop)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"decisis {version('decisis')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """The memory of what agents and teams decided, why, and how it turned out.
+
+    Commands use the service at DECISIS_URL, or else the local one, which they start if need be.
+    """
+
+
+def main() -> None:
+    app(prog_name="decisis")

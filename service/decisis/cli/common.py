@@ -1,0 +1,104 @@
+"""What the commands share: their common options, their way to the service, and how they end on an error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from decisis.errors import DecisisError, Refusal
+
+if TYPE_CHECKING:
+    from decisis.client.connection import Connection
+    from decisis.settings import Settings
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
+Author = Annotated[str | None, typer.Option(help="Who does this. Default: DECISIS_AUTHOR, or your login name.")]
+Workspace = Annotated[
+    str | None,
+    typer.Option("--workspace", "-w", help="Default: DECISIS_WORKSPACE, or the name of the git repository or folder."),
+]
+
+USER_ERRORS = "userErrors { code message field }"
+# Control characters, and the marks that reorder what follows them.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Result(StrEnum):
+    PENDING = auto()
+    SUCCESSFUL = auto()
+    PARTIAL = auto()
+    FAILED = auto()
+    UNKNOWN = auto()
+
+
+class Status(StrEnum):
+    PROPOSED = auto()
+    ACTIVE = auto()
+    COMPLETED = auto()
+    SUPERSEDED = auto()
+    REJECTED = auto()
+    DEPRECATED = auto()
+
+
+def plain(text: str) -> str:
+    """Stored text on one line, with nothing in it that a terminal would obey."""
+    return _UNSAFE.sub("\ufffd", " ".join(text.split()))
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def without_blanks(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def time_option(name: str, text: str | None) -> str | None:
+    from decisis.errors import Invalid
+    from decisis.importers.dates import read_time
+
+    try:
+        return None if text is None else read_time(text)
+    except ValueError as error:
+        raise Invalid(f"{name} {error}.") from None
+
+
+@contextmanager
+def clear_errors(as_json: bool = False) -> Iterator[None]:
+    """An expected failure ends the command with its message on stderr, and with --json also on stdout."""
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        yield
+    except DecisisError as error:
+        faults = error.faults if isinstance(error, Refusal) else [error]
+        if as_json:
+            listed = [
+                {"code": fault.code, "message": str(fault), "field": getattr(fault, "field", [])} for fault in faults
+            ]
+            print_json({"errors": listed})
+        print("Error: " + "\n  ".join(plain(str(fault)) for fault in faults), file=sys.stderr)
+        raise typer.Exit(getattr(error, "exit_code", 1)) from None
+
+
+@contextmanager
+def connected(as_json: bool, *, start: bool = True) -> Iterator[tuple["Connection", "Settings"]]:
+    from decisis.cli.waiting import steps
+    from decisis.client.connection import Connection
+    from decisis.client.local_service import service_url
+    from decisis.settings import read_settings
+
+    with clear_errors(as_json):
+        settings = read_settings()
+
+        def locate() -> str:
+            with steps() as report:
+                return service_url(settings, report, start=start)
+
+        with closing(Connection(locate)) as connection:
+            yield connection, settings

@@ -1,0 +1,50 @@
+"""import."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from decisis.cli.common import AsJson, Author, Workspace, clear_errors, connected, plain, print_json
+from decisis.errors import Invalid
+
+
+def import_file(
+    path: Annotated[Path, Argument(help="A JSON Lines file, with one decision on each line.")],
+    workspace: Workspace = None,
+    author: Author = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import a list of decisions. A second run adds only what is missing."""
+    from decisis.cli.waiting import counted
+    from decisis.client.defaults import author_for, workspace_for
+    from decisis.importers.importing import Import
+    from decisis.importers.jsonl import read_jsonl
+    from decisis.importers.records import FileRefused
+
+    with clear_errors(as_json):
+        records, faults = read_jsonl(path)
+        if not records:
+            raise FileRefused(str(path), faults) if faults else Invalid(f"{path} holds no decisions: it is empty.")
+
+    with connected(as_json) as (connection, settings):
+        chosen = workspace_for(settings, workspace, path.absolute().parent)
+        for record in records if workspace else ():
+            record.input["workspace"] = chosen
+        with counted() as progress:
+            summary = Import(connection, str(path), chosen, author_for(settings, author), progress).run(records, faults)
+
+    if as_json:
+        return print_json(asdict(summary))
+    for warning in summary.warnings:
+        print(f"Warning: {plain(warning)}", file=sys.stderr)
+    places = ", ".join(sorted({record.input["workspace"] for record in records}))
+    unchanged = f" {summary.unchanged:,} were there already." if summary.unchanged else ""
+    added = f"{_so_many(summary.imported, 'decision')} with {_so_many(summary.supersessions, 'supersession')}"
+    return print(plain(f"Imported {added} into {places}.{unchanged}"))
+
+
+def _so_many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

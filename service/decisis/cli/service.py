@@ -1,0 +1,160 @@
+"""serve, status and stop."""
+
+import logging
+import time
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from decisis.cli.common import AsJson, clear_errors, connected, plain, print_json
+from decisis.errors import SetupError
+
+if TYPE_CHECKING:
+    from decisis.api.services import Services
+    from decisis.home import Home
+    from decisis.settings import Settings
+
+_STATUS = """{ status {
+  version neo4jUri browserUrl model unindexed supersessions counts { kind count } indexFailures { id error }
+} }"""
+
+
+def serve(
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: 7464, or any if that is taken.")] = None,
+    host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
+    demo: Annotated[bool, typer.Option("--demo", help="Add a small example workspace, named demo.")] = False,
+) -> None:
+    """Run the service, with a Neo4j of its own unless DECISIS_NEO4J_URI names one."""
+    from decisis.cli.waiting import steps
+    from decisis.home import Home
+    from decisis.server.listening import listen, url_of
+    from decisis.settings import read_settings
+
+    with clear_errors(), ExitStack() as stack:
+        settings = read_settings(port=port, host=host)
+        home = Home(settings.home)
+        home.prepare()
+        if not stack.enter_context(home.held(wait=1)):
+            raise _already_running(home)
+        listener = stack.enter_context(listen(settings))
+        url = url_of(listener)
+        home.announce(url)
+
+        from decisis.server.serve import serve as run
+
+        logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+        logging.getLogger("decisis").setLevel(logging.INFO)
+        # The driver logs each failure that it also raises, which would bury our one line about it.
+        logging.getLogger("neo4j").setLevel(logging.CRITICAL)
+        starting = stack.enter_context(ExitStack())
+
+        def on_ready(services: "Services") -> None:
+            starting.close()
+            print(_boot_message(settings, url, services, demo), flush=True)
+
+        run(settings, listener, demo=demo, report=starting.enter_context(steps()), on_ready=on_ready)
+
+
+def _already_running(home: "Home") -> SetupError:
+    from decisis.home import AlreadyRunning
+
+    deadline = time.monotonic() + 3
+    while (address := home.address()) is None and time.monotonic() < deadline:
+        time.sleep(0.05)
+    where = f" at {address.url} (process {address.pid})" if address else ""
+    return AlreadyRunning(
+        f"Decisis is already running{where} on {home.folder}. Use it, end it with `decisis stop`, "
+        "or set another DECISIS_HOME."
+    )
+
+
+def _boot_message(settings: "Settings", url: str, services: "Services", demo: bool) -> str:
+    rows = {
+        "API": f"{url}/graphql",
+        "Neo4j Browser": services.browser_url,
+        "Neo4j": services.neo4j_uri,
+        "Password": None if settings.neo4j_uri else "decisis status --show-password",
+        "Data": f"database {services.database.name} of that Neo4j" if settings.neo4j_uri else str(settings.home),
+        "Try": 'decisis find "our builds are slow"' if demo else None,
+    }
+    return "Decisis is ready.\n" + _table(rows)
+
+
+def status(
+    show_password: Annotated[bool, typer.Option("--show-password", help="Also print the password of Neo4j.")] = False,
+    start: Annotated[bool, typer.Option(help="Start the local service if it is not running.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Say where the service is and what it holds."""
+    with connected(as_json, start=start) as (connection, settings):
+        told = connection.execute(_STATUS)["status"]
+        facts = {
+            "url": connection.url,
+            "neo4j_uri": told["neo4jUri"],
+            "browser_url": told["browserUrl"],
+            "home": None if settings.url else str(settings.home),
+            "version": told["version"],
+            "model": told["model"],
+            "unindexed": told["unindexed"],
+            "index_failures": told["indexFailures"],
+            "counts": {f"{row['kind'].lower()}s": row["count"] for row in told["counts"]}
+            | {"supersessions": told["supersessions"]},
+        }
+        if show_password:
+            facts["neo4j_password"] = _password(settings, connection.url)
+        print_json(facts) if as_json else print(_described(facts))
+
+
+def _password(settings: "Settings", url: str) -> str:
+    """From this machine's files or settings. The API never gives it out."""
+    from decisis.home import Home
+    from decisis.local import stored_password
+
+    home = Home(settings.home)
+    address = home.address()
+    if settings.neo4j_uri and settings.neo4j_password:
+        return settings.neo4j_password.get_secret_value()
+    if (
+        address
+        and address.url == url.replace("//localhost:", "//127.0.0.1:")
+        and (password := stored_password(home.neo4j))
+    ):
+        return password
+    raise SetupError(f"The password of that service's Neo4j is not in {home.folder}. Ask whoever runs it.")
+
+
+def _described(facts: dict[str, Any]) -> str:
+    held = [f"{count:,} {name if count > 1 else name[:-1]}" for name, count in facts["counts"].items() if count]
+    rows = {
+        "API": f"{facts['url']}/graphql",
+        "Neo4j Browser": facts["browser_url"],
+        "Neo4j": facts["neo4j_uri"],
+        "Password": facts.get("neo4j_password"),
+        "Data": facts["home"],
+        "Model": facts["model"],
+        "Holds": ", ".join(held) or "nothing yet",
+        "Unindexed": f"{facts['unindexed']:,}",
+    }
+    failures = [f"\n  Not indexed: {plain(one['id'])}: {plain(one['error'])}" for one in facts["index_failures"]]
+    return f"Decisis {plain(facts['version'])} is running.\n{_table(rows)}{''.join(failures)}"
+
+
+def _table(rows: dict[str, str | None]) -> str:
+    return "\n".join(f"  {name:<15}{plain(value)}" for name, value in rows.items() if value)
+
+
+def stop(as_json: AsJson = False) -> None:
+    """Stop the local service and its Neo4j."""
+    from decisis.cli.waiting import steps
+    from decisis.client.local_service import stop_service
+    from decisis.settings import read_settings
+
+    with clear_errors(as_json):
+        settings = read_settings()
+        with steps() as report:
+            stopped = stop_service(settings, report)
+        if as_json:
+            print_json({"stopped": stopped})
+        else:
+            print(f"Stopped the service on {settings.home}." if stopped else f"No service runs on {settings.home}.")

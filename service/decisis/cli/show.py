@@ -1,0 +1,49 @@
+"""show."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from decisis.cli.common import AsJson, connected, print_json, time_option
+from decisis.errors import NotFound
+
+_NODE = """query($id: ID!, $asOf: DateTime) {
+  node(id: $id, asOf: $asOf) {
+    id kind label content status rationale confidence tags metadata workspace author createdAt revision
+    supersededReason supersedes { id label } supersededBy { id label } current { id label }
+    ... on Decision {
+      action context outcome domain importance setsPrecedent isException exceptionType policyApplied
+      participants approvedBy revisitAfter revisitReason
+    }
+    ... on Outcome { result metrics }
+  }
+}"""
+_LINEAGE = """query($id: ID!, $asOf: DateTime, $depth: Int, $first: Int!) {
+  ancestors(id: $id, asOf: $asOf, maxDepth: $depth, first: $first) { ...lineage }
+  descendants(id: $id, asOf: $asOf, maxDepth: $depth, first: $first) { ...lineage }
+}
+fragment lineage on Lineage {
+  relatives { depth node { id kind label status ... on Decision { outcome } ... on Outcome { result } } }
+  edges { type from { id } to { id } }
+  pageInfo { hasNextPage }
+}"""
+
+
+def show(
+    id: Annotated[str, Argument(help="The id of a decision, or of any other node.")],
+    depth: Annotated[int, Option(help="How many edges to follow in each direction.")] = 3,
+    first: Annotated[int, Option("--first", "--limit", "-n", help="How many nodes at most in each direction.")] = 40,
+    as_of: Annotated[str | None, Option(metavar="DATE", help="Show what was recorded by this time.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a decision with its lineage, as a tree."""
+    from decisis.cli.lineage import print_story
+
+    with connected(as_json) as (connection, _):
+        moment = time_option("--as-of", as_of)
+        node = connection.execute(_NODE, id=id, asOf=moment)["node"]
+        if node is None:
+            when = f" as of {moment}" if moment else ""
+            raise NotFound(f"No node has the id {id}{when}. `decisis find` searches by text.")
+        lineage = connection.execute(_LINEAGE, id=id, asOf=moment, depth=depth, first=first)
+        print_json({**node, **lineage}) if as_json else print_story(node, lineage["ancestors"], lineage["descendants"])

@@ -1,0 +1,43 @@
+"""Turns the service's HTTP answers into data, or into the exception for their error code."""
+
+from typing import Any
+
+import httpx2
+
+from decisis.errors import DecisisError, Refusal, SetupError, Unavailable
+
+_REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}
+_GATEWAY_STATUSES = (502, 503, 504)
+
+
+def data_of(response: httpx2.Response) -> dict[str, Any]:
+    """Raises for a GraphQL error, and for a mutation's `userErrors`."""
+    try:
+        answer = response.json()
+    except ValueError:
+        answer = None
+    if not isinstance(answer, dict) or not (answer.get("data") or isinstance(answer.get("errors"), list)):
+        if response.status_code in _GATEWAY_STATUSES:
+            raise Unavailable(f"The service is away (HTTP {response.status_code}). Try again shortly.")
+        where = response.url.copy_with(userinfo=b"")
+        raise SetupError(f"{where} answered HTTP {response.status_code}, and not as Decisis does. Check DECISIS_URL.")
+    if errors := answer.get("errors"):
+        raise _exception([{"message": error.get("message"), **error.get("extensions", {})} for error in errors])
+    data: dict[str, Any] = answer["data"]
+    for payload in data.values():
+        if isinstance(payload, dict) and payload.get("userErrors"):
+            raise _exception(payload["userErrors"])
+    return data
+
+
+def _exception(faults: list[dict[str, Any]]) -> DecisisError:
+    code, message = faults[0].get("code", ""), faults[0]["message"]
+    if code not in _REFUSALS:
+        return Unavailable(message) if code == Unavailable.code else DecisisError(message)
+    first, *others = (
+        _REFUSALS[fault["code"]](fault["message"], fault.get("field") or ())
+        for fault in faults
+        if fault.get("code") in _REFUSALS
+    )
+    first.others = others
+    return first

@@ -1,0 +1,47 @@
+"""The workspace and the author of a write that names none."""
+
+import getpass
+from pathlib import Path
+
+from decisis.errors import Invalid
+from decisis.settings import Settings
+
+ALL_WORKSPACES = "*"
+
+
+def workspace_for(settings: Settings, named: str | None = None, place: Path | None = None) -> str:
+    """The one named, else DECISIS_WORKSPACE, else the git repository that holds `place`, else that folder."""
+    workspace = named if named is not None else settings.workspace
+    if workspace == ALL_WORKSPACES:
+        raise Invalid("A write goes to one workspace, and * means all of them. Name one with --workspace.")
+    if workspace is not None:
+        return workspace
+    folder = (place or Path.cwd()).resolve()
+    return _repository_name(folder) or folder.name or "default"
+
+
+def author_for(settings: Settings, named: str | None = None) -> str | None:
+    try:
+        return named or settings.author or getpass.getuser()
+    except (KeyError, OSError):
+        return None  # In a container the user may have no name.
+
+
+def _repository_name(folder: Path) -> str | None:
+    for candidate in (folder, *folder.parents):
+        marker = candidate / ".git"
+        if marker.is_file():
+            return _main_repository_name(marker) or candidate.name
+        if marker.is_dir():
+            return candidate.name
+    return None
+
+
+def _main_repository_name(marker: Path) -> str | None:
+    """A worktree's .git is a file that leads to the main repository. A submodule's leads to no `commondir`."""
+    try:
+        own = marker.parent / marker.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+        common = (own / (own / "commondir").read_text(encoding="utf-8").strip()).resolve()
+    except (OSError, ValueError):
+        return None
+    return common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")

@@ -1,0 +1,107 @@
+"""Finds the service of a home, starts it in the background if need be, and stops it."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx2
+
+from decisis.client.connection import http_options
+from decisis.errors import SetupError, Unavailable
+from decisis.home import AlreadyRunning, Home
+from decisis.progress import Report, Step
+from decisis.settings import Settings
+
+_POLL_SECONDS = 0.1
+_LOG_BYTES = 10 * 2**20
+# A service that starts says so, and may take as long as it needs. One that is silent or has lost Neo4j may not.
+_STUCK_SECONDS = 90
+_STOP_SECONDS = 150
+
+
+def service_url(settings: Settings, report: Report, *, start: bool = True) -> str:
+    """DECISIS_URL, or else the address of this home's service once that is ready."""
+    if settings.url:
+        return settings.url.removesuffix("/graphql")
+    home = Home(settings.home)
+    home.prepare()
+    child: subprocess.Popen[bytes] | None = None
+    last_sign_of_life = time.monotonic()
+    while time.monotonic() - last_sign_of_life < _STUCK_SECONDS:
+        # Looking at the lock takes it for an instant, which a child that is about to take it waits out.
+        if home.is_running():
+            address = home.address()
+            state = _readiness(address.url) if address else {}
+            if address and state.get("status") == "ready":
+                return address.url
+            if state.get("status") == "starting":
+                last_sign_of_life = time.monotonic()
+            report(Step(state.get("detail", "Waiting for the service")))
+        elif not start:
+            raise Unavailable(f"No service runs on {home.folder}. Start one with `decisis serve`.")
+        elif child is None or child.poll() == AlreadyRunning.exit_code:
+            report(Step("Starting the service in the background; `decisis stop` ends it"))
+            child = _spawn(settings, home)
+        elif child.poll() is not None:
+            raise SetupError(_last_words(home.log))
+        time.sleep(_POLL_SECONDS)
+    raise SetupError(f"The service on {home.folder} is not getting ready. See {home.log}, or run `decisis stop`.")
+
+
+def stop_service(settings: Settings, report: Report) -> bool:
+    """False if nothing was running. It also stops a Neo4j that a killed service left behind."""
+    import psutil
+
+    from decisis.local import stop_leftover
+
+    home = Home(settings.home)
+    if not home.folder.is_dir():
+        return False
+    signalled = None
+    deadline = time.monotonic() + _STOP_SECONDS
+    while time.monotonic() < deadline:
+        with home.held(wait=0.25) as is_free:
+            if is_free:
+                return stop_leftover(home.neo4j) or signalled is not None
+        if (address := home.address()) and address.pid != signalled:
+            report(Step("Stopping the service"))
+            signalled = address.pid
+            with contextlib.suppress(psutil.NoSuchProcess):
+                psutil.Process(address.pid).terminate()
+    raise SetupError(f"The service (process {signalled}) has not stopped in {_STOP_SECONDS} s. See {home.log}.")
+
+
+def _readiness(url: str) -> dict[str, str]:
+    try:
+        state = httpx2.get(f"{url}/readyz", **{**http_options(url), "timeout": 5}).json()
+    except (httpx2.TransportError, ValueError):
+        return {}
+    return state if isinstance(state, dict) else {}
+
+
+def _spawn(settings: Settings, home: Home) -> subprocess.Popen[bytes]:
+    """In a session of its own, with none of our streams or our folder, so that it outlives us and holds nothing."""
+    if home.log.exists() and home.log.stat().st_size > _LOG_BYTES:
+        home.log.replace(home.log.with_suffix(".log.old"))
+    home.log.touch(mode=0o600)
+    paths = {"DECISIS_HOME": str(settings.home), "DECISIS_CACHE": str(settings.cache)}
+    if settings.model and Path(settings.model).is_dir():
+        paths["DECISIS_MODEL"] = str(Path(settings.model).absolute())
+    with home.log.open("ab") as log:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "decisis", "serve"],
+            cwd=home.folder,
+            env=os.environ | paths,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+
+
+def _last_words(log: Path) -> str:
+    lines = log.read_text(encoding="utf-8", errors="replace").strip().splitlines() or ["it said nothing"]
+    return f"The service could not start: {lines[-1].removeprefix('Error: ')} (Its log is {log}.)"

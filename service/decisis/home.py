@@ -1,0 +1,80 @@
+"""The folder that holds a user's data, and how processes find the one service that runs on it."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+
+from decisis.errors import SetupError
+
+ADDRESS_FORMAT = 1
+_OWN_NAMES = ("service.", "neo4j")
+
+
+class AlreadyRunning(SetupError):
+    exit_code = 3
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str
+    pid: int
+
+
+class Home:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.neo4j = folder / "neo4j"
+        self.log = folder / "service.log"
+        self._address = folder / "service.json"
+        self._lock = folder / "service.lock"
+
+    def prepare(self) -> None:
+        """Makes it, for its owner only. A folder that holds other things too keeps its permissions."""
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if all(entry.name.startswith(_OWN_NAMES) for entry in self.folder.iterdir()):
+                self.folder.chmod(0o700)
+            self._lock.touch(mode=0o600)
+        except OSError as error:
+            raise SetupError(
+                f"{self.folder} cannot hold the data: {error.strerror}. Set DECISIS_HOME to a folder of your own."
+            ) from None
+
+    @contextmanager
+    def held(self, wait: float = 0) -> Iterator[bool]:
+        """True if no service runs here, and then none can start meanwhile. The system frees the lock of a dead one."""
+        lock = filelock.FileLock(self._lock, mode=0o600)
+        try:
+            lock.acquire(timeout=wait)
+        except filelock.Timeout:
+            yield False
+            return
+        try:
+            self._address.unlink(missing_ok=True)
+            yield True
+        finally:
+            self._address.unlink(missing_ok=True)
+            lock.release()
+
+    def is_running(self) -> bool:
+        with self.held() as is_free:
+            return not is_free
+
+    def announce(self, url: str) -> None:
+        draft = self._address.with_suffix(".draft")
+        draft.touch(mode=0o600)
+        draft.write_text(json.dumps({"format": ADDRESS_FORMAT, "url": url, "pid": os.getpid()}))
+        draft.replace(self._address)
+
+    def address(self) -> Address | None:
+        """Where the service that holds the home listens; None until it does."""
+        try:
+            written = json.loads(self._address.read_text())
+        except (FileNotFoundError, ValueError):
+            return None
+        return Address(written["url"], written["pid"])

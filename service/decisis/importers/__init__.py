@@ -1,0 +1,1 @@
+"""Reads decisions from files, and sends them to the service."""

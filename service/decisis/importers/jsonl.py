@@ -1,0 +1,150 @@
+"""Reads a list of decisions, one JSON object a line. It checks names and types; the service checks the limits."""
+
+import difflib
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from decisis.importers.dates import read_time
+from decisis.importers.records import Fault, Record
+from decisis.importers.text import read_lines
+
+LINE_BYTES = 1024 * 1024
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise ValueError("must be text")
+    return str(value)
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, str) and re.search("[,;]", value):
+        raise ValueError('could be one item or several: write a list, such as ["a", "b"]')
+    try:
+        return [_text(item) for item in (value if isinstance(value, list) else [value])]
+    except ValueError:
+        raise ValueError("must be a list of texts") from None
+
+
+def _flag(value: Any) -> bool:
+    spelled = str(value).strip().lower()
+    if spelled not in ("true", "false", "yes", "no", "1", "0"):
+        raise ValueError("must be true or false")
+    return spelled in ("true", "yes", "1")
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, bool) or not re.fullmatch(r"-?\d{1,9}(\.\d+)?(e-\d+)?", str(value).strip()):
+        raise ValueError("must be a small number, such as 0.8 or 7")
+    return float(value)
+
+
+def _whole_number(value: Any) -> int:
+    if not _number(value).is_integer():
+        raise ValueError("must be a whole number")
+    return int(_number(value))
+
+
+def _one_of(*names: str) -> Callable[[Any], str]:
+    def choose(value: Any) -> str:
+        if (name := str(value).strip().upper()) not in names:
+            raise ValueError(f"is {str(value)[:60]!r}, and must be one of {', '.join(names).lower()}")
+        return name
+
+    return choose
+
+
+def _time(value: Any) -> str:
+    return read_time(_text(value))
+
+
+FIELDS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("id", "label", "action", "content", "context", "rationale", "query", "parent", "chosen"), _text),
+    **dict.fromkeys(("outcomeNotes", "exceptionType", "policyApplied", "domain", "revisitReason"), _text),
+    **dict.fromkeys(("approvedBy", "workspace", "author"), _text),
+    **dict.fromkeys(("informedBy", "alternatives", "supersedes", "participants", "tags"), _texts),
+    **dict.fromkeys(("split", "isException", "setsPrecedent"), _flag),
+    **dict.fromkeys(("createdAt", "revisitAfter"), _time),
+    "status": _one_of("PROPOSED", "ACTIVE", "COMPLETED", "SUPERSEDED", "REJECTED", "DEPRECATED"),
+    "outcome": _one_of("PENDING", "SUCCESSFUL", "PARTIAL", "FAILED", "UNKNOWN"),
+    "confidence": _number,
+    "importance": _whole_number,
+    "metadata": lambda value: value,
+}
+_NAMES = {name.lower(): name for name in FIELDS} | {"title": "label", "created": "createdAt", "cites": "informedBy"}
+
+
+def read_jsonl(path: Path) -> tuple[list[Record], list[Fault]]:
+    """A line with a faulty field still gives a record of the rest, so that links to it are not reported too."""
+    records, faults = [], []
+    for number, line in enumerate(read_lines(path), 1):
+        if not line.strip():
+            continue
+        try:
+            input, problems = _input(_object(line.strip()))
+            records.append(Record(number, input))
+            faults += [Fault(number, problem) for problem in problems]
+        except ValueError as error:
+            faults.append(Fault(number, str(error)))
+            if number == 1 and line.strip() in ("[", "{"):
+                break  # One JSON document over many lines: each of them would be a fault.
+    return records, faults
+
+
+def _object(line: str) -> dict[str, Any]:
+    if len(line.encode()) > LINE_BYTES:
+        raise ValueError(f"The line is longer than {LINE_BYTES // 2**20} MiB. Write one decision on each line.")
+    try:
+        parsed = json.loads(line, object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
+        json.dumps(parsed, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"This is not JSON ({error.msg}, column {error.colno}). Write one whole object on each line."
+        ) from None
+    except UnicodeEncodeError:
+        raise ValueError(
+            "The line holds half of a surrogate pair, which is not text. Was an emoji cut in two?"
+        ) from None
+    except RecursionError:
+        raise ValueError("The line is nested too deeply.") from None
+    if not isinstance(parsed, dict):
+        raise ValueError('This is not a JSON object. Write one on each line, such as {"label": "Use Postgres"}.')
+    return parsed
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise ValueError(f"{key!r} is there twice, with different values. Keep one.")
+    return found
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not JSON. Write null, or leave the field out.")
+
+
+def _input(written: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    input: dict[str, Any] = {}
+    problems = []
+    for key, value in written.items():
+        plain = re.sub(r"[\s_-]", "", key.lower())
+        if (name := _NAMES.get(plain)) is None:
+            like = difflib.get_close_matches(plain, _NAMES, n=1, cutoff=0.75)
+            advice = f"Did you mean {_NAMES[like[0]]}?" if like else "Move it into metadata."
+            problems.append(f"{key[:60]!r} is not a field of a decision. {advice}")
+        elif value is not None and value != "" and value != []:
+            try:
+                converted = FIELDS[name](value)
+                if input.setdefault(name, converted) != converted:
+                    problems.append(f"{key} gives {name} a second, different value. Keep one.")
+            except ValueError as error:
+                problems.append(f"{key} {error}.")
+    if "label" not in input:
+        if "action" not in input and not problems:
+            problems.append("The decision has no label. Give it a label, or a title.")
+        input["label"] = input.get("action", "untitled")
+    return input, problems

@@ -1,0 +1,1 @@
+"""Puts the service together, and starts and stops its parts in order."""

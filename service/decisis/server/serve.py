@@ -1,0 +1,105 @@
+"""Runs the service until it is told to stop."""
+
+import asyncio
+import contextlib
+import gc
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from urllib.parse import urlsplit
+
+import uvicorn
+
+from decisis.api.app import create_app
+from decisis.api.services import Readiness, Services
+from decisis.graph.model import DEFAULT_TENANT
+from decisis.progress import Report, Step
+from decisis.server.demo import add_demo
+from decisis.server.listening import url_of
+from decisis.server.parts import in_background, open_services
+from decisis.server.warm_up import warm_up
+from decisis.settings import Settings
+
+_DRAIN_SECONDS = 5
+# Longer than clients keep an idle connection, so that they close it and never send on one that we just closed.
+_KEEP_ALIVE_SECONDS = 75
+
+
+class _HttpServer(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are ours: Neo4j has to stop after the last request."""
+        yield
+
+
+def serve(
+    settings: Settings, listener: socket.socket, *, demo: bool, report: Report, on_ready: Callable[[Services], None]
+) -> None:
+    readiness = Readiness()
+    hosts = [*settings.allowed_hosts, urlsplit(url_of(listener)).netloc]
+    config = uvicorn.Config(
+        create_app(readiness, hosts),
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
+
+    def note(step: Step) -> None:
+        readiness.step = step
+        report(step)
+
+    async def run() -> None:
+        http = _HttpServer(config)
+        answering = asyncio.create_task(http.serve([listener]))
+
+        async def stop_answering() -> None:
+            http.should_exit = True
+            await answering
+
+        async with contextlib.AsyncExitStack() as stack:
+            stack.enter_context(_cancelled_by_signals())
+            stack.push_async_callback(stop_answering)
+            services = await stack.enter_async_context(open_services(settings, note))
+            stack.push_async_callback(stop_answering)
+            if demo:
+                note(Step("Adding the demo"))
+                await add_demo(services.database.for_tenant(DEFAULT_TENANT))
+            # What was loaded so far lives as long as the process, and would make every full collection slow.
+            gc.freeze()
+            readiness.services = services
+            on_ready(services)
+            await stack.enter_async_context(in_background(warm_up(services)))
+            await asyncio.shield(answering)
+
+    with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner, contextlib.suppress(asyncio.CancelledError):
+        runner.run(run())
+
+
+@contextlib.contextmanager
+def _cancelled_by_signals() -> Iterator[None]:
+    """Only the first signal cancels: a second Ctrl-C must not cut short the stopping of Neo4j."""
+    task, loop = asyncio.current_task(), asyncio.get_running_loop()
+    assert task is not None
+    cancelled = False
+
+    def cancel(*_: object) -> None:
+        nonlocal cancelled
+        if not cancelled:
+            cancelled = True
+            loop.call_soon_threadsafe(task.cancel)
+
+    stopping = [signal.SIGINT, signal.SIGTERM]
+    # Under nohup a hang-up is ignored, and stays so.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        stopping.append(signal.SIGHUP)
+    for number in stopping:
+        signal.signal(number, cancel)
+    try:
+        yield
+    finally:
+        cancelled = True

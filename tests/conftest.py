@@ -1,0 +1,82 @@
+"""One real Neo4j and one real model for the whole run. Each test has a tenant of its own."""
+
+import os
+import secrets
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from decisis.local import LocalNeo4j
+from decisis.local.config import PRIVACY_SETTINGS
+from decisis.server.parts import open_services
+from decisis.settings import Settings
+from tests.support import Api
+
+IMAGE = "neo4j:2026.08.0"
+SHARED = Path(__file__).parents[2] / "shared"
+KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR", "DECISIS_TEST_")
+
+
+def pytest_configure():
+    """A developer's own settings must not point the tests at real data."""
+    for name in list(os.environ):
+        if name.startswith("DECISIS_") and not name.startswith(KEPT_SETTINGS):
+            del os.environ[name]
+
+
+def docker_answers():
+    import docker
+
+    try:
+        with closing(docker.from_env(timeout=5)) as client:
+            return client.ping()
+    except (docker.errors.DockerException, OSError):
+        return False
+
+
+@pytest.fixture(scope="session")
+async def neo4j_settings(tmp_path_factory):
+    """Settings for a service on the tests' Neo4j. DECISIS_TEST_NEO4J_URI names a disposable one to use instead."""
+    home = tmp_path_factory.mktemp("home")
+    if uri := os.environ.get("DECISIS_TEST_NEO4J_URI"):
+        yield Settings(home=home, neo4j_uri=uri, neo4j_password=os.environ.get("DECISIS_TEST_NEO4J_PASSWORD"))
+    elif docker_answers():
+        from testcontainers.community.neo4j import Neo4jContainer
+
+        password = secrets.token_hex(16)
+        container = Neo4jContainer(IMAGE, password=password)
+        for name, value in PRIVACY_SETTINGS.items():
+            container.with_env("NEO4J_" + name.replace("_", "__").replace(".", "_"), value)
+        with container:
+            yield Settings(home=home, neo4j_uri=container.get_connection_url(), neo4j_password=password)
+    else:
+        neo4j = LocalNeo4j(home / "neo4j", Settings(), report=lambda step: None)
+        await neo4j.start()
+        yield Settings(home=home, neo4j_uri=neo4j.uri, neo4j_password=neo4j.password)
+        await neo4j.stop()
+
+
+@pytest.fixture(scope="session")
+async def services(neo4j_settings):
+    async with open_services(neo4j_settings, report=lambda step: None) as opened:
+        yield opened
+
+
+@pytest.fixture
+def api(services):
+    return Api(services, f"test-{uuid.uuid4().hex[:12]}")
+
+
+@pytest.fixture
+def other_api(services):
+    return Api(services, f"other-{uuid.uuid4().hex[:12]}")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of specifications and public data sets, which a clone does not have."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the specifications and data sets in ../shared")
+    return SHARED

@@ -1,0 +1,143 @@
+"""A tenant's view of the GraphQL API, in process, with short ways to write the common requests."""
+
+import json
+
+from decisis.api.graphql.context import Context
+from decisis.api.graphql.execution import execute
+
+ERRORS = "userErrors { code message field }"
+
+
+class Refused(Exception):
+    """A GraphQL error or a userError. Its text begins with its code, for `pytest.raises(match=...)`."""
+
+    def __init__(self, faults):
+        self.faults = faults
+        self.code, self.field = faults[0]["code"], faults[0].get("field")
+        super().__init__(f"{self.code}: {faults[0]['message']}")
+
+
+def ids(nodes):
+    return [node["id"] for node in nodes]
+
+
+class Api:
+    def __init__(self, services, tenant):
+        self.services, self.tenant = services, tenant
+        self.database = services.database.for_tenant(tenant)
+
+    async def raw(self, query, /, **variables):
+        answer = await execute(Context(self.services, self.tenant, "test"), query, variables)
+        return json.loads(json.dumps(answer))
+
+    async def ask(self, query, /, **variables):
+        """The value of the one field at the root."""
+        answer = await self.raw(query, **variables)
+        if "errors" in answer:
+            raise Refused([{"message": error["message"], **error["extensions"]} for error in answer["errors"]])
+        [value] = answer["data"].values()
+        if isinstance(value, dict) and value.get("userErrors"):
+            raise Refused(value["userErrors"])
+        return value
+
+    async def cypher(self, statement, /, **parameters):
+        async with self.database.session() as session:
+            return await (await session.run(statement, {"tenant": self.tenant, **parameters})).data()
+
+    async def add(self, id=None, kind="OBSERVATION", select="id", **fields):
+        query = f"mutation($input: NodeInput!) {{ nodeAdd(input: $input) {{ node {{ {select} }} {ERRORS} }} }}"
+        return (await self.ask(query, input={"id": id, "kind": kind, "label": id or "A node", **fields}))["node"]
+
+    async def log(self, id=None, select="id", **fields):
+        query = f"""mutation($input: DecisionInput!) {{
+            decisionLog(input: $input) {{ decision {{ {select} }} {ERRORS} }} }}"""
+        return (await self.ask(query, input={"id": id, "label": id or "A decision", **fields}))["decision"]
+
+    async def log_all(self, inputs):
+        query = f"mutation($inputs: [DecisionInput!]!) {{ decisionLogBatch(inputs: $inputs) {{ added {ERRORS} }} }}"
+        return sum(
+            [(await self.ask(query, inputs=inputs[at : at + 200]))["added"] for at in range(0, len(inputs), 200)]
+        )
+
+    async def add_graph(self, nodes=(), edges=()):
+        query = f"""mutation($nodes: [NodeInput!]!, $edges: [EdgeInput!]!) {{
+            graphAdd(nodes: $nodes, edges: $edges) {{ nodes {{ id }} edges {{ type from {{ id }} to {{ id }} }} {ERRORS} }}
+        }}"""
+        return await self.ask(query, nodes=list(nodes), edges=list(edges))
+
+    async def draw(self, *arrows, type="LEADS_TO"):
+        """Adds the nodes and edges of chains such as "a>b>c". The nodes are options, which are not embedded."""
+        chains = [arrow.split(">") for arrow in arrows]
+        nodes = [{"id": id, "kind": "OPTION", "label": id} for id in {id for chain in chains for id in chain}]
+        edges = [{"from": chain[at], "to": id, "type": type} for chain in chains for at, id in enumerate(chain[1:])]
+        await self.add_graph(nodes, edges)
+
+    async def update(self, id, select="id revision", if_revision=None, author=None, **changes):
+        query = f"""mutation($id: ID!, $changes: NodeChanges!, $if: Int, $author: String) {{
+            nodeUpdate(id: $id, changes: $changes, ifRevision: $if, author: $author) {{ node {{ {select} }} {ERRORS} }} }}"""
+        return (await self.ask(query, id=id, changes=changes, author=author, **{"if": if_revision}))["node"]
+
+    async def delete(self, id):
+        return (await self.ask(f"mutation($id: ID!) {{ nodeDelete(id: $id) {{ deleted {ERRORS} }} }}", id=id))[
+            "deleted"
+        ]
+
+    async def link(self, source, type, target, **fields):
+        query = (
+            f"mutation($input: EdgeInput!) {{ edgeAdd(input: $input) {{ edge {{ metadata createdAt }} {ERRORS} }} }}"
+        )
+        return (await self.ask(query, input={"from": source, "to": target, "type": type, **fields}))["edge"]
+
+    async def unlink(self, source, type, target):
+        query = f"""mutation($from: ID!, $to: ID!, $type: EdgeType!) {{
+            edgeRemove(from: $from, to: $to, type: $type) {{ deleted {ERRORS} }} }}"""
+        return (await self.ask(query, to=target, type=type, **{"from": source}))["deleted"]
+
+    async def supersede(self, old, new, **options):
+        query = f"""mutation($old: ID!, $new: ID!, $rationale: String, $split: Boolean! = false, $author: String) {{
+            nodeSupersede(old: $old, new: $new, rationale: $rationale, split: $split, author: $author) {{
+                old {{ id status revision updatedAt }} new {{ id status }} {ERRORS} }} }}"""
+        return await self.ask(query, old=old, new=new, **options)
+
+    async def outcome(self, decision, result, **fields):
+        query = f"""mutation($input: OutcomeInput!) {{
+            decisionRecordOutcome(input: $input) {{ decision {{ outcome updatedAt }} {ERRORS} }} }}"""
+        return (await self.ask(query, input={"decision": decision, "result": result, **fields}))["decision"]
+
+    async def node(self, id, select="id", as_of=None):
+        query = f"query($id: ID!, $asOf: DateTime) {{ node(id: $id, asOf: $asOf) {{ {select} }} }}"
+        return await self.ask(query, id=id, asOf=as_of)
+
+    async def decision(self, id, select, as_of=None):
+        return await self.node(id, f"... on Decision {{ {select} }}", as_of)
+
+    async def walk(self, direction, id, **options):
+        query = f"""query($id: ID!, $via: [EdgeType!], $maxDepth: Int, $asOf: DateTime, $first: Int! = 100, $after: String) {{
+            {direction}(id: $id, via: $via, maxDepth: $maxDepth, asOf: $asOf, first: $first, after: $after) {{
+                relatives {{ depth node {{ id label status }} }}
+                edges {{ type from {{ id }} to {{ id }} }}
+                pageInfo {{ hasNextPage endCursor }} }} }}"""
+        return await self.ask(query, id=id, **options)
+
+    async def depths(self, direction, id, **options):
+        return [
+            (found["node"]["id"], found["depth"]) for found in (await self.walk(direction, id, **options))["relatives"]
+        ]
+
+    async def now(self):
+        """An instant after every write so far, by the server's clock."""
+        [row] = await self.cypher("RETURN toString(datetime.realtime('Z')) AS now")
+        return row["now"]
+
+    async def search(self, situation, first=5, **filter):
+        query = """query($situation: String!, $filter: PrecedentFilter, $first: Int!) {
+            precedents(situation: $situation, filter: $filter, first: $first) {
+                unindexed matches { score similarity reasons decision { id } } } }"""
+        return await self.ask(query, situation=situation, filter=filter, first=first)
+
+    async def find(self, situation, first=5, **filter):
+        return [match["decision"]["id"] for match in (await self.search(situation, first, **filter))["matches"]]
+
+    async def indexed(self):
+        """Waits out a backlog that a search would not."""
+        await self.services.search.indexer.catch_up(self.tenant, 300)
