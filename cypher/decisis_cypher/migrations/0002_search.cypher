@@ -1,5 +1,6 @@
 // The search entries and their indexes, and the queue of nodes that wait for the indexer.
 // The vector index names no dimension, so that it can hold the entries of two models during a change of model.
+// It is not quantized: Neo4j 2026.08 rescores a quantized index, and throws when a filter then matches nothing.
 // params:
 CYPHER 25
 CREATE CONSTRAINT decisis_entry_key IF NOT EXISTS
@@ -20,7 +21,7 @@ WITH [
   entry.tenant, entry.generation, entry.kind, entry.workspace, entry.status, entry.outcome, entry.domain,
   entry.author, entry.policyApplied, entry.createdAt, entry.importance, entry.isException, entry.setsPrecedent
 ]
-OPTIONS {indexConfig: {`vector.similarity_function`: 'cosine'}};
+OPTIONS {indexConfig: {`vector.similarity_function`: 'cosine', `vector.quantization.enabled`: false}};
 
 CYPHER 25
 CREATE FULLTEXT INDEX decisis_entry_text IF NOT EXISTS

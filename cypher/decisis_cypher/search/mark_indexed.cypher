@@ -2,7 +2,10 @@
 // The nodes come in the order of their ids, as locks are taken everywhere.
 // params: tenant, generation, nodes
 CYPHER 25
-MATCH (:DecisisSearchModel {key: 'search', generation: $generation})
+MATCH (search:DecisisSearchModel {key: 'search'})
+SET search.lock = true
+REMOVE search.lock
+FILTER search.generation = $generation
 CALL () {
   UNWIND $nodes AS row
   MATCH (node:Node {tenant: $tenant, id: row.id})

@@ -24,8 +24,8 @@ _UNRELATED = (
     "The soup needs less salt now that the stock is made from smoked bones.",
     "Pupils will study fractions before decimals from next term.",
 )
-# Unrelated pairs seldom lie further above their mean than this many standard deviations.
-_DEVIATIONS = 3
+# This many standard deviations above the mean of unrelated pairs gives, on the default model, its measured floor.
+_DEVIATIONS = 2.5
 
 
 @dataclass(frozen=True)

@@ -36,10 +36,10 @@ class Generations:
     @classmethod
     async def open(cls, database: Database, settings: Settings, report: Report) -> "Generations":
         """A new store takes the model of the settings, once that has loaded. Any other keeps its own."""
-        rows = await database.write("search/model")
+        rows = await database.write("models/in_use")
         name = rows[0]["search"]["model"] if rows else model_name(settings.model)
         model = await load_model(name, settings, report)
-        [row] = await database.write("search/adopt_model", model=name)
+        [row] = await database.write("models/adopt", model=name)
         stored = row["search"]
         if stored["model"] != name:
             model = await load_model(stored["model"], settings, report)
@@ -55,7 +55,7 @@ class Generations:
 
     async def follow(self) -> Generation:
         """The store's generation. The next one's model is loaded ahead, so that search does not stop for it."""
-        [row] = await self._database.read("search/model")
+        [row] = await self._database.read("models/in_use")
         stored = row["search"]
         wanted = {stored["generation"]: stored["model"], stored.get("nextGeneration"): stored.get("nextModel")}
         self._loading = {
