@@ -1,0 +1,81 @@
+import pytest
+
+from tests.support import ids
+
+NODES = "query($filter: NodeFilter, $first: Int! = 50, $after: String) { nodes(filter: $filter, first: $first, after: $after) { nodes { id } pageInfo { hasNextPage endCursor } } }"
+
+
+@pytest.fixture
+async def stocked(api):
+    await api.add("goal", "GOAL", createdAt="2020-01-01", tags=["CI", "slow"], workspace="web", author="ops")
+    await api.log("plain", createdAt="2020-01-02", tags=["ci"], status="PROPOSED")
+    await api.log(
+        "full",
+        createdAt="2020-01-03",
+        domain="Billing",
+        setsPrecedent=True,
+        isException=True,
+        exceptionType="vip",
+        importance=9,
+        policyApplied="refunds",
+        participants=["finance"],
+        workspace="api",
+    )
+    await api.outcome("full", "FAILED", id="result", createdAt="2020-01-04")
+    return api
+
+
+@pytest.mark.parametrize(
+    ("filter", "expected"),
+    [
+        ({}, "result full plain goal"),
+        ({"kinds": [], "tags": [], "workspaces": [], "outcomes": []}, "result full plain goal"),
+        ({"kinds": ["GOAL", "OUTCOME", "GOAL"]}, "result goal"),
+        ({"statuses": ["PROPOSED"]}, "plain"),
+        ({"workspaces": ["web", "api", "web"]}, "result full goal"),
+        ({"workspaces": ["WEB"]}, ""),
+        ({"tags": ["Ci"]}, "plain goal"),
+        ({"tags": ["ci", "SLOW"]}, "goal"),
+        ({"author": "ops"}, "goal"),
+        ({"since": "2020-01-02", "before": "2020-01-04"}, "full plain"),
+        ({"since": "2020-01-04", "before": "2020-01-02"}, ""),
+        ({"outcomes": ["PENDING"]}, "plain"),
+        ({"domains": ["BILLING", "other"]}, "full"),
+        ({"setsPrecedent": False}, "plain"),
+        ({"isException": True}, "full"),
+        ({"minImportance": 8}, "full"),
+        ({"policyApplied": "refunds"}, "full"),
+        ({"participant": "finance"}, "full"),
+        ({"kinds": ["GOAL"], "isException": False}, ""),
+    ],
+)
+async def test_a_filter_gives_its_nodes_newest_first(stocked, filter, expected):
+    assert ids((await stocked.ask(NODES, filter=filter))["nodes"]) == expected.split()
+
+
+@pytest.mark.parametrize("field", ["nodes", "activeGoals"])
+async def test_pages_skip_and_repeat_nothing_among_equal_times_and_new_writes(api, field):
+    await api.add_graph(
+        {"id": f"g{n}", "kind": "GOAL", "label": "g", "createdAt": f"2020-01-0{1 + n // 4}"} for n in range(9)
+    )
+    query = f"query($after: String) {{ {field}(first: 3, after: $after) {{ nodes {{ id }} pageInfo {{ hasNextPage endCursor }} }} }}"
+    seen, more, after = [], [], None
+
+    for _ in range(3):
+        page = await api.ask(query, after=after)
+        seen += ids(page["nodes"])
+        more.append(page["pageInfo"]["hasNextPage"])
+        after = page["pageInfo"]["endCursor"]
+        await api.add(kind="GOAL")
+
+    assert (seen, more) == ([f"g{n}" for n in range(8, -1, -1)], [True, True, False])
+
+
+async def test_active_goals_leave_out_the_closed_and_recent_decisions_leave_out_none(stocked):
+    await stocked.add("done", "GOAL", status="COMPLETED")
+    await stocked.add("here", "GOAL")
+
+    assert ids((await stocked.ask("{ activeGoals { nodes { id } } }"))["nodes"]) == ["here", "goal"]
+    assert ids((await stocked.ask('{ activeGoals(workspaces: ["web"]) { nodes { id } } }'))["nodes"]) == ["goal"]
+    assert ids(await stocked.ask("{ recentDecisions { id } }")) == ["full", "plain"]
+    assert ids(await stocked.ask('{ recentDecisions(workspaces: ["default"]) { id } }')) == ["plain"]

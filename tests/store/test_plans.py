@@ -1,0 +1,92 @@
+"""A missing index or a lost rewrite shows only at scale, so these look at the plans of the queries as they are sent."""
+
+import asyncio
+
+import pytest
+
+from decisis.store import database
+from decisis.store.queries import query, query_names
+from tests.support import Api
+
+SCANS = {
+    "AllNodesScan",
+    "NodeByLabelScan",
+    "UnionNodeByLabelsScan",
+    "IntersectionNodeByLabelsScan",
+    "DirectedAllRelationshipsScan",
+}
+
+
+def operators(plan):
+    yield plan["operatorType"].split("@")[0], plan
+    for child in plan.get("children", ()):
+        yield from operators(child)
+
+
+@pytest.fixture(scope="module")
+async def sent(services):
+    """The parameters with which each query was sent, for a tenant with enough nodes that the planner has a choice."""
+    api, bind, sent = Api(services, "plans"), database._bind, {}
+
+    def noting(name, tenant, parameters):
+        bound = bind(name, tenant, parameters)
+        if tenant == api.tenant:
+            sent.setdefault(name, bound)
+        return bound
+
+    await api.draw(*(f"t{n // 2}>t{n}" for n in range(2, 1000)))
+    await api.add_graph({"id": f"g{n}", "kind": "GOAL", "label": "g"} for n in range(300))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(database, "_bind", noting)
+        await api.walk("descendants", "t1", first=5)
+        await api.walk("ancestors", "t999", first=3)
+        await api.ask("{ nodes(filter: {kinds: [OPTION]}, first: 5) { nodes { id } } }")
+        await api.ask("{ activeGoals(first: 5) { nodes { id } } }")
+        await api.ask('{ shortestPaths(from: "t1", to: "t999") { nodes { id } } }')
+        await api.log("old", label="Retry on AUTH-4029", tags=["a"])
+        then = await api.now()
+        await api.log("new", supersedes=["old"])
+        await api.outcome("old", "FAILED", id="result")
+        await api.update("result", result="PARTIAL")
+        await api.node("old", "current { id } history { revision } edges { edges { type } }", then)
+        await api.node("old", "current { id }")
+        await api.ask('{ decisionContext(id: "old") { entities } }')
+        await api.ask('{ decisionCheck(inputs: [{label: "d"}]) { verdict } }')
+        await api.raw("{ briefing status { counts { count } supersessions indexFailures { id } } }")
+        await api.indexed()
+        await asyncio.gather(api.find("AUTH-4029"), api.find("AUTH-4029", tags=["a"]))
+        await api.unlink("old", "LEADS_TO", "result")
+        await api.delete("result")
+    return sent
+
+
+async def plan(services, sent, name, mode="EXPLAIN"):
+    async with services.database.session() as session:
+        result = await session.run(query(name).text.replace("CYPHER 25", f"CYPHER 25 {mode}", 1), sent[name])
+        summary = await result.consume()
+    return list(operators(summary.profile or summary.plan))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for folder in ("graph", "decisions", "search")
+        for name in query_names(folder)
+        if "tenant" in query(name).parameters
+    ],
+)
+async def test_no_query_scans_all_nodes_or_expands_every_path(services, sent, name):
+    used = {operator for operator, _ in await plan(services, sent, name)}
+
+    assert used & SCANS == set()
+    # Only the revisit's pattern has a length limit, of three edges.
+    assert (
+        name == "decisions/due_for_revisit"
+        or used & {"VarLengthExpand(All)", "VarLengthExpand(Into)", "Repeat(Trail)"} == set()
+    )
+
+
+@pytest.mark.parametrize("name", ["graph/descendants", "graph/ancestors", "graph/list_nodes", "graph/active_goals"])
+async def test_a_short_page_reads_few_nodes_of_many(services, sent, name):
+    assert max(operator["rows"] for _, operator in await plan(services, sent, name, "PROFILE")) < 20
