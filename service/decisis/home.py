@@ -16,6 +16,7 @@ _OWN_NAMES = ("service.", "neo4j")
 
 
 class AlreadyRunning(SetupError):
+    OPENING = "Decisis is already running"
     exit_code = 3
 
 
@@ -41,9 +42,13 @@ class Home:
                 self.folder.chmod(0o700)
             self._lock.touch(mode=0o600)
         except OSError as error:
-            raise SetupError(
-                f"{self.folder} cannot hold the data: {error.strerror}. Set DECISIS_HOME to a folder of your own."
-            ) from None
+            raise self._unusable(error) from None
+
+    def has_been_used(self) -> bool:
+        try:
+            return self._lock.exists() or self.neo4j.exists()
+        except OSError as error:
+            raise self._unusable(error) from None
 
     @contextmanager
     def held(self, wait: float = 0) -> Iterator[bool]:
@@ -54,6 +59,8 @@ class Home:
         except filelock.Timeout:
             yield False
             return
+        except OSError as error:
+            raise self._unusable(error) from None
         try:
             self._address.unlink(missing_ok=True)
             yield True
@@ -62,6 +69,8 @@ class Home:
             lock.release()
 
     def is_running(self) -> bool:
+        if not self.has_been_used():
+            return False
         with self.held() as is_free:
             return not is_free
 
@@ -75,6 +84,10 @@ class Home:
         """Where the service that holds the home listens; None until it does."""
         try:
             written = json.loads(self._address.read_text())
-        except (FileNotFoundError, ValueError):
+            return Address(written["url"], written["pid"])
+        except (OSError, ValueError, KeyError, TypeError):
             return None
-        return Address(written["url"], written["pid"])
+
+    def _unusable(self, error: OSError) -> SetupError:
+        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        return SetupError(f"{self.folder} cannot hold the data: {reason}. Set DECISIS_HOME to a folder of your own.")

@@ -1,8 +1,10 @@
 """Every setting, read from DECISIS_* environment variables."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
@@ -16,16 +18,32 @@ DEFAULT_PORT = 7464
 def _web_address(url: str) -> str:
     if not url.startswith(("http://", "https://")):
         raise ValueError("it must begin with http:// or https://")
+    parts = urlsplit(url)
+    if not parts.hostname or parts.port == 0 or parts.query or parts.fragment or re.search(r"\s", url):
+        raise ValueError("it must be a host with at most a port and a path, such as http://localhost:7464")
     return url.rstrip("/")
+
+
+def _folder(path: Path) -> Path:
+    try:
+        return path.expanduser().absolute()
+    except (RuntimeError, OSError):
+        raise ValueError("the folder that it starts from does not exist; give the whole path") from None
+
+
+def _memory_size(size: str) -> str:
+    if not re.fullmatch(r"[1-9][0-9]*[mMgG]", size):
+        raise ValueError("it must be a size such as 512m or 2g")
+    return size
 
 
 def _comma_separated(value: Any) -> Any:
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
 
 
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Folder = Annotated[Path, AfterValidator(_folder)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
-MemorySize = Annotated[str, Field(pattern=r"^[1-9][0-9]*[mMgG]$")]
+MemorySize = Annotated[str, AfterValidator(_memory_size)]
 
 
 class Settings(BaseSettings):
@@ -63,4 +81,5 @@ def read_settings(**flags: Any) -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         reason = fault["msg"].removeprefix("Value error, ")
-        raise SetupError(f"DECISIS_{str(fault['loc'][0]).upper()} cannot be {fault['input']!r}: {reason}.") from None
+        value = re.sub(r"[^/]*@", "***@", str(fault["input"]))  # An address may hold a password.
+        raise SetupError(f"DECISIS_{str(fault['loc'][0]).upper()} cannot be {value!r}: {reason}.") from None

@@ -23,6 +23,9 @@ async def connect(uri: str, user: str, password: str | None, name: str | None = 
     if "@" in uri:
         raise SetupError("Take the user and password out of DECISIS_NEO4J_URI: set DECISIS_NEO4J_USER and _PASSWORD.")
     try:
+        # The driver also takes http://, for an API that we do not use, and that is the address Browser shows.
+        if not re.match(r"(bolt|neo4j)(\+s|\+ssc)?://", uri):
+            raise ValueError(uri)
         driver = neo4j.AsyncGraphDatabase.driver(
             uri,
             auth=None if password is None else (user, password),
@@ -33,15 +36,15 @@ async def connect(uri: str, user: str, password: str | None, name: str | None = 
         )
     except (ConfigurationError, ValueError):
         raise SetupError(
-            f"{uri!r} is not a Neo4j address. Set DECISIS_NEO4J_URI to one like bolt://localhost:7687 "
+            f"{uri!r} is not the Bolt address of a Neo4j. Set DECISIS_NEO4J_URI to one like bolt://localhost:7687 "
             "or neo4j+s://NAME.databases.neo4j.io."
         ) from None
     async with driver:
-        name = await _greet(driver, uri, user, name)
+        name = await _greet(driver, uri, None if password is None else user, name)
         yield Database(driver, name, neo4j.AsyncGraphDatabase.bookmark_manager())
 
 
-async def _greet(driver: neo4j.AsyncDriver, uri: str, user: str, name: str | None) -> str:
+async def _greet(driver: neo4j.AsyncDriver, uri: str, user: str | None, name: str | None) -> str:
     try:
         async with asyncio.timeout(_FIRST_ANSWER_SECONDS):
             check_version((await driver.get_server_info()).agent, uri)
@@ -49,6 +52,8 @@ async def _greet(driver: neo4j.AsyncDriver, uri: str, user: str, name: str | Non
                 result = await session.run(query("store/database_name").text)
                 return str((await result.single(strict=True))["name"])
     except AuthError:
+        if user is None:
+            raise SetupError(f"Neo4j at {uri} asks for a password. Set DECISIS_NEO4J_PASSWORD.") from None
         raise SetupError(
             f"Neo4j at {uri} refused the password of user {user!r}. "
             "Check DECISIS_NEO4J_USER and DECISIS_NEO4J_PASSWORD."
