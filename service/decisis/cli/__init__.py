@@ -1,5 +1,6 @@
 """The `decisis` command. Each command imports what it needs when it runs, so that --help answers at once."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -14,15 +15,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(service.serve)
-app.command("import")(importing.import_file)
-app.command()(find.find)
-app.command()(show.show)
-app.command()(writing.log)
-app.command()(writing.outcome)
-app.command()(writing.supersede)
-app.command()(service.status)
-app.command()(service.stop)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "serve": service.serve,
+    "import": importing.import_file,
+    "find": find.find,
+    "show": show.show,
+    "log": writing.log,
+    "outcome": writing.outcome,
+    "supersede": writing.supersede,
+    "status": service.status,
+    "stop": service.stop,
+}
+for _name, _command in _COMMANDS.items():
+    # A summary that is given is wrapped; one that is derived would be cut off.
+    app.command(_name, short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
 
 
 def _print_version(asked: bool) -> None:

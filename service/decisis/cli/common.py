@@ -1,7 +1,6 @@
 """What the commands share: their common options, their way to the service, and how they end on an error."""
 
 import json
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from decisis.cli.terminal import plain
 from decisis.errors import DecisisError, Refusal
 
 if TYPE_CHECKING:
@@ -24,8 +24,6 @@ Workspace = Annotated[
 ]
 
 USER_ERRORS = "userErrors { code message field }"
-# Control characters, and the marks that reorder what follows them.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Result(StrEnum):
@@ -45,27 +43,12 @@ class Status(StrEnum):
     DEPRECATED = auto()
 
 
-def plain(text: str) -> str:
-    """Stored text on one line, with nothing in it that a terminal would obey."""
-    return _UNSAFE.sub("\ufffd", " ".join(text.split()))
-
-
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
 def without_blanks(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
-
-
-def time_option(name: str, text: str | None) -> str | None:
-    from decisis.errors import Invalid
-    from decisis.importers.dates import read_time
-
-    try:
-        return None if text is None else read_time(text)
-    except ValueError as error:
-        raise Invalid(f"{name} {error}.") from None
 
 
 @contextmanager
@@ -76,7 +59,8 @@ def clear_errors(as_json: bool = False) -> Iterator[None]:
     try:
         yield
     except DecisisError as error:
-        faults = error.faults if isinstance(error, Refusal) else [error]
+        # Two fields of one query may be refused for the same reason.
+        faults = {str(fault): fault for fault in (error.faults if isinstance(error, Refusal) else [error])}.values()
         if as_json:
             listed = [
                 {"code": fault.code, "message": str(fault), "field": getattr(fault, "field", [])} for fault in faults
@@ -84,6 +68,9 @@ def clear_errors(as_json: bool = False) -> Iterator[None]:
             print_json({"errors": listed})
         print("Error: " + "\n  ".join(plain(str(fault)) for fault in faults), file=sys.stderr)
         raise typer.Exit(getattr(error, "exit_code", 1)) from None
+    finally:
+        # If the reader has gone, as after `| head`, Typer ends quietly here. Python's own flush at exit complains.
+        print(end="", flush=True)
 
 
 @contextmanager

@@ -3,12 +3,16 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from decisis.cli.common import AsJson, Author, Workspace, clear_errors, connected, plain, print_json
+from decisis.cli.common import AsJson, Author, Workspace, clear_errors, connected, print_json
+from decisis.cli.terminal import plain
 from decisis.errors import Invalid
+
+if TYPE_CHECKING:
+    from decisis.importers.importing import Summary
 
 
 def import_file(
@@ -30,20 +34,28 @@ def import_file(
             raise FileRefused(str(path), faults) if faults else Invalid(f"{path} holds no decisions: it is empty.")
 
     with connected(as_json) as (connection, settings):
-        chosen = workspace_for(settings, workspace, path.absolute().parent)
+        # A pipe, such as /dev/stdin, is in no project's folder.
+        chosen = workspace_for(settings, workspace, path.resolve().parent if path.is_file() else None)
         for record in records if workspace else ():
             record.input["workspace"] = chosen
         with counted() as progress:
             summary = Import(connection, str(path), chosen, author_for(settings, author), progress).run(records, faults)
+        if as_json:
+            print_json(asdict(summary))
+        else:
+            _print_summary(summary, sorted({record.input["workspace"] for record in records}))
 
-    if as_json:
-        return print_json(asdict(summary))
+
+def _print_summary(summary: "Summary", workspaces: list[str]) -> None:
     for warning in summary.warnings:
         print(f"Warning: {plain(warning)}", file=sys.stderr)
-    places = ", ".join(sorted({record.input["workspace"] for record in records}))
-    unchanged = f" {summary.unchanged:,} were there already." if summary.unchanged else ""
     added = f"{_so_many(summary.imported, 'decision')} with {_so_many(summary.supersessions, 'supersession')}"
-    return print(plain(f"Imported {added} into {places}.{unchanged}"))
+    sentences = [f"Imported {added} into {', '.join(workspaces)}."]
+    if summary.unchanged:
+        sentences.append(f"{summary.unchanged:,} {'was' if summary.unchanged == 1 else 'were'} there already.")
+    if summary.skipped:
+        sentences.append(f"Skipped {summary.skipped:,}.")
+    print(plain(" ".join(sentences)))
 
 
 def _so_many(count: int, noun: str) -> str:

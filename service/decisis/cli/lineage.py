@@ -1,52 +1,66 @@
 """Prints a node and the trees of its ancestors and descendants."""
 
 import json
+from dataclasses import dataclass, field
 from typing import Any
 
-from rich.console import Console
-from rich.padding import Padding
-from rich.text import Text
-from rich.tree import Tree
-
-from decisis.cli.common import plain
+from decisis.cli.terminal import plain, print_line
 
 # What an edge says of the node above it in the tree: when followed against its direction, and when along it.
+# Branches are printed in this order.
 _VERBS = {
-    "LEADS_TO": ("follows from", "led to"),
+    "SUPERSEDES": ("superseded by", "supersedes"),
     "CHOSEN": ("chosen by", "chose"),
     "REJECTED": ("rejected by", "rejected"),
+    "LEADS_TO": ("follows from", "led to"),
     "REQUIRES": ("required by", "requires"),
     "BLOCKS": ("blocked by", "blocks"),
     "ENABLES": ("enabled by", "enables"),
-    "SUPERSEDES": ("superseded by", "supersedes"),
-    "INFORMED": ("informed by", "informed"),
     "CONTRADICTS": ("contradicted by", "contradicts"),
+    "INFORMED": ("informed by", "informed"),
 }
+_GOES_WITHOUT_SAYING = ("decision", "active", "pending")
+
+
+@dataclass
+class _Branch:
+    node: dict[str, Any]
+    depth: int
+    edge_type: str | None = None
+    children: list["_Branch"] = field(default_factory=list)
 
 
 def print_story(node: dict[str, Any], ancestors: dict[str, Any], descendants: dict[str, Any]) -> None:
-    console = Console()
-    console.print(Text.assemble((plain(node["id"]), "cyan"), "  ", (plain(node["label"]), "bold")), soft_wrap=True)
+    print_line((node["id"], "cyan"), (node["label"], "bold"))
     facts = [*_state(node), node["createdAt"][:10], node["workspace"], node["author"], node.get("domain")]
-    console.print(Text(plain(" · ".join(filter(None, facts))), "dim"))
+    print_line((" · ".join(filter(None, facts)), "dim"))
     for heading, text in _sections(node).items():
         if text:
-            console.print(Text(f"\n{heading}", "bold"))
-            lines = Text("\n".join(plain(line) for line in text.splitlines()))
-            console.print(Padding(lines, (0, 0, 0, 2), expand=False))
+            _print_heading(heading)
+            for line in text.splitlines():
+                print_line((line, ""), indent="  ")
     for heading, lineage, along in (("Ancestors", ancestors, False), ("Descendants", descendants, True)):
-        if lineage["relatives"]:
-            console.print()
-            console.print(_tree(heading, node["id"], lineage, along))
+        root, has_more = _tree(node, lineage, along), lineage["pageInfo"]["hasNextPage"]
+        if _worth_printing(root) or has_more:
+            _print_heading(heading)
+            _print_tree(root, along)
+        if has_more:
+            print_line(("There are more: raise --first to see them.", "dim"))
+
+
+def _print_heading(heading: str) -> None:
+    print()
+    print_line((heading, "bold"))
 
 
 def _state(node: dict[str, Any]) -> list[str]:
-    result = node.get("outcome") or node.get("result")
-    return [value.lower() for value in (node["kind"], node["status"], result) if value]
+    is_usual = (node["kind"], node["status"]) == ("OUTCOME", "COMPLETED")
+    values = (node["kind"], None if is_usual else node["status"], node.get("outcome") or node.get("result"))
+    return [value.lower() for value in values if value]
 
 
 def _sections(node: dict[str, Any]) -> dict[str, str | None]:
-    current = [f"{one['id']}  {one['label']}" for one in node["current"] if one["id"] != node["id"]]
+    current = [f"{one['id']} {one['label']}" for one in node["current"] if one["id"] != node["id"]]
     revisit = node.get("revisitAfter") and f"After {node['revisitAfter'][:10]}. {node['revisitReason'] or ''}"
     return {
         "Now current": "\n".join(map(plain, current)),
@@ -56,31 +70,63 @@ def _sections(node: dict[str, Any]) -> dict[str, str | None]:
         "Rationale": node["rationale"],
         "Exception": node.get("exceptionType"),
         "Policy": node.get("policyApplied"),
-        "Metrics": node.get("metrics") and json.dumps(node["metrics"], ensure_ascii=False),
+        "Metrics": None if node.get("metrics") is None else json.dumps(node["metrics"], ensure_ascii=False),
         "Revisit": revisit,
         "Tags": ", ".join(node["tags"]),
     }
 
 
-def _tree(heading: str, start: str, lineage: dict[str, Any], along: bool) -> Tree:
+def _tree(start: dict[str, Any], lineage: dict[str, Any], along: bool) -> _Branch:
     """A node that is reached in several ways hangs under one of its nearest, so that it is printed once."""
-    root = Tree(Text(heading, "bold"), guide_style="dim")
-    branches = {start: (0, root)}
+    root = _Branch(start, 0)
+    branches = {start["id"]: root}
     near, far = ("from", "to") if along else ("to", "from")
     for relative in lineage["relatives"]:
         node, depth = relative["node"], relative["depth"]
         ways = [
-            edge
+            (edge["type"], above)
             for edge in lineage["edges"]
-            if edge[far]["id"] == node["id"] and branches.get(edge[near]["id"], (None,))[0] == depth - 1
+            if edge[far]["id"] == node["id"] and (above := branches.get(edge[near]["id"])) and above.depth == depth - 1
         ]
-        way = max(ways, key=lambda edge: edge["type"] == "SUPERSEDES", default=None)
-        verb = _VERBS[way["type"]][along] if way else "reaches"
-        state = ", ".join(word for word in _state(node) if word not in ("active", "pending"))
-        line = Text.assemble(
-            (f"{verb} ", "yellow"), (plain(node["id"]), "cyan"), f"  {plain(node['label'])} ", (f"({state})", "dim")
-        )
-        branches[node["id"]] = (depth, (branches[way[near]["id"]][1] if way else root).add(line))
-    if lineage["pageInfo"]["hasNextPage"]:
-        root.add(Text("and more: raise --first to see them", "dim"))
+        edge_type, parent = min(ways, key=lambda way: _rank(way[0]), default=(None, root))
+        branches[node["id"]] = _Branch(node, depth, edge_type)
+        parent.children.append(branches[node["id"]])
     return root
+
+
+def _rank(edge_type: str | None) -> int:
+    return list(_VERBS).index(edge_type) if edge_type in _VERBS else len(_VERBS)
+
+
+def _worth_printing(parent: _Branch) -> list[_Branch]:
+    """Without an outcome that says only what the line of its decision does."""
+
+    def repeats_parent(branch: _Branch) -> bool:
+        result = branch.node.get("result")
+        is_bare = result and branch.node["label"].upper() == result and branch.node["metrics"] is None
+        return bool(is_bare) and result == parent.node.get("outcome") and not branch.children
+
+    kept = [branch for branch in parent.children if not repeats_parent(branch)]
+    return sorted(kept, key=lambda branch: _rank(branch.edge_type))
+
+
+def _print_tree(root: _Branch, along: bool) -> None:
+    def below(parent: _Branch, guide: str) -> list[tuple[_Branch, str, bool]]:
+        return [(branch, guide, place == 0) for place, branch in enumerate(reversed(_worth_printing(parent)))]
+
+    # A stack, because a chain may be longer than Python lets calls nest.
+    waiting = below(root, "")
+    while waiting:
+        branch, guide, is_last = waiting.pop()
+        verb = _VERBS[branch.edge_type][along] if branch.edge_type in _VERBS else "reaches"
+        state = ", ".join(word for word in _state(branch.node) if word not in (*_GOES_WITHOUT_SAYING, verb))
+        inner = guide + ("    " if is_last else "│   ")
+        print_line(
+            (verb, "yellow"),
+            (branch.node["id"], "cyan"),
+            (branch.node["label"], ""),
+            (f"({state})" if state else "", "dim"),
+            indent=guide + ("└── " if is_last else "├── "),
+            hanging=inner,
+        )
+        waiting += below(branch, inner)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from decisis.cli.common import AsJson, clear_errors, connected, plain, print_json
+from decisis.cli.common import AsJson, clear_errors, connected, print_json
+from decisis.cli.terminal import plain
 from decisis.errors import SetupError
 
 if TYPE_CHECKING:
@@ -26,6 +27,10 @@ def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Add a small example workspace, named demo.")] = False,
 ) -> None:
     """Run the service, with a Neo4j of its own unless DECISIS_NEO4J_URI names one."""
+    from decisis.server.signals import exit_on_signals
+
+    exit_on_signals()
+
     from decisis.cli.waiting import steps
     from decisis.home import Home
     from decisis.server.listening import listen, url_of
@@ -64,7 +69,7 @@ def _already_running(home: "Home") -> SetupError:
         time.sleep(0.05)
     where = f" at {address.url} (process {address.pid})" if address else ""
     return AlreadyRunning(
-        f"Decisis is already running{where} on {home.folder}. Use it, end it with `decisis stop`, "
+        f"{AlreadyRunning.OPENING}{where} on {home.folder}. Use it, end it with `decisis stop`, "
         "or set another DECISIS_HOME."
     )
 

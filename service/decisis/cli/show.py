@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from decisis.cli.common import AsJson, connected, print_json, time_option
+from decisis.cli.arguments import moment
+from decisis.cli.common import AsJson, connected, print_json
 from decisis.errors import NotFound
 
 _NODE = """query($id: ID!, $asOf: DateTime) {
@@ -23,7 +24,7 @@ _LINEAGE = """query($id: ID!, $asOf: DateTime, $depth: Int, $first: Int!) {
   descendants(id: $id, asOf: $asOf, maxDepth: $depth, first: $first) { ...lineage }
 }
 fragment lineage on Lineage {
-  relatives { depth node { id kind label status ... on Decision { outcome } ... on Outcome { result } } }
+  relatives { depth node { id kind label status ... on Decision { outcome } ... on Outcome { result metrics } } }
   edges { type from { id } to { id } }
   pageInfo { hasNextPage }
 }"""
@@ -31,19 +32,22 @@ fragment lineage on Lineage {
 
 def show(
     id: Annotated[str, Argument(help="The id of a decision, or of any other node.")],
-    depth: Annotated[int, Option(help="How many edges to follow in each direction.")] = 3,
-    first: Annotated[int, Option("--first", "--limit", "-n", help="How many nodes at most in each direction.")] = 40,
-    as_of: Annotated[str | None, Option(metavar="DATE", help="Show what was recorded by this time.")] = None,
+    depth: Annotated[int, Option(min=0, max=1000, help="How many edges to follow in each direction.")] = 2,
+    first: Annotated[
+        int, Option("--first", "--limit", "-n", min=1, max=1000, help="How many nodes at most in each direction.")
+    ] = 50,
+    as_of: Annotated[
+        str | None, Option(metavar="DATE", callback=moment, help="Show what was recorded by this time.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a decision with its lineage, as a tree."""
     from decisis.cli.lineage import print_story
 
     with connected(as_json) as (connection, _):
-        moment = time_option("--as-of", as_of)
-        node = connection.execute(_NODE, id=id, asOf=moment)["node"]
+        node = connection.execute(_NODE, id=id, asOf=as_of)["node"]
         if node is None:
-            when = f" as of {moment}" if moment else ""
+            when = f" as of {as_of}" if as_of else ""
             raise NotFound(f"No node has the id {id}{when}. `decisis find` searches by text.")
-        lineage = connection.execute(_LINEAGE, id=id, asOf=moment, depth=depth, first=first)
+        lineage = connection.execute(_LINEAGE, id=id, asOf=as_of, depth=depth, first=first)
         print_json({**node, **lineage}) if as_json else print_story(node, lineage["ancestors"], lineage["descendants"])

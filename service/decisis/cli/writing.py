@@ -1,11 +1,10 @@
 """log, outcome and supersede."""
 
-import json
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
+from decisis.cli.arguments import fraction, json_value, moment
 from decisis.cli.common import (
     USER_ERRORS,
     AsJson,
@@ -14,11 +13,10 @@ from decisis.cli.common import (
     Status,
     Workspace,
     connected,
-    plain,
     print_json,
-    time_option,
     without_blanks,
 )
+from decisis.cli.terminal import plain
 from decisis.ids import new_id
 
 _DECISION = "decision { id label status outcome workspace author createdAt revision }"
@@ -31,7 +29,7 @@ _SUPERSEDE = f"""mutation($old: ID!, $new: ID!, $rationale: String, $split: Bool
 }}"""
 
 Id = Annotated[str | None, Option("--id", help="Choose one to make a second run harmless.")]
-CreatedAt = Annotated[str | None, Option(metavar="DATE", help="When it happened. Default: now.")]
+CreatedAt = Annotated[str | None, Option(metavar="DATE", callback=moment, help="When it happened. Default: now.")]
 
 
 def log(
@@ -51,14 +49,16 @@ def log(
     notes: Annotated[str | None, Option(help="Notes on that outcome.")] = None,
     domain: Annotated[str | None, Option(help="Its field, such as billing.")] = None,
     tag: Annotated[list[str] | None, Option(help="Repeatable.")] = None,
-    confidence: Annotated[float | None, Option(help="From 0 to 1.")] = None,
-    importance: Annotated[int | None, Option(help="From 1 to 10. Default: 7.")] = None,
+    confidence: Annotated[float | None, Option(callback=fraction, help="From 0 to 1.")] = None,
+    importance: Annotated[int | None, Option(min=1, max=10, help="Default: 7.")] = None,
     sets_precedent: Annotated[bool, Option("--sets-precedent", help="Later cases should follow it.")] = False,
     exception: Annotated[str | None, Option(metavar="TYPE", help="It is an exception, of this type.")] = None,
     policy: Annotated[str | None, Option(help="The policy under which it was made.")] = None,
     participant: Annotated[list[str] | None, Option(help="Who took part. Repeatable.")] = None,
     approved_by: Annotated[str | None, Option(help="Who approved it.")] = None,
-    revisit_after: Annotated[str | None, Option(metavar="DATE", help="When to look at it again.")] = None,
+    revisit_after: Annotated[
+        str | None, Option(metavar="DATE", callback=moment, help="When to look at it again.")
+    ] = None,
     revisit_reason: Annotated[str | None, Option(help="What to look for then.")] = None,
     id: Id = None,
     created_at: CreatedAt = None,
@@ -96,16 +96,17 @@ def log(
             policyApplied=policy,
             participants=participant,
             approvedBy=approved_by,
-            revisitAfter=time_option("--revisit-after", revisit_after),
+            revisitAfter=revisit_after,
             revisitReason=revisit_reason,
-            createdAt=time_option("--created-at", created_at),
+            createdAt=created_at,
             workspace=workspace_for(settings, workspace),
             author=author_for(settings, author),
         )
         logged = connection.execute(_LOG, input=input)["decisionLog"]["decision"]
-        print_json(logged) if as_json else print(
-            plain(f"Logged {logged['id']} in {logged['workspace']}: {logged['label']}")
-        )
+        if as_json:
+            print_json(logged)
+        else:
+            print(plain(f"Logged {logged['id']} in {logged['workspace']}: {logged['label']}"))
 
 
 def outcome(
@@ -121,10 +122,7 @@ def outcome(
     """Record how a decision turned out. Earlier outcomes stay."""
     from decisis.client.defaults import author_for
 
-    try:
-        measured = None if metrics is None else json.loads(metrics)
-    except ValueError as error:
-        raise typer.BadParameter(f"this is not JSON: {error}.", param_hint="--metrics") from None
+    measured = json_value("--metrics", metrics)
     with connected(as_json) as (connection, settings):
         input = without_blanks(
             id=new_id() if id is None else id,
@@ -132,13 +130,14 @@ def outcome(
             result=result.name,
             notes=notes,
             metrics=measured,
-            createdAt=time_option("--created-at", created_at),
+            createdAt=created_at,
             author=author_for(settings, author),
         )
         judged = connection.execute(_OUTCOME, input=input)["decisionRecordOutcome"]["decision"]
-        print_json(judged) if as_json else print(
-            plain(f"Recorded. The outcome of {decision} is {judged['outcome'].lower()}.")
-        )
+        if as_json:
+            print_json(judged)
+        else:
+            print(plain(f"Recorded. The outcome of {decision} is {judged['outcome'].lower()}."))
 
 
 def supersede(

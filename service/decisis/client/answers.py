@@ -16,18 +16,27 @@ def data_of(response: httpx2.Response) -> dict[str, Any]:
         answer = response.json()
     except ValueError:
         answer = None
-    if not isinstance(answer, dict) or not (answer.get("data") or isinstance(answer.get("errors"), list)):
+    if not _is_graphql(answer):
         if response.status_code in _GATEWAY_STATUSES:
             raise Unavailable(f"The service is away (HTTP {response.status_code}). Try again shortly.")
         where = response.url.copy_with(userinfo=b"")
         raise SetupError(f"{where} answered HTTP {response.status_code}, and not as Decisis does. Check DECISIS_URL.")
     if errors := answer.get("errors"):
-        raise _exception([{"message": error.get("message"), **error.get("extensions", {})} for error in errors])
+        raise _exception([{"message": error["message"], **(error.get("extensions") or {})} for error in errors])
     data: dict[str, Any] = answer["data"]
     for payload in data.values():
         if isinstance(payload, dict) and payload.get("userErrors"):
             raise _exception(payload["userErrors"])
     return data
+
+
+def _is_graphql(answer: Any) -> bool:
+    match answer:
+        case {"errors": [_, *_] as errors}:
+            return all(isinstance(error, dict) and "message" in error for error in errors)
+        case {"data": dict(data)}:
+            return bool(data)
+    return False
 
 
 def _exception(faults: list[dict[str, Any]]) -> DecisisError:

@@ -16,7 +16,10 @@ def workspace_for(settings: Settings, named: str | None = None, place: Path | No
         raise Invalid("A write goes to one workspace, and * means all of them. Name one with --workspace.")
     if workspace is not None:
         return workspace
-    folder = (place or Path.cwd()).resolve()
+    try:
+        folder = (place or Path.cwd()).resolve()
+    except FileNotFoundError:
+        raise Invalid("This folder has been removed, so it names no workspace. Name one with --workspace.") from None
     return _repository_name(folder) or folder.name or "default"
 
 

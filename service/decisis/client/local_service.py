@@ -27,7 +27,8 @@ def service_url(settings: Settings, report: Report, *, start: bool = True) -> st
     if settings.url:
         return settings.url.removesuffix("/graphql")
     home = Home(settings.home)
-    home.prepare()
+    if start:
+        home.prepare()
     child: subprocess.Popen[bytes] | None = None
     last_sign_of_life = time.monotonic()
     while time.monotonic() - last_sign_of_life < _STUCK_SECONDS:
@@ -46,7 +47,7 @@ def service_url(settings: Settings, report: Report, *, start: bool = True) -> st
             report(Step("Starting the service in the background; `decisis stop` ends it"))
             child = _spawn(settings, home)
         elif child.poll() is not None:
-            raise SetupError(_last_words(home.log))
+            raise SetupError(_why_it_ended(child.returncode, home.log))
         time.sleep(_POLL_SECONDS)
     raise SetupError(f"The service on {home.folder} is not getting ready. See {home.log}, or run `decisis stop`.")
 
@@ -58,7 +59,7 @@ def stop_service(settings: Settings, report: Report) -> bool:
     from decisis.local import stop_leftover
 
     home = Home(settings.home)
-    if not home.folder.is_dir():
+    if not home.has_been_used():
         return False
     signalled = None
     deadline = time.monotonic() + _STOP_SECONDS
@@ -69,8 +70,11 @@ def stop_service(settings: Settings, report: Report) -> bool:
         if (address := home.address()) and address.pid != signalled:
             report(Step("Stopping the service"))
             signalled = address.pid
-            with contextlib.suppress(psutil.NoSuchProcess):
-                psutil.Process(address.pid).terminate()
+            try:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    psutil.Process(address.pid).terminate()
+            except psutil.AccessDenied:
+                raise SetupError(f"Another user runs the service. Stop process {address.pid} as that user.") from None
     raise SetupError(f"The service (process {signalled}) has not stopped in {_STOP_SECONDS} s. See {home.log}.")
 
 
@@ -84,8 +88,9 @@ def _readiness(url: str) -> dict[str, str]:
 
 def _spawn(settings: Settings, home: Home) -> subprocess.Popen[bytes]:
     """In a session of its own, with none of our streams or our folder, so that it outlives us and holds nothing."""
-    if home.log.exists() and home.log.stat().st_size > _LOG_BYTES:
-        home.log.replace(home.log.with_suffix(".log.old"))
+    with contextlib.suppress(FileNotFoundError):
+        if home.log.stat().st_size > _LOG_BYTES:
+            home.log.replace(home.log.with_suffix(".log.old"))
     home.log.touch(mode=0o600)
     paths = {"DECISIS_HOME": str(settings.home), "DECISIS_CACHE": str(settings.cache)}
     if settings.model and Path(settings.model).is_dir():
@@ -102,6 +107,10 @@ def _spawn(settings: Settings, home: Home) -> subprocess.Popen[bytes]:
         )
 
 
-def _last_words(log: Path) -> str:
-    lines = log.read_text(encoding="utf-8", errors="replace").strip().splitlines() or ["it said nothing"]
-    return f"The service could not start: {lines[-1].removeprefix('Error: ')} (Its log is {log}.)"
+def _why_it_ended(exit_code: int, log: Path) -> str:
+    if exit_code <= 0:
+        return "The service was stopped before it was ready. Run the command again to start it."
+    # Commands that start at one instant each spawn a service, and all but one log that they came too late.
+    lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
+    said = [line for line in lines if line.strip() and AlreadyRunning.OPENING not in line] or ["it said nothing."]
+    return f"The service could not start: {said[-1].removeprefix('Error: ')} (Its log is {log}.)"

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import gc
-import signal
 import socket
 from collections.abc import Callable, Iterator
 from urllib.parse import urlsplit
@@ -17,6 +16,7 @@ from decisis.progress import Report, Step
 from decisis.server.demo import add_demo
 from decisis.server.listening import url_of
 from decisis.server.parts import in_background, open_services
+from decisis.server.signals import cancelled_by_signals
 from decisis.server.warm_up import warm_up
 from decisis.settings import Settings
 
@@ -62,7 +62,7 @@ def serve(
             await answering
 
         async with contextlib.AsyncExitStack() as stack:
-            stack.enter_context(_cancelled_by_signals())
+            stack.enter_context(cancelled_by_signals())
             stack.push_async_callback(stop_answering)
             services = await stack.enter_async_context(open_services(settings, note))
             stack.push_async_callback(stop_answering)
@@ -78,28 +78,3 @@ def serve(
 
     with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner, contextlib.suppress(asyncio.CancelledError):
         runner.run(run())
-
-
-@contextlib.contextmanager
-def _cancelled_by_signals() -> Iterator[None]:
-    """Only the first signal cancels: a second Ctrl-C must not cut short the stopping of Neo4j."""
-    task, loop = asyncio.current_task(), asyncio.get_running_loop()
-    assert task is not None
-    cancelled = False
-
-    def cancel(*_: object) -> None:
-        nonlocal cancelled
-        if not cancelled:
-            cancelled = True
-            loop.call_soon_threadsafe(task.cancel)
-
-    stopping = [signal.SIGINT, signal.SIGTERM]
-    # Under nohup a hang-up is ignored, and stays so.
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
-        stopping.append(signal.SIGHUP)
-    for number in stopping:
-        signal.signal(number, cancel)
-    try:
-        yield
-    finally:
-        cancelled = True

@@ -1,0 +1,125 @@
+"""Runs the command line, in this process or as a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import httpx2
+from typer.testing import CliRunner
+
+from decisis.cli import app
+from decisis.home import Home
+
+# Only so that a broken test ends. Nothing is asserted about time.
+PATIENCE_SECONDS = 180
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def neo4j_of(settings):
+    """The settings that put a service on the tests' shared Neo4j."""
+    password = settings.neo4j_password
+    return {"neo4j_uri": settings.neo4j_uri, "neo4j_password": password.get_secret_value() if password else ""}
+
+
+class User:
+    """Someone with a home and settings of their own."""
+
+    def __init__(self, folder, **settings):
+        self.home, self.settings = Home(folder), settings
+        self.env = {
+            f"DECISIS_{name.upper()}": str(value) for name, value in {"home": folder, "port": 0, **settings}.items()
+        }
+        self._processes = []
+
+    def but(self, **settings):
+        other = User(self.home.folder, **self.settings | settings)
+        other._processes = self._processes
+        return other
+
+    def run(self, *arguments):
+        return CliRunner().invoke(app, list(map(str, arguments)), env=self.env, catch_exceptions=False)
+
+    def text(self, *arguments):
+        result = self.run(*arguments)
+        assert result.exit_code == 0, result.stderr
+        return result.stdout
+
+    def json(self, *arguments):
+        return json.loads(self.text(*arguments, "--json"))
+
+    def error(self, *arguments):
+        result = self.run(*arguments)
+        assert result.exit_code != 0, result.stdout
+        return result.stderr
+
+    def graphql(self, query, **variables):
+        answer = httpx2.post(
+            f"{self.home.address().url}/graphql",
+            json={"query": query, "variables": variables},
+            trust_env=False,
+            timeout=60,
+        ).json()
+        assert "errors" not in answer, answer
+        [value] = answer["data"].values()
+        return value
+
+    def spawn(self, *arguments, env=None, **streams):
+        # Buffered, as in a user's shell.
+        environment = {**os.environ, "PYTHONUNBUFFERED": "", **self.env, **(env or {})}
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
+        process = subprocess.Popen(
+            [sys.executable, "-m", "decisis", *map(str, arguments)], env=environment, text=True, **streams
+        )
+        self._processes.append(process)
+        return process
+
+    def serve(self, *arguments):
+        """Returns the process once it is ready. The rest of its message is still to be read."""
+        process = self.spawn("serve", *arguments)
+        assert process.stdout.readline() == "Decisis is ready.\n", process.communicate()[1]
+        return process
+
+    def clean_up(self):
+        for process in self._processes:
+            if process.returncode is None:
+                process.terminate()
+                finished(process)
+        self.text("stop")
+
+
+def finished(process):
+    """Its exit code, stdout and stderr."""
+    process.wait(PATIENCE_SECONDS)
+    streams = []
+    for stream in (process.stdout, process.stderr):
+        streams.append(stream.read() if stream and not stream.closed else "")
+        if stream:
+            stream.close()
+    return process.returncode, *streams
+
+
+@contextmanager
+def user_at(folder, **settings):
+    user = User(folder, **settings)
+    try:
+        yield user
+    finally:
+        user.clean_up()
+
+
+@contextmanager
+def served_user(folder, neo4j_settings):
+    """A user whose service runs on the shared Neo4j. Keep it for one module: its indexer works for every tenant."""
+    with user_at(folder, **neo4j_of(neo4j_settings)) as user:
+        user.text("status")
+        yield user
