@@ -28,12 +28,18 @@ class _Ambiguous(Exception):
 
 
 def _parse(spelled: str) -> datetime:
+    if re.match(r"\d{9}", spelled):
+        # Python takes any character for the T, and would read some counts of milliseconds as a day in the 1700s.
+        raise ValueError(spelled)
     try:
         return datetime.fromisoformat(spelled)
     except ValueError:
         pass
     if re.match(r"[A-Z]{3}, \d{1,2} [A-Z]{3} \d{4} \d", spelled):
-        return parsedate_to_datetime(spelled)
+        moment = parsedate_to_datetime(spelled)
+        if moment.tzinfo is None and spelled[-1].isalpha():
+            raise ValueError(spelled)  # A zone that it does not know, or AM or PM, which it drops.
+        return moment
 
     clock = "00:00"
     if time := _TIME.search(spelled):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from decisis.client.connection import Connection
+from decisis.errors import IdTaken
 from decisis.importers.ordering import in_order
 from decisis.importers.records import Fault, FileRefused, Record
 
@@ -96,16 +97,24 @@ class Import:
             for record, check in zip(batch, self._ask(batch), strict=True):
                 self._deleted.update(check["deleted"])
                 if check["deleted"] and check["verdict"] != "STORED":
-                    # It may have been stored without those links, by a run after the deletion.
-                    record.drop_links(set(check["deleted"]))
-                    self._warn(record, f"its links to {', '.join(check['deleted'])} are left out: those were deleted")
-                    [check] = self._ask([record])
+                    check = self._check_without(record, check["deleted"])
                 if check["verdict"] == "NEW":
                     new.append(record)
                 self._note(record, check, in_file)
             done += len(batch)
             self._progress("Checking", done, len(records))
         return new
+
+    def _check_without(self, record: Record, deleted: list[str]) -> dict[str, Any]:
+        record.drop_links(set(deleted))
+        [check] = self._ask([record])
+        if check["verdict"] == "NEW":
+            self._warn(record, f"its links to {', '.join(deleted)} are left out: those were deleted")
+        elif len(deleted) > 1 and [error["code"] for error in check["userErrors"]] == [IdTaken.code]:
+            # A run between two deletions stored it with some of those links, and nothing says with which.
+            self._skip(record, f"{record.id} is stored, and cannot be compared now that its links were deleted")
+            return {**check, "userErrors": []}
+        return check
 
     def _ask(self, batch: Sequence[Record]) -> list[dict[str, Any]]:
         return list(self._connection.execute(_CHECK, inputs=[record.input for record in batch])["decisionCheck"])
@@ -115,7 +124,12 @@ class Import:
         if check["verdict"] == "DELETED":
             self._deleted.add(record.id)
             self._skip(record, f"{record.id} was deleted, and stays so")
-        self._faults += [Fault(record.line, error["message"]) for error in check["userErrors"]]
+        for error in check["userErrors"]:
+            taken = (
+                f"{record.id} is stored with other content, or in another workspace than {record.input['workspace']}. "
+                "An import changes nothing that is stored: give this record a new id, or name that --workspace."
+            )
+            self._faults.append(Fault(record.line, taken if error["code"] == IdTaken.code else error["message"]))
         for id in check["missing"]:
             if id not in in_file:
                 self._faults.append(Fault(record.line, f"It names {id}, which is neither in the file nor stored."))

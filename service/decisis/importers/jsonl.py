@@ -12,6 +12,7 @@ from decisis.importers.records import Fault, Record
 from decisis.importers.text import read_lines
 
 LINE_BYTES = 1024 * 1024
+_ARRAY = "This is a JSON array. Write one object on each line, as `jq -c '.[]' FILE` does."
 
 
 def _text(value: Any) -> str:
@@ -38,7 +39,7 @@ def _flag(value: Any) -> bool:
 
 def _number(value: Any) -> float:
     if isinstance(value, bool) or not re.fullmatch(r"-?\d{1,9}(\.\d+)?(e-\d+)?", str(value).strip()):
-        raise ValueError("must be a small number, such as 0.8 or 7")
+        raise ValueError(f"is {str(value)[:60]!r}, and must be a small number, such as 0.8 or 7, or null")
     return float(value)
 
 
@@ -89,7 +90,7 @@ def read_jsonl(path: Path) -> tuple[list[Record], list[Fault]]:
             faults += [Fault(number, problem) for problem in problems]
         except ValueError as error:
             faults.append(Fault(number, str(error)))
-            if number == 1 and line.strip() in ("[", "{"):
+            if not records and len(faults) == 1 and re.fullmatch(r"[\[{\s]+", line):
                 break  # One JSON document over many lines: each of them would be a fault.
     return records, faults
 
@@ -101,18 +102,30 @@ def _object(line: str) -> dict[str, Any]:
         parsed = json.loads(line, object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
         json.dumps(parsed, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
-        raise ValueError(
-            f"This is not JSON ({error.msg}, column {error.colno}). Write one whole object on each line."
-        ) from None
+        raise ValueError(_why_not_json(line, error)) from None
     except UnicodeEncodeError:
         raise ValueError(
             "The line holds half of a surrogate pair, which is not text. Was an emoji cut in two?"
         ) from None
     except RecursionError:
         raise ValueError("The line is nested too deeply.") from None
+    if isinstance(parsed, list):
+        raise ValueError(_ARRAY)
     if not isinstance(parsed, dict):
         raise ValueError('This is not a JSON object. Write one on each line, such as {"label": "Use Postgres"}.')
     return parsed
+
+
+def _why_not_json(line: str, error: json.JSONDecodeError) -> str:
+    if line.startswith("["):
+        return _ARRAY
+    if line == "{":
+        return "This object runs over several lines. Write each on one, as `jq -c . FILE` does."
+    if line.startswith(("#", "//", "/*", "```")):
+        return "JSON Lines has no comments or code fences. Remove this line."
+    if re.fullmatch(r",\s*([]}].*)?", line[line.rfind(",", 0, error.pos + 1) :]):
+        return "JSON allows no comma after the last item, and JSON Lines none between lines. Remove it."
+    return f"This is not JSON ({error.msg}, column {error.colno}). Write one whole object on each line."
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ _EDGE_TYPES = {"parent": "LEADS_TO", "informedBy": "INFORMED"}
 @dataclass
 class Ordering:
     records: list[Record] = field(default_factory=list)
-    later_edges: list[dict[str, str]] = field(default_factory=list)
+    later_edges: list[dict[str, str | None]] = field(default_factory=list)
     """Links that were taken out of records that name each other, as EdgeInputs."""
     faults: list[Fault] = field(default_factory=list)
 
@@ -47,7 +47,8 @@ def in_order(records: dict[str, Record]) -> Ordering:
         placed.add(id)
         ordering.records.append(records[id])
         for name, other in records[id].drop_links(awaited[id], tuple(_EDGE_TYPES)):
-            ordering.later_edges.append({"from": other, "to": id, "type": _EDGE_TYPES[name]})
+            author = records[id].input.get("author")
+            ordering.later_edges.append({"from": other, "to": id, "type": _EDGE_TYPES[name], "author": author})
         for follower in followers[id]:
             awaited[follower].discard(id)
             offer(follower)
