@@ -7,4 +7,6 @@ WHERE goal.createdAt < $before AND goal.id IS NOT NULL AND goal:Node
   AND ($after IS NULL OR [goal.createdAt, goal.id] < $after)
   AND ($workspaces IS NULL OR goal.workspace IN $workspaces)
 WITH goal ORDER BY goal.tenant DESC, goal.status DESC, goal.createdAt DESC, goal.id DESC LIMIT $limit
-RETURN collect(properties(goal)) AS nodes
+RETURN collect(goal {
+  .*, createdAt: toString(goal.createdAt), recordedAt: toString(goal.recordedAt), updatedAt: toString(goal.updatedAt)
+}) AS nodes

@@ -13,6 +13,8 @@ CALL (start) {
   WHERE node <> start AND node:Node AND node.tenant = $tenant AND ($after IS NULL OR [depth, node.id] > $after)
   ORDER BY depth, node.id LIMIT $limit
   FILTER $maxDepth IS NULL OR depth <= $maxDepth
-  RETURN collect([depth, properties(node)]) AS relatives
+  RETURN collect([depth, node {
+    .*, createdAt: toString(node.createdAt), recordedAt: toString(node.recordedAt), updatedAt: toString(node.updatedAt)
+  }]) AS relatives
 }
 RETURN properties(start) AS start, relatives

@@ -21,5 +21,7 @@ CALL (node) {
   RETURN edge, other, position ORDER BY position LIMIT $first
 }
 RETURN id, position[0] AS createdAt, position[2] AS type, position[3] AS outgoing,
-       edge.metadata AS metadata, properties(other) AS other
+       edge.metadata AS metadata, other {
+         .*, createdAt: toString(other.createdAt), recordedAt: toString(other.recordedAt), updatedAt: toString(other.updatedAt)
+       } AS other
 LIMIT $limit

@@ -31,4 +31,6 @@ CALL (kind, workspace) {
   RETURN node LIMIT $limit
 }
 WITH node ORDER BY node.createdAt DESC, node.id DESC LIMIT $limit
-RETURN collect(properties(node)) AS nodes
+RETURN collect(node {
+  .*, createdAt: toString(node.createdAt), recordedAt: toString(node.recordedAt), updatedAt: toString(node.updatedAt)
+}) AS nodes

@@ -3,4 +3,6 @@
 CYPHER 25
 UNWIND $ids AS id
 MATCH (node:Node {tenant: $tenant, id: id})
-RETURN collect(properties(node)) AS nodes
+RETURN collect(node {
+  .*, createdAt: toString(node.createdAt), recordedAt: toString(node.recordedAt), updatedAt: toString(node.updatedAt)
+}) AS nodes

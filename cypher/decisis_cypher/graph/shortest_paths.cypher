@@ -21,7 +21,9 @@ RETURN source.id AS source, target.id AS target,
        COLLECT {
          UNWIND paths AS path UNWIND nodes(path) AS node
          WITH DISTINCT node WHERE node:Node AND node.tenant = $tenant
-         RETURN properties(node)
+         RETURN node {
+           .*, createdAt: toString(node.createdAt), recordedAt: toString(node.recordedAt), updatedAt: toString(node.updatedAt)
+         }
        } AS nodes,
        [path IN paths | {
          ids: [node IN nodes(path) | node.id],

@@ -15,6 +15,10 @@ CREATE INDEX decisis_node_unindexed IF NOT EXISTS
 FOR (node:Node) ON (node.tenant, node.unindexedSince);
 
 CYPHER 25
+CREATE INDEX decisis_node_index_failed IF NOT EXISTS
+FOR (node:Node) ON (node.tenant, node.indexFailedFor);
+
+CYPHER 25
 CREATE VECTOR INDEX decisis_entry_vector IF NOT EXISTS
 FOR (entry:DecisisEntry) ON entry.vector
 WITH [

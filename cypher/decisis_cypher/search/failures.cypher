@@ -2,8 +2,8 @@
 // params: tenant, limit
 CYPHER 25
 MATCH (node:Node {tenant: $tenant})
-USING INDEX node:Node(tenant, unindexedSince)
-WHERE node.unindexedSince IS NOT NULL AND node.indexFailedFor = node.revision
+USING INDEX node:Node(tenant, indexFailedFor)
+WHERE node.indexFailedFor IS NOT NULL AND node.indexFailedFor = node.revision
 RETURN node.id AS id, node.indexError AS error
 ORDER BY node.unindexedSince, node.id
 LIMIT $limit

@@ -10,4 +10,5 @@ WHERE node.unindexedSince IS NOT NULL
   )
 WITH node ORDER BY node.tenant, node.unindexedSince LIMIT $limit
 OPTIONAL MATCH (entry:DecisisEntry {tenant: $tenant, id: node.id, generation: $generation, part: 0})
-RETURN node {.*, recordedAt: null, updatedAt: null, unindexedSince: null} AS node, entry.textHash AS textHash
+RETURN node {.*, createdAt: toString(node.createdAt), recordedAt: null, updatedAt: null, unindexedSince: null} AS node,
+       entry.textHash AS textHash

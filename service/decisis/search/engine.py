@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from decisis.graph.limits import FilledText, SearchSize, check
 from decisis.graph.listing import BEGINNING_OF_TIME, END_OF_TIME, NodeFilter
-from decisis.graph.model import Node, Status, View
+from decisis.graph.model import Node, View
 from decisis.graph.reading import current_ends, nodes_by_id
 from decisis.search import backlog
 from decisis.search.entries import Scope
@@ -16,8 +16,9 @@ from decisis.search.generation import Generation, Generations
 from decisis.search.indexer import Indexer
 from decisis.search.ranking import Question, Ranked, best_direct, rank
 from decisis.search.reasons import reasons
-from decisis.search.retrieval import Candidates, KeywordMatches, keyword_matches
+from decisis.search.retrieval import POOL, Candidates, KeywordMatches, keyword_matches
 from decisis.store import Database
+from decisis.vocabulary import Status
 
 # A few writes are waited for even if Neo4j is slow just then. An import is not.
 SHORT_BACKLOG = 64
@@ -83,8 +84,10 @@ class SearchEngine:
                 break
 
         question = Question(text, generation.calibration, keywords, min_similarity, favours_important)
-        candidates = Candidates(database, vector.tolist(), within)
-        await candidates.add_nearest(first, also=keywords.ids)
+        candidates = Candidates(database, vector, within)
+        # The narrower the question, the less a candidate can climb, and the fewer are worth reading.
+        spare = round(POOL * (1 + 3 * question.breadth) / 4)
+        await candidates.add_nearest(first, pool=first + spare, also=keywords.best(spare))
         return Search(await _matches(database, question, candidates, within, first), unindexed)
 
     async def _catch_up_and_match_keywords(

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from decisis.graph.model import SEARCHED_KINDS, Kind, Node, Result
+from decisis.graph.model import SEARCHED_KINDS, Node
 from decisis.search.terms import identifiers, opaque, words
+from decisis.vocabulary import Kind, Result
 
 MOST_PASSAGES = 3
 # Up to this many words, each part of a text still shows in the vector of the whole.

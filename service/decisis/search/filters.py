@@ -6,8 +6,9 @@ from typing import Any
 
 from decisis.graph.limits import Fraction, Input, Items, Name
 from decisis.graph.listing import BEGINNING_OF_TIME, END_OF_TIME, NodeFilter
-from decisis.graph.model import SEARCHED_KINDS, Kind, Result, Status
+from decisis.graph.model import SEARCHED_KINDS
 from decisis.search.entries import Scope, microseconds
+from decisis.vocabulary import Kind, Result, Status
 
 _ANY_TEXT = ["", "\U0010ffff" * 2]
 

@@ -8,16 +8,18 @@ from collections import defaultdict
 from decisis.errors import Unavailable
 from decisis.search import indexing
 from decisis.search.generation import Generations
-from decisis.store import Database
+from decisis.store import NO_TENANT, Database
 
 logger = logging.getLogger(__name__)
 
-BATCH = 128
+BATCH = 4 * indexing.PER_COMMIT
 _RETRY_SECONDS = 300
 # How soon the writes of other processes are noticed when nobody searches.
 _POLL_SECONDS = 2
 # Writes come in runs, and one commit for twenty entries costs little more than a commit for one.
-_GATHER_SECONDS = 0.25
+# So it waits for a pause in them, though not for ever.
+_PAUSE_SECONDS = 0.1
+_GATHER_SECONDS = 2
 
 
 class Indexer:
@@ -38,14 +40,12 @@ class Indexer:
             while True:
                 try:
                     await self._generations.follow()
-                    for row in await self._database.read("search/tenants_with_backlog"):
-                        self._start(row["tenant"])
+                    tenant = NO_TENANT
+                    while rows := await self._database.read("search/next_tenant_with_backlog", after=tenant):
+                        self._start(tenant := rows[0]["tenant"])
                 except Exception as error:
                     _log(error)
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._written.wait(), _POLL_SECONDS)
-                    await asyncio.sleep(_GATHER_SECONDS)
-                self._written.clear()
+                await self._rest()
         finally:
             for worker in self._workers.values():
                 worker.cancel()
@@ -61,6 +61,14 @@ class Indexer:
                 await asyncio.wait_for(done.wait(), seconds)
         finally:
             self._searches[tenant].remove(done)
+
+    async def _rest(self) -> None:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._written.wait(), _POLL_SECONDS)
+            async with asyncio.timeout(_GATHER_SECONDS):
+                while self._written.is_set():
+                    self._written.clear()
+                    await asyncio.sleep(_PAUSE_SECONDS)
 
     def _start(self, tenant: str) -> None:
         if tenant not in self._workers or self._workers[tenant].done():
@@ -91,8 +99,7 @@ class Indexer:
         if not rows:
             return True
         batch = [indexing.Waiting.of(row) for row in rows]
-        errors = await indexing.index(database, generation, batch)
-        await indexing.mark(database, generation, batch, errors)
+        errors = await indexing.index_all(database, generation, batch, unqueue=True)
         if len(errors) < len(batch):
             # A deletion, another process or a change of model came first.
             await self._generations.follow()

@@ -15,6 +15,10 @@ from decisis.store import Database
 
 logger = logging.getLogger(__name__)
 
+PER_COMMIT = 128
+# While one lane waits for Neo4j, the other keeps the model busy.
+_LANES = 2
+
 
 @dataclass(frozen=True)
 class Waiting:
@@ -26,6 +30,25 @@ class Waiting:
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Waiting":
         return cls(Node(row["node"]), row["textHash"])
+
+
+async def index_all(
+    database: Database, generation: Generation, batch: Sequence[Waiting], *, unqueue: bool
+) -> dict[str, str | None]:
+    """As `index`, for any number of nodes, in several commits."""
+    parts = iter([batch[start : start + PER_COMMIT] for start in range(0, len(batch), PER_COMMIT)])
+    errors: dict[str, str | None] = {}
+
+    async def lane() -> None:
+        for part in parts:
+            errors.update(await index(database, generation, part))
+            if unqueue:
+                await mark(database, generation, part, errors)
+
+    for failure in await asyncio.gather(*(lane() for _ in range(_LANES)), return_exceptions=True):
+        if failure is not None:
+            raise failure
+    return errors
 
 
 async def index(database: Database, generation: Generation, batch: Sequence[Waiting]) -> dict[str, str | None]:

@@ -9,11 +9,13 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from decisis.graph.model import DEFAULT_IMPORTANCE, Result
+from decisis.graph.model import DEFAULT_IMPORTANCE
 from decisis.search.calibration import Calibration
 from decisis.search.retrieval import Candidate, KeywordMatches
 from decisis.search.terms import words
+from decisis.vocabulary import Result
 
 FULL_BREADTH_WORDS = 50
 KEYWORDS = 0.4
@@ -51,7 +53,7 @@ class Question:
     min_similarity: float | None = None
     favours_important: bool = False
 
-    @property
+    @cached_property
     def breadth(self) -> float:
         return math.pow(min(1, len(set(words(self.text))) / FULL_BREADTH_WORDS), 1.5)
 

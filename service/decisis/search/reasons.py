@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from decisis.graph.model import Node, Result, Status
+from decisis.graph.model import Node
 from decisis.search.ranking import Question, Ranked
+from decisis.vocabulary import Result, Status
 
 _NAMED = 3
 _STRONG_KEYWORDS = 0.3

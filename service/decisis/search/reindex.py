@@ -30,6 +30,11 @@ class Reindexed:
     failed: int = 0
 
 
+async def model_in_use(database: Database) -> str | None:
+    rows = await database.read("models/in_use")
+    return str(rows[0]["search"]["model"]) if rows else None
+
+
 async def reindex(database: Database, model: EmbeddingModel, progress: Progress) -> Reindexed:
     """Search and writes go on meanwhile. Run again after a kill, it takes up where it was."""
     await database.write("models/adopt", model=model.name)
@@ -72,7 +77,7 @@ async def _fill(
             )
             stale = (indexing.Waiting.of(found) for found in row["stale"])
             if batch := [waiting for waiting in stale if waiting.text_hash or entries.passages(waiting.node)]:
-                errors = await indexing.index(scoped, generation, batch)
+                errors = await indexing.index_all(scoped, generation, batch, unqueue=False)
                 if not errors:
                     await _check_still_wanted(database, generation)
                 summary.embedded += sum(error is None for error in errors.values())

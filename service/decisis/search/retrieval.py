@@ -6,8 +6,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from neo4j.vector import Vector
+
 from decisis.search.entries import MOST_PASSAGES
 from decisis.search.filters import SearchFilter
+from decisis.search.models import Vectors
 from decisis.search.terms import identifiers, words
 from decisis.store import Database
 
@@ -41,13 +44,13 @@ class Candidate:
 @dataclass(frozen=True)
 class KeywordMatches:
     strength: dict[str, float] = field(default_factory=dict)
-    """By node id, from 0 at the edge of the pool to 1 for the best."""
+    """By node id, best first, from 0 at the edge of the pool to 1 for the best."""
     holders: dict[str, list[str]] = field(default_factory=dict)
     """The nodes that hold each rare identifier of the question."""
 
-    @property
-    def ids(self) -> set[str]:
-        return {*self.strength, *(id for ids in self.holders.values() for id in ids)}
+    def best(self, count: int) -> set[str]:
+        """So many by keyword, and all that hold a rare identifier."""
+        return {*list(self.strength)[:count], *(id for ids in self.holders.values() for id in ids)}
 
 
 async def keyword_matches(database: Database, question: str, within: SearchFilter) -> KeywordMatches:
@@ -86,9 +89,9 @@ def _weighted_terms(question: str) -> str:
 class Candidates:
     """The candidates read so far. An id that fails the filter is asked about once, and never becomes one."""
 
-    def __init__(self, database: Database, vector: list[float], within: SearchFilter) -> None:
+    def __init__(self, database: Database, vector: Vectors, within: SearchFilter) -> None:
         self._database, self._within = database, within
-        self._question: dict[str, Any] = {"generation": within.scope.generation, "vector": vector}
+        self._question: dict[str, Any] = {"generation": within.scope.generation, "vector": Vector(vector)}
         self._asked: set[str] = set()
         self.found: dict[str, Candidate] = {}
 
@@ -112,11 +115,12 @@ class Candidates:
             rests_on, sets_precedent = found.pop("restsOn"), bool(found.pop("setsPrecedent"))
             self.found[found["id"]] = Candidate(**found, rests_on=rests_on, sets_precedent=sets_precedent)
 
-    async def add_nearest(self, wanted: int, also: Collection[str]) -> None:
-        """At least the `wanted` nearest that pass the filter, if there are so many, and `also` in the same trip."""
-        pool = max(POOL, wanted)
+    async def add_nearest(self, wanted: int, pool: int, also: Collection[str]) -> None:
+        """Up to `pool` of the nearest that pass the filter, at least `wanted` if there are so many, and `also`."""
         if not self._within.has_lists:
-            return await self.add([*await self._nearest(max(POOL, MOST_PASSAGES * wanted)), *also])
+            # The index is approximate, and finds the nearest more surely when it is asked for more.
+            nearest = dict.fromkeys(await self._nearest(max(POOL, MOST_PASSAGES * wanted)))
+            return await self.add([*list(nearest)[:pool], *also])
 
         # A small set is compared whole. Of a large one, a wider search mostly finds enough.
         if (ids := await self._nearest_exactly(pool, _EXACT_SCAN)) is None:

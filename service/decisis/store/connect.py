@@ -12,7 +12,7 @@ from decisis.errors import SetupError
 from decisis.store.database import Database
 from decisis.store.queries import query
 
-OLDEST_NEO4J = (2026, 1)
+OLDEST_NEO4J = (2026, 7)
 _CONNECT_SECONDS = 5
 _FIRST_ANSWER_SECONDS = 15
 
