@@ -1,0 +1,34 @@
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+import psutil
+
+from benchmarks import agents, graph, quality, search
+
+PARTS = {"quality": quality.run, "search": search.run, "graph": graph.run, "agents": agents.run}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", description="Print the tables of docs/performance.md."
+    )
+    parser.add_argument("data", type=Path, help="the folder that holds precedents/ and notes/")
+    parser.add_argument("--only", choices=PARTS, action="append", help="run only this part; repeatable")
+    arguments = parser.parse_args()
+    for name in ("precedents/peps.jsonl", "precedents/eips.jsonl", "notes/cases.json"):
+        if not (arguments.data / name).is_file():
+            parser.error(f"{arguments.data / name} is missing. docs/performance.md describes the data.")
+
+    memory = psutil.virtual_memory().total / 2**30
+    print(
+        f"{os.cpu_count()} cores, {memory:.0f} GiB, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n"
+    )
+    for name in arguments.only or PARTS:
+        with tempfile.TemporaryDirectory(prefix="decisis-benchmark-") as scratch:
+            PARTS[name](arguments.data, Path(scratch))
+
+
+main()

@@ -1,0 +1,71 @@
+"""Timing, and the tables that show it."""
+
+import statistics
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Times:
+    """In milliseconds."""
+
+    samples: list[float] = field(default_factory=list)
+
+    @property
+    def p50(self) -> float:
+        return statistics.median(self.samples)
+
+    @property
+    def p95(self) -> float:
+        return statistics.quantiles(self.samples, n=20)[-1]
+
+    def __str__(self) -> str:
+        return f"{self.p50:.1f} / {self.p95:.1f}"
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return (time.perf_counter() - began) * 1000
+
+
+def timed(work: Callable[[], object]) -> Callable[[], float]:
+    return lambda: milliseconds(work)
+
+
+def alternate(
+    samplers: Mapping[str, Callable[[], float]],
+    each: int,
+    rounds: int = 3,
+    between: Callable[[], object] = lambda: None,
+) -> dict[str, Times]:
+    """Takes turns, so that a drift of the machine touches all alike. A sampler returns one time."""
+    times: dict[str, Times] = defaultdict(Times)
+    for _ in range(rounds):
+        for name, sample in samplers.items():
+            times[name].samples += [sample() for _ in range(each)]
+            between()
+    return dict(times)
+
+
+def note(text: str) -> None:
+    print(f"[{time.strftime('%H:%M:%S')}] {text}", file=sys.stderr, flush=True)
+
+
+def at_least(value: float, target: float, spec: str = ".2f") -> str:
+    return f"{value:{spec}} ({'meets' if value >= target else 'MISSES'} ≥ {target:{spec}})"
+
+
+def at_most(value: float, target: float, spec: str = ".2f") -> str:
+    return f"{value:{spec}} ({'meets' if value <= target else 'MISSES'} ≤ {target:{spec}})"
+
+
+def table(title: str, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    columns = list(header)
+    print(f"### {title}\n")
+    for row in (columns, ["---"] * len(columns), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

@@ -1,0 +1,97 @@
+"""How good the precedents are, on the citations of the PEPs and EIPs and on short labelled cases."""
+
+import json
+import math
+import random
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from benchmarks.corpus import read_records
+from benchmarks.measure import at_least, note, table
+from benchmarks.service import Service, running
+
+SPARSE_SHARE = 0.1
+_FIND = """query($situation: String!, $filter: PrecedentFilter, $first: Int!) {
+  precedents(situation: $situation, filter: $filter, first: $first) { matches { decision { id } } }
+}"""
+_LINK = "mutation($edges: [EdgeInput!]!) { graphAdd(edges: $edges) { userErrors { code message } } }"
+_SUPERSEDE = "mutation($old: ID!, $new: ID!) { nodeSupersede(old: $old, new: $new, split: true) { userErrors { code message } } }"
+
+
+def run(data: Path, scratch: Path) -> None:
+    peps, eips = (_citations(read_records(data, name), scratch / name) for name in ("peps", "eips"))
+    table(
+        "Precedent on real records",
+        ["Measure", "PEPs", "EIPs"],
+        [
+            ["nDCG@10", at_least(peps["all"], 0.58, ".3f"), at_least(eips["all"], 0.60, ".3f")],
+            ["nDCG@10, a tenth of the citations loaded", f"{peps['sparse']:.3f}", f"{eips['sparse']:.3f}"],
+            ["nDCG@10, no edges loaded", at_least(peps["none"], 0.52, ".3f"), at_least(eips["none"], 0.30, ".3f")],
+            [
+                "own context finds the record first",
+                at_least(peps["own"], 0.97, ".1%"),
+                at_least(eips["own"], 0.97, ".1%"),
+            ],
+        ],
+    )
+    _cases(json.loads((data / "notes" / "cases.json").read_text(encoding="utf-8")), scratch / "cases")
+
+
+def _find(service: Service, situation: str, first: int, **filter: Any) -> list[str]:
+    return [
+        match["decision"]["id"]
+        for match in service.ask(_FIND, situation=situation, filter=filter, first=first)["matches"]
+    ]
+
+
+def _citations(records: list[dict[str, Any]], home: Path) -> dict[str, float]:
+    edges = [{"from": cited, "to": record["id"], "type": "INFORMED"} for record in records for cited in record["cites"]]
+    scores = {}
+    with running(home) as service:
+        service.import_records({**record, "cites": [], "supersedes": []} for record in records)
+        scores["none"] = _ndcg(service, records)
+
+        service.ask(_LINK, edges=random.Random(0).sample(edges, int(len(edges) * SPARSE_SHARE)))
+        scores["sparse"] = _ndcg(service, records)
+
+        service.ask(_LINK, edges=edges)
+        for record in records:
+            for old in record["supersedes"]:
+                service.ask(_SUPERSEDE, old=old, new=record["id"])
+        service.settle()
+        scores["all"] = _ndcg(service, records)
+        scores["own"] = mean(_find(service, record["context"], 1) == [record["id"]] for record in records)
+    note(f"{home.name}: {scores}")
+    return scores
+
+
+def _ndcg(service: Service, records: list[dict[str, Any]]) -> float:
+    """Each record that cites asks with its context, as of the day it was made."""
+    scores = []
+    for record in (record for record in records if record["cites"]):
+        relevant = {*record["cites"], *record["supersedes"]}
+        found = _find(service, record["context"], 10, before=record["created"], minSimilarity=0)
+        gain = sum(1 / math.log2(place + 2) for place, id in enumerate(found) if id in relevant)
+        scores.append(gain / sum(1 / math.log2(place + 2) for place in range(min(10, len(relevant)))))
+    return mean(scores)
+
+
+def _cases(cases: dict[str, Any], home: Path) -> None:
+    with running(home) as service:
+        service.import_records(cases["decisions"])
+        found = [(_find(service, query["situation"], 5), query["relevant"]) for query in cases["queries"]]
+        empty = [not _find(service, situation, 5) for situation in cases["novel"]]
+    table(
+        "Precedent on short cases",
+        ["Measure", "Result"],
+        [
+            [
+                "a right decision first",
+                at_least(mean(bool(ids) and ids[0] in right for ids, right in found), 0.75, ".1%"),
+            ],
+            ["the best one in the top five", at_least(mean(right[0] in ids for ids, right in found), 0.90, ".1%")],
+            ["empty for 10 unrelated situations", at_least(sum(empty[:10]), 9, "d")],
+            ["empty for 10 new situations in the same company", sum(empty[10:])],
+        ],
+    )

@@ -1,0 +1,247 @@
+"""The speed of writing, searching and importing, at 10,000 decisions beside the peer and then at 100,000."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import numpy as np
+
+from benchmarks.corpus import RARE_TAG, SMALL_WORKSPACE, Corpus, text_of
+from benchmarks.measure import Times, alternate, at_least, at_most, milliseconds, note, table, timed
+from benchmarks.peer import running_peer
+from benchmarks.service import Service, running
+from decisis.client.connection import Connection
+from decisis.search.models import DEFAULT_MODEL, EmbeddingModel, load_model
+from decisis.search.retrieval import POOL
+from decisis.settings import Settings
+from decisis.store.queries import query
+
+SMALL, LARGE = 10_000, 100_000
+WARM_UP = 700
+SAMPLES = 80
+CLIENTS = 16
+FILTERS = {
+    "filtered to 1% by outcome": {"outcomes": ["FAILED"]},
+    "filtered to 1% by tag": {"tags": [RARE_TAG]},
+    "filtered to a workspace of ten": {"workspaces": [SMALL_WORKSPACE]},
+}
+
+_LOG = "mutation($input: DecisionInput!) { decisionLog(input: $input) { decision { id } userErrors { code message } } }"
+_FIND = """query($situation: String!, $filter: PrecedentFilter) {
+  precedents(situation: $situation, filter: $filter, first: 10) {
+    unindexed
+    matches { score similarity reasons decision { id label context rationale status outcome tags workspace createdAt } }
+  }
+}"""
+_VECTORS = "MATCH (entry:DecisisEntry) RETURN entry.id, entry.vector"
+
+
+class Workload:
+    def __init__(self, service: Service, corpus: Corpus) -> None:
+        self.service, self.corpus = service, corpus
+        self._numbers = itertools.count(LARGE)
+
+    def new_decision(self) -> dict[str, Any]:
+        """One that cites only what is there at either size."""
+        decision = self.corpus.decision(next(self._numbers))
+        return decision | {"informedBy": [f"d{int(id[1:]) % SMALL}" for id in decision["informedBy"]]}
+
+    def write(self, connection: Connection | None = None) -> None:
+        (connection or self.service.connection).execute(_LOG, input=self.new_decision())
+
+    def search(self, connection: Connection | None = None, **filter: Any) -> None:
+        """With the floor off, so that ten always have to come back."""
+        wanted = {**filter, "minSimilarity": 0}
+        answer = (connection or self.service.connection).execute(_FIND, situation=self.corpus.question(), filter=wanted)
+        if len(answer["precedents"]["matches"]) != 10:
+            raise SystemExit(f"A search with {filter} came back short.")
+
+    def search_after_write(self) -> float:
+        self.write()
+        return milliseconds(self.search)
+
+    def samplers(self) -> dict[str, Callable[[], float]]:
+        filtered = {name: timed(lambda filter=filter: self.search(**filter)) for name, filter in FILTERS.items()}
+        return {"search": timed(self.search), **filtered, "write": timed(self.write), "after": self.search_after_write}
+
+    def warm_up(self) -> None:
+        for _ in range(WARM_UP):
+            self.search()
+        alternate(self.samplers(), each=SAMPLES, rounds=1, between=self.service.settle)
+
+    def per_second(self, work: Callable[[Connection], None], seconds: float = 10) -> float:
+        def client(_: int) -> int:
+            with closing(self.service.connect()) as connection:
+                done = 0
+                while time.perf_counter() - began < seconds:
+                    work(connection)
+                    done += 1
+            return done
+
+        began = time.perf_counter()
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            return sum(pool.map(client, range(CLIENTS))) / (time.perf_counter() - began)
+
+
+@dataclass
+class AtSize:
+    import_rate: float
+    times: dict[str, Times]
+    searches_per_second: float
+    vector_recall: float
+    megabytes: tuple[float, float]
+
+
+def run(data: Path, scratch: Path) -> None:
+    corpus = Corpus(data)
+    model = asyncio.run(load_model(DEFAULT_MODEL, Settings(), lambda step: None))
+    stock = [corpus.decision(number) for number in range(SMALL)]
+    note("Embedding with the model alone")
+    began = time.perf_counter()
+    vectors = model.embed_documents([text_of(decision) for decision in stock])
+    model_rate = SMALL / (time.perf_counter() - began)
+
+    with running(scratch / "home") as service:
+        first_start, workload = service.seconds_to_first_answer, Workload(service, corpus)
+        small_rate = SMALL / service.import_records(stock)
+        with running_peer(scratch / "peer") as peer:
+            note("Loading and warming up the peer")
+            rows = [
+                {"text": text_of(one), "outcome": one["outcome"], "vector": vector.tolist()}
+                for one, vector in zip(stock, vectors, strict=True)
+            ]
+            for start in range(0, SMALL, 500):
+                peer("load", rows=rows[start : start + 500])
+            theirs = {
+                "peer search": lambda: peer("search", text=corpus.question()),
+                "peer write": lambda: peer("write", text=text_of(workload.new_decision()), outcome="SUCCESSFUL"),
+            }
+            for name, count in (("peer search", WARM_UP), ("peer write", 2 * SAMPLES)):
+                alternate({name: theirs[name]}, each=count, rounds=1)
+            small = _measure(workload, model, small_rate, theirs)
+
+        large_rate = (LARGE - SMALL) / service.import_records(corpus.decision(number) for number in range(SMALL, LARGE))
+        large = _measure(workload, model, large_rate, {})
+        writes_per_second = workload.per_second(workload.write)
+        under_backlog = alternate(
+            {"read": timed(lambda: service.ask("{ recentDecisions { id } }"))}, each=100, rounds=1
+        )["read"]
+        service.settle()
+        idle = alternate({"read": timed(lambda: service.ask("{ recentDecisions { id } }"))}, each=100, rounds=1)["read"]
+        service.stop()
+        service.start()
+        restart = service.seconds_to_first_answer
+
+    _print_times(small, large)
+    table(
+        "Import, throughput, memory and start",
+        ["Measure", "10,000", "100,000"],
+        [
+            [
+                "`decisis import` until searchable, decisions a second",
+                f"{small.import_rate:.0f}",
+                f"{large.import_rate:.0f}",
+            ],
+            [
+                f"as a share of the model alone ({model_rate:.0f} a second)",
+                *(at_least(at.import_rate / model_rate, 0.6, ".0%") for at in (small, large)),
+            ],
+            [
+                "the true top 10 that the vector stage finds",
+                f"{small.vector_recall:.1%}",
+                at_least(large.vector_recall, 0.95, ".1%"),
+            ],
+            [
+                f"searches a second, {CLIENTS} clients",
+                f"{small.searches_per_second:.0f}",
+                f"{large.searches_per_second:.0f}",
+            ],
+            [f"writes a second, {CLIENTS} clients", "", f"{writes_per_second:.0f}"],
+            [
+                "`recentDecisions` while the indexer works off those writes; idle (p50 / p95 ms)",
+                "",
+                f"{under_backlog}; {idle}",
+            ],
+            ["memory of the service, MB", f"{small.megabytes[0]:.0f}", at_most(large.megabytes[0], 600, ".0f")],
+            ["memory of Neo4j, MB", f"{small.megabytes[1]:.0f}", at_most(large.megabytes[1], 2000, ".0f")],
+            [
+                "seconds from `decisis serve` to a first search answered",
+                f"{first_start:.0f} (a new home)",
+                f"{restart:.0f}",
+            ],
+        ],
+    )
+
+
+def _measure(
+    workload: Workload, model: EmbeddingModel, import_rate: float, theirs: dict[str, Callable[[], float]]
+) -> AtSize:
+    note("Warming up")
+    workload.warm_up()
+    note("Measuring")
+    times = alternate(theirs | workload.samplers(), each=SAMPLES, between=workload.service.settle)
+    note(", ".join(f"{name} {time}" for name, time in times.items()))
+    searches = workload.per_second(workload.search)
+    megabytes = workload.service.megabytes()
+    return AtSize(import_rate, times, searches, _vector_recall(workload, model), megabytes)
+
+
+def _vector_recall(workload: Workload, model: EmbeddingModel) -> float:
+    """The index's pool against an exact comparison with every stored vector."""
+    with workload.service.bolt() as session:
+        ids, rows = zip(
+            *((id, np.array(vector, dtype=np.float32)) for id, vector in session.run(_VECTORS)), strict=True
+        )
+        stored, shares = np.stack(rows), []
+        for _ in range(200):
+            question = model.embed_question(workload.corpus.question())
+            true = {ids[index] for index in np.argsort(-(stored @ question))[:10]}
+            parameters = {"tenant": "default", "generation": 1, "kinds": ["DECISION"], "filter": None, "limit": POOL}
+            [[found]] = session.run(query("search/nearest").text, parameters, vector=question.tolist())
+            shares.append(len(true.intersection(found)) / 10)
+    return mean(shares)
+
+
+def _print_times(small: AtSize, large: AtSize) -> None:
+    ours, later = small.times, large.times
+    filtered = [
+        [
+            f"`precedents`, {name}",
+            ours[name],
+            at_most(ours[name].p50 / ours["search"].p50, 1.5),
+            later[name],
+            at_most(later[name].p50 / later["search"].p50, 1.5),
+        ]
+        for name in FILTERS
+    ]
+    table(
+        "Beside the peer, at 10,000 decisions (p50 / p95 ms)",
+        ["Work", "Decisis, through HTTP", "neo4j-agent-memory, in process", "Ratio"],
+        [
+            ["write", ours["write"], ours["peer write"], at_most(ours["write"].p50 / ours["peer write"].p50, 0.4)],
+            ["search", ours["search"], ours["peer search"], at_most(ours["search"].p50 / ours["peer search"].p50, 0.7)],
+        ],
+    )
+    table(
+        "With size and filters (p50 / p95 ms)",
+        ["Work", "10,000", "Ratio to unfiltered", "100,000", "Ratio"],
+        [
+            [
+                "`precedents` (ratio to 10,000)",
+                ours["search"],
+                "",
+                later["search"],
+                at_most(later["search"].p50 / ours["search"].p50, 2),
+            ],
+            *filtered,
+            ["`precedents` straight after a write", ours["after"], "", later["after"], ""],
+            ["`decisionLog`", ours["write"], "", later["write"], ""],
+        ],
+    )

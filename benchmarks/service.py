@@ -1,0 +1,96 @@
+"""A real `decisis serve` on a home of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import neo4j
+import psutil
+
+from decisis.client.connection import Connection
+from decisis.home import Home
+from decisis.local import stored_password
+
+_KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR")
+
+
+class Service:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("DECISIS_") or name in _KEPT_SETTINGS
+        }
+        # As after an install by pip, modules are compiled once and not at every start.
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
+        self.environment = inherited | {"DECISIS_HOME": str(home)}
+        self.start()
+
+    def start(self) -> None:
+        began = time.perf_counter()
+        command = [sys.executable, "-m", "decisis", "serve", "--port", "0"]
+        self.process = subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE)
+        assert self.process.stdout is not None
+        self.process.stdout.readline()
+        if (address := Home(self.home).address()) is None:
+            raise SystemExit("The service did not start.")
+        self.url = address.url
+        self.connection = self.connect()
+        self.ask('{ precedents(situation: "Is anyone there?") { matches { score } } }')
+        self.seconds_to_first_answer = time.perf_counter() - began
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.communicate()
+
+    def connect(self) -> Connection:
+        return Connection(lambda: self.url)
+
+    def ask(self, query: str, /, **variables: Any) -> Any:
+        [answer] = self.connection.execute(query, **variables).values()
+        return answer
+
+    def import_records(self, records: Iterable[dict[str, Any]]) -> float:
+        """The seconds that `decisis import` took, until they could be found."""
+        file = self.home.with_suffix(".jsonl")
+        file.write_text("".join(json.dumps(record) + "\n" for record in records))
+        began = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "decisis", "import", str(file)], env=self.environment, stdout=sys.stderr, check=True
+        )
+        return time.perf_counter() - began
+
+    def settle(self) -> None:
+        while self.ask("{ status { unindexed } }")["unindexed"]:
+            time.sleep(0.2)
+
+    @contextmanager
+    def bolt(self) -> Iterator[neo4j.Session]:
+        uri, password = self.ask("{ status { neo4jUri } }")["neo4jUri"], stored_password(Home(self.home).neo4j) or ""
+        with (
+            neo4j.GraphDatabase.driver(uri, auth=("neo4j", password), notifications_min_severity="OFF") as driver,
+            driver.session(database="neo4j", fetch_size=-1) as session,
+        ):
+            yield session
+
+    def megabytes(self) -> tuple[float, float]:
+        """Resident memory of the service, and of its Neo4j."""
+        process = psutil.Process(self.process.pid)
+        return process.memory_info().rss / 1e6, sum(child.memory_info().rss for child in process.children()) / 1e6
+
+
+@contextmanager
+def running(home: Path) -> Iterator[Service]:
+    service = Service(home)
+    try:
+        with closing(service.connection):
+            yield service
+    finally:
+        service.stop()
