@@ -22,6 +22,12 @@ class Unavailable(DecisisError):
     code = "UNAVAILABLE"
 
 
+class Forbidden(DecisisError):
+    """The service does not take requests from this caller."""
+
+    code = "FORBIDDEN"
+
+
 class Refusal(DecisisError):
     """The request is at fault, and nothing was written."""
 

@@ -53,6 +53,7 @@ class Settings(BaseSettings):
     cache: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("decisis", appauthor=False))
 
     url: WebAddress | None = None
+    api_key: SecretStr | None = None
     workspace: str | None = None
     author: str | None = None
 

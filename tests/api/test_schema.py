@@ -4,7 +4,7 @@ import graphql
 import pytest
 
 from decisis.api.graphql.schema import exported, schema
-from decisis.graph.model import Kind
+from decisis.vocabulary import Kind
 
 OWN_TYPES = [type for name, type in schema.type_map.items() if not name.startswith("__")]
 

@@ -1,4 +1,5 @@
 import asyncio
+from itertools import pairwise
 
 import pytest
 
@@ -68,6 +69,6 @@ async def test_edits_at_once_each_get_a_revision_and_a_later_time(api):
 
     history = (await api.node("n", "history { revision recordedAt changes { before after } }"))["history"]
     assert [revision["revision"] for revision in history] == list(range(11, 0, -1))
-    for later, earlier in zip(history[:-2], history[1:-1], strict=True):
+    for later, earlier in pairwise(history[:-1]):
         assert later["recordedAt"] > earlier["recordedAt"]
         assert later["changes"][0]["before"] == earlier["changes"][0]["after"]

@@ -17,13 +17,14 @@ from decisis.errors import Unavailable
 _PING_SECONDS = 2
 
 
-def create_app(readiness: Readiness, allowed_hosts: Iterable[str] = ()) -> Starlette:
+def create_app(readiness: Readiness, allowed_hosts: Iterable[str] = (), routes: Iterable[Route] = ()) -> Starlette:
     app = Starlette(
         routes=[
             Route("/graphql", graphql_endpoint, methods=["GET", "POST"]),
             Route("/healthz", healthz),
             Route("/readyz", readyz),
             Route("/", index),
+            *routes,
         ],
         middleware=[Middleware(RequestIds), Middleware(OwnSiteOnly, allowed_hosts)],
     )

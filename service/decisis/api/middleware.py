@@ -28,7 +28,8 @@ class RequestIds:
 
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] += [(b"x-request-id", id.encode()), (b"x-content-type-options", b"nosniff")]
+                ours = [(b"x-request-id", id.encode()), (b"x-content-type-options", b"nosniff")]
+                message = {**message, "headers": [*message.get("headers", ()), *ours]}
             await send(message)
 
         return await self.app(scope, receive, send_with_id)

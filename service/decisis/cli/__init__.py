@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from decisis.cli import find, importing, service, show, writing
+from decisis.cli import find, importing, mcp, reindex, service, show, writing
 
 app = typer.Typer(
     name="decisis",
@@ -23,6 +23,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "log": writing.log,
     "outcome": writing.outcome,
     "supersede": writing.supersede,
+    "mcp": mcp.mcp,
+    "reindex": reindex.reindex,
     "status": service.status,
     "stop": service.stop,
 }

@@ -87,5 +87,5 @@ def connected(as_json: bool, *, start: bool = True) -> Iterator[tuple["Connectio
             with steps() as report:
                 return service_url(settings, report, start=start)
 
-        with closing(Connection(locate)) as connection:
+        with closing(Connection(locate, settings)) as connection:
             yield connection, settings

@@ -77,6 +77,7 @@ def _already_running(home: "Home") -> SetupError:
 def _boot_message(settings: "Settings", url: str, services: "Services", demo: bool) -> str:
     rows = {
         "API": f"{url}/graphql",
+        "MCP": f"{url}/mcp",
         "Neo4j Browser": services.browser_url,
         "Neo4j": services.neo4j_uri,
         "Password": None if settings.neo4j_uri else "decisis status --show-password",
@@ -107,11 +108,11 @@ def status(
             | {"supersessions": told["supersessions"]},
         }
         if show_password:
-            facts["neo4j_password"] = _password(settings, connection.url)
+            facts["neo4j_password"] = neo4j_password(settings, connection.url)
         print_json(facts) if as_json else print(_described(facts))
 
 
-def _password(settings: "Settings", url: str) -> str:
+def neo4j_password(settings: "Settings", url: str) -> str:
     """From this machine's files or settings. The API never gives it out."""
     from decisis.home import Home
     from decisis.local import stored_password

@@ -4,7 +4,7 @@ from typing import Any
 
 import httpx2
 
-from decisis.errors import DecisisError, Refusal, SetupError, Unavailable
+from decisis.errors import DecisisError, Forbidden, Refusal, SetupError, Unavailable
 
 _REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}
 _GATEWAY_STATUSES = (502, 503, 504)
@@ -21,6 +21,10 @@ def data_of(response: httpx2.Response) -> dict[str, Any]:
             raise Unavailable(f"The service is away (HTTP {response.status_code}). Try again shortly.")
         where = response.url.copy_with(userinfo=b"")
         raise SetupError(f"{where} answered HTTP {response.status_code}, and not as Decisis does. Check DECISIS_URL.")
+    return data_in(answer)
+
+
+def data_in(answer: dict[str, Any]) -> dict[str, Any]:
     if errors := answer.get("errors"):
         raise _exception([{"message": error["message"], **(error.get("extensions") or {})} for error in errors])
     data: dict[str, Any] = answer["data"]
@@ -42,7 +46,7 @@ def _is_graphql(answer: Any) -> bool:
 def _exception(faults: list[dict[str, Any]]) -> DecisisError:
     code, message = faults[0].get("code", ""), faults[0]["message"]
     if code not in _REFUSALS:
-        return Unavailable(message) if code == Unavailable.code else DecisisError(message)
+        return {Unavailable.code: Unavailable, Forbidden.code: Forbidden}.get(code, DecisisError)(message)
     first, *others = (
         _REFUSALS[fault["code"]](fault["message"], fault.get("field") or ())
         for fault in faults

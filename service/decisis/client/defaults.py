@@ -1,6 +1,7 @@
 """The workspace and the author of a write that names none."""
 
 import getpass
+from collections.abc import Sequence
 from pathlib import Path
 
 from decisis.errors import Invalid
@@ -13,7 +14,7 @@ def workspace_for(settings: Settings, named: str | None = None, place: Path | No
     """The one named, else DECISIS_WORKSPACE, else the git repository that holds `place`, else that folder."""
     workspace = named if named is not None else settings.workspace
     if workspace == ALL_WORKSPACES:
-        raise Invalid("A write goes to one workspace, and * means all of them. Name one with --workspace.")
+        raise Invalid("A write goes to one workspace, and * means all of them. Name one as the workspace.")
     if workspace is not None:
         return workspace
     try:
@@ -21,6 +22,17 @@ def workspace_for(settings: Settings, named: str | None = None, place: Path | No
     except FileNotFoundError:
         raise Invalid("This folder has been removed, so it names no workspace. Name one with --workspace.") from None
     return _repository_name(folder) or folder.name or "default"
+
+
+def default_workspace(settings: Settings) -> str:
+    """As for a write, but it may stand for all of them."""
+    return settings.workspace or workspace_for(settings)
+
+
+def workspaces_to_list(settings: Settings, named: Sequence[str] | None) -> list[str] | None:
+    """Those named, or else the one that a write would go to. None is all of them."""
+    workspaces = list(named or [default_workspace(settings)])
+    return None if ALL_WORKSPACES in workspaces else workspaces
 
 
 def author_for(settings: Settings, named: str | None = None) -> str | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx2
 
-from decisis.client.connection import http_options
+from decisis.client.requests import http_options
 from decisis.errors import SetupError, Unavailable
 from decisis.home import AlreadyRunning, Home
 from decisis.progress import Report, Step

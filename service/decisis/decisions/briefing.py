@@ -8,8 +8,9 @@ from decisis.decisions.revisit import due_for_revisit
 from decisis.graph.inputs import headline
 from decisis.graph.limits import PageSizeOrNone, check
 from decisis.graph.listing import named_workspaces, recent_decisions
-from decisis.graph.model import EdgeType, Node, Status
+from decisis.graph.model import Node
 from decisis.store import Runner
+from decisis.vocabulary import EdgeType, Status
 
 GOALS = 10
 CHILDREN = 5

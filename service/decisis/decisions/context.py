@@ -3,24 +3,16 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 
 from decisis.graph.change import not_found
 from decisis.graph.limits import ANSWER_OBJECTS, Name, check, check_answer_size
-from decisis.graph.model import Direction, EdgeType, Kind, Node, View
+from decisis.graph.model import Node, View
 from decisis.graph.reading import EdgeQuery, edges_of, neighbours, nodes_by_id
 from decisis.store import Runner
+from decisis.vocabulary import Direction, EdgeType, Kind, Relation
 
 # Not the middle of an e-mail address or of a path, and without the full stop of its sentence.
 _MENTION = re.compile(r"(?<![\w@./])@(\w+(?:[./-]\w+)*)")
-
-
-class Relation(StrEnum):
-    INFORMED_BY = "INFORMED_BY"
-    DECISION = "DECISION"
-    RESULTED_IN = "RESULTED_IN"
-    SUPERSEDES = "SUPERSEDES"
-    SUPERSEDED_BY = "SUPERSEDED_BY"
 
 
 @dataclass(frozen=True)

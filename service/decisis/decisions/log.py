@@ -17,11 +17,12 @@ from decisis.graph.inputs import (
     headline,
 )
 from decisis.graph.limits import LABEL_LENGTH, FilledText, Items, Name, Path, Text
-from decisis.graph.model import EdgeType, Kind, Node, Result, Status
+from decisis.graph.model import Node
 from decisis.graph.reading import nodes_by_id
 from decisis.graph.supersede import supersede
 from decisis.ids import new_id
 from decisis.store import Database
+from decisis.vocabulary import EdgeType, Kind, Result, Status
 
 _OWN_FIELDS = {*NodeFields.model_fields, *DecisionFields.model_fields, *Origin.model_fields}
 _DEFAULTS = {**DECISION_DEFAULTS, "status": Status.ACTIVE, "outcome": Result.PENDING, "split": False}

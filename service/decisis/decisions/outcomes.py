@@ -8,10 +8,11 @@ from decisis.errors import Invalid
 from decisis.graph.change import Change, NewEdge, NewNode, in_one_change
 from decisis.graph.inputs import as_properties, fingerprint, headline
 from decisis.graph.limits import Input, Json, Name, Text
-from decisis.graph.model import EdgeType, Kind, Node, Result
+from decisis.graph.model import Node
 from decisis.graph.reading import nodes_by_id
 from decisis.ids import new_id
 from decisis.store import Database
+from decisis.vocabulary import EdgeType, Kind, Result
 
 
 class OutcomeInput(Input):

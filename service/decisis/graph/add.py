@@ -6,10 +6,11 @@ from decisis.errors import Invalid
 from decisis.graph.change import Change, NewEdge, NewNode, default_status, in_one_change
 from decisis.graph.inputs import EdgeInput, NodeInput, as_properties, check_fields_fit, fingerprint
 from decisis.graph.limits import Path
-from decisis.graph.model import Edge, EdgeType, Kind, Node
+from decisis.graph.model import Edge, Node
 from decisis.graph.reading import nodes_by_id
 from decisis.ids import new_id
 from decisis.store import Database
+from decisis.vocabulary import EdgeType, Kind
 
 
 async def add_graph(

@@ -7,18 +7,9 @@ from typing import Any, TypeVar
 
 from decisis.errors import Deleted, IdTaken, NotFound
 from decisis.graph.limits import Path
-from decisis.graph.model import (
-    DEFAULT_IMPORTANCE,
-    DEFAULT_WORKSPACE,
-    SEARCHED_KINDS,
-    EdgeType,
-    Kind,
-    Node,
-    Result,
-    Status,
-    native_time,
-)
+from decisis.graph.model import DEFAULT_IMPORTANCE, DEFAULT_WORKSPACE, SEARCHED_KINDS, Node, native_time
 from decisis.store import Database, Transaction
+from decisis.vocabulary import EdgeType, Kind, Result, Status
 
 T = TypeVar("T")
 

@@ -11,7 +11,8 @@ from pydantic import AfterValidator, Field
 
 from decisis.errors import Invalid
 from decisis.graph.limits import Fraction, Importance, Input, Items, Json, Label, Name, Path, Tags, Text, json_text
-from decisis.graph.model import DEFAULT_WORKSPACE, EdgeType, Kind, Result, Status
+from decisis.graph.model import DEFAULT_WORKSPACE
+from decisis.vocabulary import EdgeType, Kind, Result, Status
 
 JSON_PROPERTIES = ("metadata", "metrics")
 _HEADLINE_LENGTH = 120

@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from decisis.graph.limits import Importance, Input, Items, Label, Name, PageSize, check
-from decisis.graph.model import Kind, Node, Result, Status
+from decisis.graph.model import Node
 from decisis.graph.paging import Page, decode_cursor
 from decisis.store import Runner
+from decisis.vocabulary import Kind, Result, Status
 
 BEGINNING_OF_TIME = datetime.min.replace(tzinfo=UTC)
 END_OF_TIME = datetime.max.replace(tzinfo=UTC)

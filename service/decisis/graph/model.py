@@ -4,62 +4,15 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from enum import StrEnum
 from typing import Any
 
 from neo4j.time import DateTime
 
+from decisis.vocabulary import EdgeType, Kind, Result, Status
+
 DEFAULT_TENANT = "default"
 DEFAULT_WORKSPACE = "default"
 DEFAULT_IMPORTANCE = 7
-
-
-class Kind(StrEnum):
-    GOAL = "GOAL"
-    DECISION = "DECISION"
-    OPTION = "OPTION"
-    ACTION = "ACTION"
-    OUTCOME = "OUTCOME"
-    OBSERVATION = "OBSERVATION"
-    REVISIT = "REVISIT"
-    LEARNING = "LEARNING"
-    RULE = "RULE"
-    SELECTION = "SELECTION"
-
-
-class Status(StrEnum):
-    PROPOSED = "PROPOSED"
-    ACTIVE = "ACTIVE"
-    COMPLETED = "COMPLETED"
-    SUPERSEDED = "SUPERSEDED"
-    REJECTED = "REJECTED"
-    DEPRECATED = "DEPRECATED"
-
-
-class EdgeType(StrEnum):
-    LEADS_TO = "LEADS_TO"
-    CHOSEN = "CHOSEN"
-    REJECTED = "REJECTED"
-    REQUIRES = "REQUIRES"
-    BLOCKS = "BLOCKS"
-    ENABLES = "ENABLES"
-    SUPERSEDES = "SUPERSEDES"
-    INFORMED = "INFORMED"
-    CONTRADICTS = "CONTRADICTS"
-
-
-class Direction(StrEnum):
-    OUTGOING = "OUTGOING"
-    INCOMING = "INCOMING"
-    BOTH = "BOTH"
-
-
-class Result(StrEnum):
-    PENDING = "PENDING"
-    SUCCESSFUL = "SUCCESSFUL"
-    PARTIAL = "PARTIAL"
-    FAILED = "FAILED"
-    UNKNOWN = "UNKNOWN"
 
 
 SEARCHED_KINDS = (Kind.GOAL, Kind.DECISION, Kind.ACTION, Kind.OUTCOME, Kind.OBSERVATION, Kind.LEARNING)
@@ -76,8 +29,13 @@ class View:
 NOW = View()
 
 
-def native_time(stored: DateTime | datetime) -> datetime:
-    """Always with the same UTC object: Neo4j tells the offset Z from the zone UTC when it compares."""
+def native_time(stored: DateTime | datetime | str) -> datetime:
+    """Always with the same UTC object: Neo4j tells the offset Z from the zone UTC when it compares.
+
+    Queries that return many nodes give their times as text, since the driver takes 65 µs to build each of its own.
+    """
+    if isinstance(stored, str):
+        stored = datetime.fromisoformat(stored.partition("[")[0])
     return (stored.to_native() if isinstance(stored, DateTime) else stored).astimezone(UTC)
 
 

@@ -7,9 +7,10 @@ from datetime import datetime
 from typing import Any
 
 from decisis.graph.limits import ANSWER_OBJECTS, check_answer_size
-from decisis.graph.model import NOW, Direction, Edge, EdgeType, Kind, Node, Result, Status, View
+from decisis.graph.model import NOW, Edge, Node, View
 from decisis.graph.paging import Page, decode_cursor
 from decisis.store import Runner
+from decisis.vocabulary import Direction, EdgeType, Kind, Result, Status
 
 
 def edge_types(via: Iterable[EdgeType] | None) -> list[str]:

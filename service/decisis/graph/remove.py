@@ -2,8 +2,8 @@
 
 from decisis.graph.change import Change, in_one_change
 from decisis.graph.limits import Name, check
-from decisis.graph.model import EdgeType
 from decisis.store import Database
+from decisis.vocabulary import EdgeType
 
 
 async def remove_edge(database: Database, source: str, target: str, type: EdgeType, author: str | None = None) -> bool:

@@ -4,9 +4,10 @@ from decisis.errors import Conflict, Invalid
 from decisis.graph.change import DECISION_DEFAULTS, Change, differences, in_one_change
 from decisis.graph.inputs import NodeChanges, as_properties, check_fields_fit
 from decisis.graph.limits import Name, check
-from decisis.graph.model import Kind, Node, Status
+from decisis.graph.model import Node
 from decisis.graph.reading import nodes_by_id
 from decisis.store import Database
+from decisis.vocabulary import Kind, Status
 
 
 async def update_node(

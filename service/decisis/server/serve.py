@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator
 from urllib.parse import urlsplit
 
 import uvicorn
+from starlette.routing import Route
 
 from decisis.api.app import create_app
 from decisis.api.services import Readiness, Services
 from decisis.graph.model import DEFAULT_TENANT
 from decisis.progress import Report, Step
 from decisis.server.demo import add_demo
+from decisis.server.late_door import LateMcpDoor
 from decisis.server.listening import url_of
 from decisis.server.parts import in_background, open_services
 from decisis.server.signals import cancelled_by_signals
@@ -36,9 +38,10 @@ def serve(
     settings: Settings, listener: socket.socket, *, demo: bool, report: Report, on_ready: Callable[[Services], None]
 ) -> None:
     readiness = Readiness()
+    mcp = LateMcpDoor(readiness)
     hosts = [*settings.allowed_hosts, urlsplit(url_of(listener)).netloc]
     config = uvicorn.Config(
-        create_app(readiness, hosts),
+        create_app(readiness, hosts, [Route("/mcp", mcp, methods=["POST"])]),
         log_config=None,
         access_log=False,
         lifespan="off",
@@ -63,6 +66,7 @@ def serve(
 
         async with contextlib.AsyncExitStack() as stack:
             stack.enter_context(cancelled_by_signals())
+            await stack.enter_async_context(in_background(mcp.keep_open()))
             stack.push_async_callback(stop_answering)
             services = await stack.enter_async_context(open_services(settings, note))
             stack.push_async_callback(stop_answering)

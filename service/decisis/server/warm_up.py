@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from decisis.api.services import Services
 from decisis.errors import Unavailable
 from decisis.graph.change import NewNode
-from decisis.graph.model import Kind, Node
+from decisis.graph.model import Node
 from decisis.search import indexing
 from decisis.search.filters import PrecedentFilter
 from decisis.store import NO_TENANT
+from decisis.vocabulary import Kind
 
 
 async def warm_up(services: Services) -> None:

@@ -14,12 +14,12 @@ from decisis.api.graphql.scalars import After, First, Workspaces, about, describ
 from decisis.decisions import context, log, outcomes
 from decisis.decisions.briefing import briefing
 from decisis.decisions.check import Check, Verdict, check_decisions
-from decisis.decisions.context import Relation
 from decisis.decisions.revisit import due_for_revisit
 from decisis.errors import Refusal
 from decisis.graph import listing, model
 from decisis.graph.limits import LIST_ITEMS, check_count
 from decisis.graph.paging import Page
+from decisis.vocabulary import Relation
 
 Inputs = Annotated[list[DecisionInput], about("Up to 200 decisions.")]
 

@@ -13,12 +13,13 @@ from decisis.api.graphql.scalars import After, AsOf, Author, First, NodeId, Via,
 from decisis.graph import inputs, listing, model, traversal
 from decisis.graph.add import add_graph
 from decisis.graph.limits import GRAPH_EDGES, GRAPH_NODES, Name, check, check_count
-from decisis.graph.model import Direction, EdgeType, View
+from decisis.graph.model import View
 from decisis.graph.paging import Page
 from decisis.graph.reading import nodes_by_id
 from decisis.graph.remove import delete_node, remove_edge
 from decisis.graph.supersede import supersede
 from decisis.graph.update import update_node
+from decisis.vocabulary import Direction, EdgeType
 
 MaxDepth = Annotated[int | None, about("Go no further than this many edges. By default there is no limit.")]
 From = Annotated[ID, strawberry.argument(name="from", description="The id of the node at the start.")]

@@ -9,7 +9,8 @@ from strawberry import ID, UNSET
 from strawberry.scalars import JSON
 
 from decisis.api.graphql.scalars import described
-from decisis.graph.model import DEFAULT_IMPORTANCE, EdgeType, Kind, Result, Status
+from decisis.graph.model import DEFAULT_IMPORTANCE
+from decisis.vocabulary import EdgeType, Kind, Result, Status
 
 
 def optional(description: str) -> Any:

@@ -11,8 +11,8 @@ from decisis.api.graphql.context import Answer, Info
 from decisis.api.graphql.scalars import After, First, Via, about, described
 from decisis.graph import history, model, reading
 from decisis.graph.limits import PageSize, check
-from decisis.graph.model import Direction, EdgeType, Kind, Result, Status
 from decisis.graph.paging import Page
+from decisis.vocabulary import Direction, EdgeType, Kind, Result, Status
 
 
 @strawberry.type(description="Where a page ends.")

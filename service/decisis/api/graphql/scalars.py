@@ -7,8 +7,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from decisis.decisions.check import Verdict
-from decisis.decisions.context import Relation
-from decisis.graph.model import Direction, EdgeType, Kind, Result, Status
+from decisis.vocabulary import Direction, EdgeType, Kind, Relation, Result, Status
 
 
 def parse_time(value: object) -> datetime:

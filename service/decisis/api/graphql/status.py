@@ -8,8 +8,8 @@ from strawberry import ID
 from decisis.api.graphql.context import Answer, Info
 from decisis.api.graphql.scalars import described
 from decisis.graph import listing
-from decisis.graph.model import Kind
 from decisis.search import backlog
+from decisis.vocabulary import Kind
 
 
 @strawberry.type(description="How many nodes there are of one kind.")

@@ -1,6 +1,6 @@
 import pytest
 
-from decisis.importers.dates import read_time
+from decisis.times import read_time
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,33 @@
+"""mcp."""
+
+from typing import Annotated
+
+from typer import Option
+
+from decisis.cli.common import clear_errors
+
+# How long a silent client is waited for before the SDK is loaded anyway.
+_GREETING_SECONDS = 0.5
+
+
+def mcp(
+    tools: Annotated[
+        str | None, Option(metavar="GROUPS", help="Only these, such as decisions,graph. Default: all.")
+    ] = None,
+) -> None:
+    """Serve the tools to an agent over MCP on stdin and stdout."""
+    from decisis.mcp.greeting import Greeter
+    from decisis.mcp.listing import read_listing
+    from decisis.mcp.pipes import Pipes
+
+    with clear_errors():
+        listing = read_listing(None if tools is None else tools.split(","))
+    pipes = Pipes(Greeter(listing))
+    # An import holds the interpreter for long stretches, and the greeting comes first.
+    pipes.greeted.wait(_GREETING_SECONDS)
+
+    import asyncio
+
+    from decisis.mcp.stdio import serve_stdio
+
+    asyncio.run(serve_stdio(listing, pipes))

@@ -1,0 +1,71 @@
+"""Sends GraphQL to the service from asyncio, and sends it again while the service is briefly away."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from typing import Any
+
+import httpx2
+
+from decisis.client.answers import data_of
+from decisis.client.local_service import service_url
+from decisis.client.requests import Patience, encoded, http_client, reaching
+from decisis.errors import Unavailable
+from decisis.progress import Step
+from decisis.settings import Settings
+
+
+class AsyncConnection:
+    """Every request has to be safe to repeat: give what it creates an id."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._located: Future[str] | None = None
+        self._http: httpx2.AsyncClient | None = None
+        self._patience = Patience()
+        self.waiting_for: Step | None = None
+        """What the local service is doing, while it is not ready."""
+
+    def begin_to_locate(self) -> Future[str]:
+        """Finds the service, or starts the local one, in a thread that all requests share and none has to await."""
+        if self._located is None or (self._located.done() and self._located.exception()):
+            located: Future[str] = Future()
+            self._located = located
+            located.set_running_or_notify_cancel()
+            threading.Thread(target=self._locate, args=[located], daemon=True).start()
+        return self._located
+
+    async def execute(self, query: str, /, **variables: Any) -> dict[str, Any]:
+        body = encoded(query, variables)
+        pauses = self._patience.pauses()
+        while True:
+            located = self.begin_to_locate()
+            url = located.result() if located.done() else await asyncio.wrap_future(located)
+            self._http = self._http or http_client(httpx2.AsyncClient, url, self._settings)
+            try:
+                with reaching(url):
+                    response = await self._http.post(f"{url}/graphql", content=body)
+                self._patience.has_answered = True
+                return data_of(response)
+            except Unavailable:
+                if self._located is located:
+                    self._located = None
+                if (pause := next(pauses, None)) is None:
+                    raise
+            await asyncio.sleep(pause)
+
+    async def close(self) -> None:
+        http, self._http = self._http, None
+        if http is not None:
+            await http.aclose()
+
+    def _locate(self, located: Future[str]) -> None:
+        def report(step: Step) -> None:
+            self.waiting_for = step
+
+        try:
+            located.set_result(service_url(self._settings, report))
+        except Exception as error:
+            located.set_exception(error)
+        finally:
+            self.waiting_for = None

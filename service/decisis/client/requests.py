@@ -1,0 +1,83 @@
+"""What the blocking and the asynchronous connection share: how a request is made, and how long it is repeated."""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import httpx2
+
+from decisis.errors import Invalid, SetupError, Unavailable
+from decisis.settings import Settings
+
+Http = TypeVar("Http", httpx2.Client, httpx2.AsyncClient)
+
+TIMEOUT = httpx2.Timeout(45, connect=5)
+PATIENCE_SECONDS = 30
+# Where nothing has ever answered, the address is more likely wrong than the service restarting.
+_FIRST_CONTACT_SECONDS = 1
+
+
+class Patience:
+    has_answered = False
+
+    def pauses(self) -> Iterator[float]:
+        """The waits between the tries of one request. The time counts from its first failure."""
+        began, pause = time.monotonic(), 0.05
+        while time.monotonic() - began <= (PATIENCE_SECONDS if self.has_answered else _FIRST_CONTACT_SECONDS):
+            yield pause
+            pause = min(2 * pause, 1)
+
+
+def http_options(url: str) -> dict[str, Any]:
+    """A proxy from the environment cannot reach our loopback port, and loading certificates takes time."""
+    parts = urlsplit(url)
+    is_local = parts.hostname in ("localhost", "127.0.0.1", "::1") and parts.scheme == "http"
+    return {"timeout": TIMEOUT, "trust_env": not is_local, "verify": not is_local}
+
+
+def http_client(kind: type[Http], url: str, settings: Settings | None) -> Http:
+    headers = {"content-type": "application/json"}
+    if settings and settings.api_key:
+        key = settings.api_key.get_secret_value().strip()
+        if not (key.isascii() and key.isprintable()):
+            raise SetupError("The API key holds characters that no key has. Check DECISIS_API_KEY.")
+        headers["authorization"] = f"Bearer {key}"
+    try:
+        return kind(headers=headers, **http_options(url))
+    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+        raise SetupError(
+            f"The proxy or certificates of this environment cannot be used: {str(error).rstrip('.')}. "
+            "Check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+        ) from None
+
+
+@contextmanager
+def reaching(url: str) -> Iterator[None]:
+    try:
+        yield
+    except (httpx2.InvalidURL, UnicodeError) as error:
+        raise SetupError(f"DECISIS_URL is not an address: {error}.") from None
+    except httpx2.RequestError as error:
+        where = urlsplit(url).netloc.rpartition("@")[2]
+        reason = str(error).rstrip(".") or type(error).__name__
+        raise Unavailable(f"No answer from {where}: {reason}. Check that the service runs, and DECISIS_URL.") from None
+
+
+def encoded(query: str, variables: Mapping[str, Any]) -> bytes:
+    try:
+        text = json.dumps({"query": query, "variables": variables}, ensure_ascii=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Invalid(
+            f"The request cannot be written as JSON: {error}. Use plain lists, dicts, text and numbers."
+        ) from None
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        # Python keeps the bytes of an argument or a folder's name that are not UTF-8 as halves of surrogate pairs.
+        before, after = text[: error.start].rpartition('"')[2], text[error.start :].partition('"')[0]
+        raise Invalid(
+            f'"{before[-30:]}{after[:30]}" is not UTF-8 text. Convert it, or set your terminal to UTF-8.'
+        ) from None

@@ -1,0 +1,1 @@
+"""Offers the tools over the Model Context Protocol."""

@@ -1,0 +1,45 @@
+"""Tells a model what went wrong, in the names of the tools and not of GraphQL."""
+
+import re
+
+from decisis.errors import DecisisError, NotFound, Refusal
+from decisis.tools.tool import Tool
+from decisis.tools.wording import inline, shortened
+
+_MESSAGE_LENGTH = 2_000
+# A field of GraphQL, and the parameters that stand for it.
+_PARAMETERS = {
+    "informedBy": "memoriesConsidered",
+    "alternatives": "alternativesConsidered",
+    "supersedes": "supersedesDecisionId",
+    "parent": "parentId",
+    "metrics": "outcomeMetrics",
+    "revisitAfter": "revisit_after",
+    "author": "userId",
+    "label": "action",
+}
+_WAYS_OUT = {
+    " Give it an outcome with graphAdd: an OUTCOME node and a LEADS_TO edge.": " Use add_node with kind outcome.",
+    "first undo that: remove the SUPERSEDES edge with edgeRemove.": "ask a person to undo that.",
+    "or set split if": "or call supersede with split if",
+}
+
+
+def explain(error: DecisisError, tool: Tool | None) -> str:
+    parameters = tool.parameters.input_schema()["properties"] if tool else {}
+
+    def renamed(start: re.Match[str]) -> str:
+        return (
+            name if (name := _PARAMETERS.get(start[1], "")) in parameters and start[1] not in parameters else start[1]
+        )
+
+    faults = error.faults if isinstance(error, Refusal) else [error]
+    messages = (
+        re.sub(r"^(?:changes\.|filter\.|nodes\[0\]\.|edges\[0\]\.)?(\w+)", renamed, str(fault)) for fault in faults
+    )
+    message = " ".join(dict.fromkeys(messages))
+    for theirs, ours in _WAYS_OUT.items():
+        message = message.replace(theirs, ours)
+    if isinstance(error, NotFound) and "recall" not in message:
+        message += " Nothing was changed. Searches and lists give the right ids."
+    return inline(shortened(message, _MESSAGE_LENGTH))

@@ -1,0 +1,59 @@
+"""The fixed sets of names that the service and its clients share."""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    GOAL = "GOAL"
+    DECISION = "DECISION"
+    OPTION = "OPTION"
+    ACTION = "ACTION"
+    OUTCOME = "OUTCOME"
+    OBSERVATION = "OBSERVATION"
+    REVISIT = "REVISIT"
+    LEARNING = "LEARNING"
+    RULE = "RULE"
+    SELECTION = "SELECTION"
+
+
+class Status(StrEnum):
+    PROPOSED = "PROPOSED"
+    ACTIVE = "ACTIVE"
+    COMPLETED = "COMPLETED"
+    SUPERSEDED = "SUPERSEDED"
+    REJECTED = "REJECTED"
+    DEPRECATED = "DEPRECATED"
+
+
+class EdgeType(StrEnum):
+    LEADS_TO = "LEADS_TO"
+    CHOSEN = "CHOSEN"
+    REJECTED = "REJECTED"
+    REQUIRES = "REQUIRES"
+    BLOCKS = "BLOCKS"
+    ENABLES = "ENABLES"
+    SUPERSEDES = "SUPERSEDES"
+    INFORMED = "INFORMED"
+    CONTRADICTS = "CONTRADICTS"
+
+
+class Direction(StrEnum):
+    OUTGOING = "OUTGOING"
+    INCOMING = "INCOMING"
+    BOTH = "BOTH"
+
+
+class Result(StrEnum):
+    PENDING = "PENDING"
+    SUCCESSFUL = "SUCCESSFUL"
+    PARTIAL = "PARTIAL"
+    FAILED = "FAILED"
+    UNKNOWN = "UNKNOWN"
+
+
+class Relation(StrEnum):
+    INFORMED_BY = "INFORMED_BY"
+    DECISION = "DECISION"
+    RESULTED_IN = "RESULTED_IN"
+    SUPERSEDES = "SUPERSEDES"
+    SUPERSEDED_BY = "SUPERSEDED_BY"

@@ -1,0 +1,41 @@
+import asyncio
+import socket
+import threading
+
+import pytest
+import uvicorn
+
+from decisis.api.app import create_app
+from decisis.api.graphql import endpoint
+from decisis.api.services import Readiness
+
+
+class Door:
+    """The real app on a port, in front of which a test can lose answers."""
+
+    def __init__(self, app):
+        self.app, self.answers_to_lose, self.headers = app, 0, {}
+
+    async def __call__(self, scope, receive, send):
+        self.headers = dict(scope["headers"])
+        if not self.answers_to_lose:
+            return await self.app(scope, receive, send)
+        self.answers_to_lose -= 1
+        await self.app(scope, receive, lambda message: asyncio.sleep(0))
+        await send({"type": "http.response.start", "status": 502})
+        return await send({"type": "http.response.body"})
+
+
+@pytest.fixture
+async def door(api, monkeypatch):
+    """It serves the tenant of `api`, on the tests' event loop: call a blocking client through a thread."""
+    monkeypatch.setattr(endpoint, "DEFAULT_TENANT", api.tenant)
+    door = Door(create_app(Readiness(api.services)))
+    server = uvicorn.Server(uvicorn.Config(door, log_config=None, lifespan="off", ws="none", interface="asgi3"))
+    server.capture_signals = threading.Lock
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        door.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        serving = asyncio.create_task(server.serve([listener]))
+        yield door
+        server.should_exit = True
+        await serving

@@ -1,0 +1,91 @@
+"""What a model is really sent. The function model stands where the LLM would."""
+
+import asyncio
+
+import pytest
+from pydantic_ai import Agent, ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
+
+from decisis import DecisionsConfig
+from decisis import pydantic_ai as integration
+from decisis.pydantic_ai import Decisions
+from decisis.tools import TOOLS
+
+LOG = ToolCallPart(
+    "log_decision",
+    {"action": "cached_layers", "context": "Builds download the same packages", "rationale": "It is the cheapest fix"},
+)
+
+
+class Model:
+    """Makes one tool call in each run, and keeps what it was sent."""
+
+    def __init__(self, call=LOG):
+        self.call, self.instructions, self.results, self.tools = call, [], [], set()
+
+    def respond(self, messages, info):
+        self.instructions.append(info.instructions)
+        self.tools = {tool.name for tool in info.function_tools}
+        if len(messages) == 1:
+            return ModelResponse([self.call])
+        self.results.append(str(messages[-1].parts[0].content))
+        return ModelResponse([TextPart("Done")])
+
+    def agent(self, decisions):
+        return Agent(FunctionModel(self.respond), instructions="Be brief.", capabilities=[decisions])
+
+
+@pytest.mark.parametrize(
+    ("settings", "goal_seen", "decision_seen"),
+    [
+        ({}, [True] * 4, [False, False, True, True]),
+        ({"inject_strategy": "every_iteration"}, [True] * 4, [False, True, True, True]),
+        ({"auto_inject": False}, [False] * 4, [False] * 4),
+        ({"inject_strategy": "every_iteration", "decision_limit": 0}, [True] * 4, [False] * 4),
+    ],
+)
+async def test_the_briefing_is_injected_as_configured_over_two_runs(api, door, settings, goal_seen, decision_seen):
+    await api.add("g1", "GOAL", label="Cut build time", workspace="shop")
+    await api.add("g2", "GOAL", label="Another project's goal")
+    model = Model()
+    agent = model.agent(Decisions(DecisionsConfig(url=door.url, workspace="shop", **settings)))
+
+    outputs = [(await agent.run("Speed up the build")).output for _ in range(2)]
+
+    assert (outputs, model.tools) == (["Done", "Done"], set(TOOLS))
+    assert [sent.count("- [g1] Cut build time") == 1 for sent in model.instructions] == goal_seen
+    assert ["cached_layers" in sent for sent in model.instructions] == decision_seen
+    assert all("Be brief." in sent and "find_precedent" in sent and "g2" not in sent for sent in model.instructions)
+    assert model.results[0].startswith("Decision logged: cached_layers\nID: mem_")
+
+
+async def test_a_mistake_goes_back_to_the_model(door):
+    model = Model(ToolCallPart("get_decision_context", {"decisionId": "mem_x"}))
+
+    assert (await model.agent(Decisions(url=door.url)).run("Why?")).output == "Done"
+    assert "No decision has the id mem_x" in model.results[0]
+
+
+async def test_with_the_service_away_the_agent_runs_on_and_a_warning_is_logged(unused_tcp_port, caplog):
+    model = Model()
+
+    assert (await model.agent(Decisions(url=f"http://127.0.0.1:{unused_tcp_port}")).run("Go")).output == "Done"
+
+    assert not any("Where things stand" in sent for sent in model.instructions)
+    assert [record.levelname for record in caplog.records if "without a briefing" in record.message] == ["WARNING"]
+    assert "No answer from" in model.results[0]
+
+
+async def test_a_service_that_hangs_does_not_hold_the_agent(monkeypatch, caplog):
+    monkeypatch.setattr(integration, "_BRIEFING_SECONDS", 0.1)
+    listening = []
+    silent = await asyncio.start_server(lambda reader, writer: listening.append(writer), "127.0.0.1", 0)
+    decisions = Decisions(url=f"http://127.0.0.1:{silent.sockets[0].getsockname()[1]}")
+
+    result = await Agent(
+        FunctionModel(lambda messages, info: ModelResponse([TextPart("Done")])), capabilities=[decisions]
+    ).run("Go")
+
+    for one in (*listening, silent):
+        one.close()
+    assert (result.output, "did not answer in time" in caplog.text) == ("Done", True)
