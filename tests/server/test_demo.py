@@ -1,5 +1,5 @@
-from decisis.graph.model import EdgeType
 from decisis.server.demo import add_demo
+from decisis.vocabulary import EdgeType
 
 EVERYTHING = "{ nodes(first: 100) { nodes { id revision workspace edges { edges { type } } } } }"
 

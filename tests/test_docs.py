@@ -1,0 +1,53 @@
+"""The docs are run, so that they stay true."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from decisis.settings import Settings
+from scripts.write_references import generated
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+async def test_the_examples_of_the_api_give_the_answers_shown(api):
+    compared = 0
+    for language, text in blocks("docs/api.md"):
+        if language == "graphql":
+            answer = await api.raw(text)
+            assert "errors" not in answer
+            assert not any(isinstance(value, dict) and value.get("userErrors") for value in answer["data"].values())
+        elif language == "json":
+            assert answer["data"] == json.loads(text)
+            compared += 1
+
+    assert compared
+
+
+def test_what_is_generated_from_the_code_is_current():
+    stale = [path.name for path, text in generated().items() if path.read_text(encoding="utf-8") != text]
+
+    assert stale == [], "Run: uv run python scripts/write_references.py"
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs" / "running.md").read_text(encoding="utf-8")
+
+    assert [name for name in Settings.model_fields if f"`DECISIS_{name.upper()}`" not in page] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
