@@ -29,7 +29,7 @@ class Forbidden(DecisisError):
 
 
 class Refusal(DecisisError):
-    """The request is at fault, and nothing was written."""
+    """The request is at fault, and nothing was written unless the message says otherwise."""
 
     def __init__(self, message: str, field: Sequence[str | int] = (), others: Sequence["Refusal"] = ()) -> None:
         super().__init__(message)

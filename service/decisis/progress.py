@@ -18,3 +18,5 @@ class Step:
 
 # May be called often, and from any thread.
 Report = Callable[[Step], None]
+# For work on so many items: its stage, how many are done, and of how many.
+Progress = Callable[[str, int, int], None]

@@ -96,3 +96,12 @@ async def test_the_replay_of_a_backdated_decision_leaves_out_what_is_dated_later
             "outcomes": [{"id": "early"}],
         }
     ]
+
+
+async def test_a_replay_shows_evidence_as_it_was_before_the_decision_superseded_it(api):
+    await api.log("old")
+    await api.log("d", informedBy=["old"], supersedes=["old"])
+
+    [known] = (await context(api, "d", REPLAY))["replay"]["known"]
+
+    assert (known["status"], known["current"]) == ("ACTIVE", [{"id": "old"}])

@@ -63,3 +63,14 @@ async def test_only_a_decision_takes_an_outcome(api, id, error):
 
     with pytest.raises(Refused, match=error):
         await api.outcome(id, "FAILED")
+
+
+async def test_an_outcome_named_for_its_result_is_renamed_with_it(api):
+    await api.log("d")
+    await api.outcome("d", "SUCCESSFUL", id="bare")
+    await api.outcome("d", "SUCCESSFUL", id="noted", notes="Went well")
+
+    assert [(await api.update(id, "label", result="FAILED"))["label"] for id in ("bare", "noted")] == [
+        "Failed",
+        "Went well",
+    ]

@@ -1,6 +1,6 @@
 import pytest
 
-from decisis.search.terms import identifiers, words
+from decisis.search.terms import identifiers, word_count, words
 
 
 @pytest.mark.parametrize(
@@ -31,3 +31,7 @@ def test_a_plain_word_an_amount_or_a_date_is_not(term):
 
 def test_words_hold_nothing_that_lucene_would_read_as_syntax():
     assert words('C++ AND node:(a_b) "Ｘ"^2 /決定*') == ["c", "and", "node", "a", "b", "x", "2", "決", "定"]  # noqa: RUF001
+
+
+def test_text_without_spaces_counts_as_many_words():
+    assert word_count("ビルドが遅いので層を保存する" * 10) > 60

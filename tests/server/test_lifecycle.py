@@ -2,6 +2,7 @@
 
 import signal
 import stat
+from itertools import takewhile
 
 import httpx2
 import psutil
@@ -24,7 +25,7 @@ def kill_service(user):
 def first(tmp_path_factory):
     with user_at(tmp_path_factory.mktemp("first") / "home") as user:
         process = user.serve("--demo")
-        user.boot_message = "".join(process.stdout.readline() for _ in range(5))
+        user.boot_message = "".join(takewhile(lambda line: "Try" not in line, process.stdout))
         yield user
 
 

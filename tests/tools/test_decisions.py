@@ -194,3 +194,26 @@ async def test_answers_are_bounded_and_say_what_they_left_out(agent, api):
         "more matches" in replies[1].text,
         "- and 5 more" in replies[2].text,
     ] == [True] * 3
+
+
+async def test_a_match_shows_a_corrected_label_an_outcome_added_as_a_node_and_its_id_unchanged(agent, api):
+    await api.log("#42", action="pinned_base_image", label="pinned_base_image", context=SITUATION)
+    await agent.call("update_node", id="#42", label="Pin by digest")
+    await agent.call("add_node", kind="outcome", label="Broke production", result="failed", parent_id="#42")
+
+    shown = (await agent.call("find_precedent", situation=SITUATION)).text.splitlines()
+
+    assert {"**Label:** Pin by digest", "**Outcome:** Broke production", "ID: #42"} <= set(shown)
+
+
+async def test_a_miss_under_a_filter_says_that_the_filter_may_be_why(agent):
+    await agent.log()
+
+    assert (
+        "within the filters"
+        in (await agent.call("find_precedent", situation=SITUATION, outcomeWanted="successful")).text
+    )
+    assert "within the filters" not in (await agent.call("find_precedent", situation="Yellow tomato leaves")).text
+    assert (await agent.call("recall", query=SITUATION, filters={"decisionOutcome": "", "tags": None})).facts[
+        "memories"
+    ]

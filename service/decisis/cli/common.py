@@ -23,8 +23,6 @@ Workspace = Annotated[
     typer.Option("--workspace", "-w", help="Default: DECISIS_WORKSPACE, or the name of the git repository or folder."),
 ]
 
-USER_ERRORS = "userErrors { code message field }"
-
 
 class Result(StrEnum):
     PENDING = auto()
@@ -45,10 +43,6 @@ class Status(StrEnum):
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
-
-
-def without_blanks(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
 
 
 @contextmanager

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from decisis.asking import ALL_WORKSPACES, without_blanks
 from decisis.cli.arguments import fraction, moment
-from decisis.cli.common import AsJson, Result, Status, connected, print_json, without_blanks
+from decisis.cli.common import AsJson, Result, Status, connected, print_json
 from decisis.cli.terminal import print_line
 
 _FIND = """query($situation: String!, $filter: PrecedentFilter, $first: Int!) {
@@ -44,7 +45,6 @@ def find(
     as_json: AsJson = False,
 ) -> None:
     """Find the earlier decisions that bear on a situation."""
-    from decisis.client.defaults import ALL_WORKSPACES
 
     with connected(as_json) as (connection, _):
         wanted = without_blanks(

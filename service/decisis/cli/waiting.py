@@ -3,10 +3,11 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
+from decisis import progress
 from decisis.progress import Report
 
 if TYPE_CHECKING:
@@ -60,8 +61,7 @@ def steps() -> Iterator[Report]:
 
 
 @contextmanager
-def counted() -> Iterator[Callable[[str, int, int], None]]:
-    """For work on so many items: its stage, how many are done, and of how many."""
+def counted() -> Iterator[progress.Progress]:
     with closing(_Display()) as display:
 
         def count(stage: str, done: int, total: int) -> None:

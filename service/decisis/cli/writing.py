@@ -4,18 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from decisis.asking import USER_ERRORS, without_blanks
 from decisis.cli.arguments import fraction, json_value, moment
-from decisis.cli.common import (
-    USER_ERRORS,
-    AsJson,
-    Author,
-    Result,
-    Status,
-    Workspace,
-    connected,
-    print_json,
-    without_blanks,
-)
+from decisis.cli.common import AsJson, Author, Result, Status, Workspace, connected, print_json
 from decisis.cli.terminal import plain
 from decisis.ids import new_id
 

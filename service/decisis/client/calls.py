@@ -18,7 +18,6 @@ T = TypeVar("T")
 Time = date | str
 """A datetime, a date, or either in ISO 8601. Without a zone it is UTC."""
 
-USER_ERRORS = "userErrors { code message field }"
 PAGE_INFO = "pageInfo { hasNextPage endCursor }"
 EDGE = "type source: from { id } target: to { id } metadata createdAt"
 _NODE = """

@@ -4,10 +4,9 @@ import getpass
 from collections.abc import Sequence
 from pathlib import Path
 
+from decisis.asking import ALL_WORKSPACES
 from decisis.errors import Invalid
 from decisis.settings import Settings
-
-ALL_WORKSPACES = "*"
 
 
 def workspace_for(settings: Settings, named: str | None = None, place: Path | None = None) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Unpack
 
-from decisis.client.calls import EDGE, USER_ERRORS, Call, Defaults, Time, as_input, call, edge_of, node_of
+from decisis.asking import USER_ERRORS
+from decisis.client.calls import EDGE, Call, Defaults, Time, as_input, call, edge_of, node_of
 from decisis.ids import new_id
 from decisis.inputs import DecisionInput, DecisionOptions, EdgeInput, NodeChanges, NodeInput, NodeOptions
 from decisis.types import Decision, Edge, EdgeType, Graph, Kind, Node, Result

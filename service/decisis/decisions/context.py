@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from decisis.graph.change import not_found
 from decisis.graph.limits import ANSWER_OBJECTS, Name, check, check_answer_size
@@ -77,4 +77,8 @@ async def replay(runner: Runner, decision: Node) -> Replay:
     if then is None:
         raise not_found(decision.id, ["id"], deleted=True)
     [known] = await neighbours(runner, [then], Direction.INCOMING, [EdgeType.INFORMED])
+    # What the decision itself did to its evidence, such as superseding it, was not known when it was made.
+    just_before = View(decision.recorded_at - timedelta(microseconds=1), view.horizon)
+    earlier = await nodes_by_id(runner, [node.id for node in known], just_before)
+    known = [earlier.get(node.id, node) for node in known]
     return Replay(min(decision.created_at, decision.recorded_at), then, known, backdated)

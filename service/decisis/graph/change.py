@@ -26,9 +26,9 @@ class NewNode:
     def __init__(self, kind: Kind, properties: Mapping[str, Any], *, searchable: bool = True) -> None:
         self.kind = kind
         self.searchable = searchable and kind in SEARCHED_KINDS
-        defaults = {"status": default_status(kind).value, "workspace": DEFAULT_WORKSPACE}
+        defaults: dict[str, Any] = {"status": default_status(kind).value, "workspace": DEFAULT_WORKSPACE}
         if kind is Kind.DECISION:
-            defaults = {**defaults, **DECISION_DEFAULTS, "outcome": Result.PENDING.value}  # type: ignore[dict-item]
+            defaults |= {**DECISION_DEFAULTS, "outcome": Result.PENDING.value}
         given = {**properties, "kind": kind.value, "revision": 1, "updatedBy": properties.get("author")}
         self.properties = defaults | {name: value for name, value in given.items() if value is not None}
         self.id: str = properties["id"]

@@ -41,6 +41,8 @@ async def update_node(
 
         judged = []
         if "result" in differing:
+            if node.result and differing["result"] and node.label == node.result.title():
+                differing.setdefault("label", differing["result"].title())
             judged = [row["id"] for row in await change.transaction.read("graph/decisions_of_outcome", id=id)]
             await change.lock(judged)
         [revised] = await change.revise({id: differing}, author)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,9 +11,7 @@ from decisis.client.connection import Connection
 from decisis.errors import IdTaken
 from decisis.importers.ordering import in_order
 from decisis.importers.records import Fault, FileRefused, Record
-
-# The stage, how many are done, and of how many.
-Progress = Callable[[str, int, int], None]
+from decisis.progress import Progress
 
 _BATCH = 200
 _BATCH_BYTES = 900_000

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from decisis.graph.model import SEARCHED_KINDS, Node
-from decisis.search.terms import identifiers, opaque, words
+from decisis.search.terms import identifiers, opaque, word_count, words
 from decisis.vocabulary import Kind, Result
 
 MOST_PASSAGES = 3
@@ -40,7 +40,7 @@ def passages(node: Node) -> list[str]:
     situation = _joined(title, node.context)
     whole = _whole(node)
     found = [whole]
-    if len(whole.split()) > _SHORT_TEXT:
+    if word_count(whole) > _SHORT_TEXT:
         found.append(title)
         if node.context and len(whole) > 2 * len(situation):
             found.append(situation)

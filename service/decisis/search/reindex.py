@@ -1,21 +1,18 @@
 """Builds every tenant's entries anew, with any model, beside the old ones, and then moves search over to them."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
 from decisis.errors import SetupError
 from decisis.graph.model import SEARCHED_KINDS, native_time
+from decisis.progress import Progress
 from decisis.search import entries, indexing
 from decisis.search.generation import Generation
 from decisis.search.indexer import BATCH
 from decisis.search.models import EmbeddingModel
 from decisis.store import Database
 from decisis.store.database import TRANSACTION_SECONDS
-
-# The stage, how many are done, and of how many.
-Progress = Callable[[str, int, int], None]
 
 _KINDS = [kind.value for kind in SEARCHED_KINDS]
 _REMOVAL_BATCH = 2_000

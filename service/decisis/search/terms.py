@@ -7,6 +7,7 @@ import unicodedata
 # Chinese and Japanese have no spaces, so each character is a word, as Lucene has it too.
 _UNSPACED = "\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]{{1,40}}")
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _COMPOUND = re.compile(r"[A-Za-z0-9]+(?:(?:[-.]|_+)[A-Za-z0-9]+)*")
 _IDENTIFIER = re.compile(
     r"""
@@ -28,6 +29,11 @@ _SHORTEST_IDENTIFIER = 4
 def words(text: str) -> list[str]:
     """In lower case, which also keeps AND, OR and NOT from being operators."""
     return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def word_count(text: str) -> int:
+    """Roughly. Without spaces, a word is about two characters."""
+    return len(text.split()) + len(_UNSPACED_CHARACTER.findall(text)) // 2
 
 
 def identifiers(text: str) -> list[str]:

@@ -110,6 +110,7 @@ _EDGES = [
 async def add_demo(database: Database) -> None:
     """Once it is whole it is left alone, so what the user has done with it stays."""
     last_step = (await nodes_by_id(database, ["demo-bigger-runners"])).get("demo-bigger-runners")
+    # Its third revision, after its outcome, is the supersession that is written last.
     if last_step is not None and last_step.revision > 2:
         return
     try:

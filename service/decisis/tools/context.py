@@ -4,9 +4,10 @@ from typing import Any
 
 from pydantic import Field
 
+from decisis.asking import without_blanks
 from decisis.errors import NotFound
 from decisis.tools.parameters import CamelParameters, Reader, UnusedWorkspace
-from decisis.tools.tool import Caller, Reply, reads, without_blanks
+from decisis.tools.tool import Caller, Reply, reads
 from decisis.tools.wording import (
     BRIEF_NODE,
     FLAG_FIELDS,
@@ -17,8 +18,11 @@ from decisis.tools.wording import (
     flags,
     inline,
     labelled,
+    latest_notes,
+    own_label,
     section,
     shortened,
+    whole_id,
 )
 
 _TEXT_LENGTH = 4_000
@@ -30,14 +34,14 @@ _CONTEXT = f"""query($id: ID!, $chain: Boolean!, $replay: Boolean!) {{
     decision {{
       id label action context content rationale domain importance confidence createdAt workspace author policyApplied
       exceptionType supersededReason revisitAfter revisitReason {FLAG_FIELDS}
-      options {{ chosen option {{ label }} }} outcomes {{ content }}
+      options {{ chosen option {{ label }} }} outcomes {{ label content }}
     }}
     entities
     informedBy @include(if: $chain) {{ ...brief }}
     ledTo @include(if: $chain) {{ ...brief }}
     timeline @include(if: $chain) {{ at relation node {{ ...brief }} }}
     replay @include(if: $replay) {{
-      at reconstructed decision {{ ...brief }} known {{ ...brief content rationale ... on Decision {{ context }} }}
+      at reconstructed known {{ ...brief content rationale ... on Decision {{ context }} }}
     }}
   }}
 }}
@@ -97,12 +101,13 @@ def _facts(story: dict[str, Any]) -> dict[str, Any]:
     return without_blanks(
         **{name: decision[name] for name in plain},
         action=decision["action"] or decision["label"],
+        label=own_label(decision),
         status=decision["status"].lower(),
         outcome=decision["outcome"].lower(),
         flags=flags(decision),
         **{name: shortened(decision[name], _TEXT_LENGTH) for name in ("context", "content", "rationale")},
         **{name: shortened(decision[name], _NOTE_LENGTH) for name in ("supersededReason", "revisitReason")},
-        outcomeNotes=shortened(decision["outcomes"][-1]["content"], _TEXT_LENGTH) if decision["outcomes"] else None,
+        outcomeNotes=shortened(latest_notes(decision), _TEXT_LENGTH),
         **{name: items for name, (items, _) in shown.items() if name != "known"},
         replay=replay and {"at": replay["at"], "reconstructed": replay["reconstructed"], "known": shown["known"][0]},
         leftOut={name: more for name, (_, more) in shown.items() if more},
@@ -152,8 +157,8 @@ def _text(facts: dict[str, Any]) -> str:
 def _details(facts: dict[str, Any]) -> list[str | None]:
     revisit = facts.get("revisitAfter") and f"after {facts['revisitAfter'][:10]} {facts.get('revisitReason', '')}"
     details = {
-        "ID": facts["id"],
         "Action": facts["action"],
+        "Label": facts.get("label"),
         "Outcome": facts["outcome"],
         "Outcome notes": facts.get("outcomeNotes"),
         "Domain": facts.get("domain"),
@@ -167,4 +172,4 @@ def _details(facts: dict[str, Any]) -> list[str | None]:
         "Policy": facts.get("policyApplied"),
         "Revisit": revisit,
     }
-    return [labelled(f"- {name}:", value) for name, value in details.items()]
+    return [f"- ID: {whole_id(facts['id'])}", *(labelled(f"- {name}:", value) for name, value in details.items())]

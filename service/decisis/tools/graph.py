@@ -4,10 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from decisis.asking import USER_ERRORS, without_blanks
 from decisis.errors import Invalid
 from decisis.ids import new_id
 from decisis.tools.parameters import Author, Choice, Date, Fraction, Parameters, UnusedWorkspace, WriteWorkspace
-from decisis.tools.tool import USER_ERRORS, Caller, Reply, without_blanks, writes
+from decisis.tools.tool import Caller, Reply, writes
 from decisis.tools.wording import BRIEF_NODE, brief, entry, inline, labelled, lines
 
 Status = Choice[Literal["proposed", "active", "completed", "rejected", "deprecated"]]

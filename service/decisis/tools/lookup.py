@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from decisis.asking import without_blanks
 from decisis.tools.parameters import CamelParameters, Choice, Importance, Object, Reader, SearchWorkspace, Texts
-from decisis.tools.tool import Caller, Reply, reads, without_blanks, workspaces_to_search
+from decisis.tools.tool import Caller, Reply, reads, workspaces_to_search
 from decisis.tools.wording import (
     BRIEF_NODE,
     FLAG_FIELDS,
@@ -16,8 +17,11 @@ from decisis.tools.wording import (
     flags,
     inline,
     labelled,
+    latest_notes,
     lines,
+    own_label,
     shortened,
+    whole_id,
 )
 
 MOST_PRECEDENTS = 20
@@ -32,7 +36,8 @@ PRECEDENTS = f"""query($situation: String!, $filter: PrecedentFilter, $first: In
     matches {{
       similarity reasons
       decision {{
-        id label action context content rationale policyApplied workspace createdAt outcomes {{ content }} {FLAG_FIELDS}
+        id label action context content rationale policyApplied workspace createdAt
+        outcomes {{ label content }} {FLAG_FIELDS}
       }}
     }}
   }}
@@ -81,12 +86,14 @@ async def find_precedent(caller: Caller, given: FindPrecedent) -> Reply:
     more = len(search["matches"]) > given.top_k
     text = lines(
         f"Found {count(len(found), 'relevant precedent')}:" if found else _NEW_SITUATION,
+        _FILTERED if not found and wanted != {"includeExceptions": True} else None,
         *(_precedent_text(place, precedent) for place, precedent in enumerate(found, 1)),
         _footer(more, search["unindexed"], given.top_k < MOST_PRECEDENTS),
     )
     return Reply(text, {"precedents": found, "hasMore": more, "unindexed": search["unindexed"]})
 
 
+_FILTERED = "That holds within the filters given. Without outcomeWanted, domain and the others there may be one."
 _NEW_SITUATION = (
     "No precedent found: this situation is new. Once you have decided, consider setting a precedent: "
     "call log_decision with setsPrecedent."
@@ -98,6 +105,7 @@ def _precedent(match: dict[str, Any], length: int) -> dict[str, Any]:
     return without_blanks(
         id=decision["id"],
         action=shortened(decision["action"] or decision["label"], LABEL_LENGTH),
+        label=shortened(own_label(decision), LABEL_LENGTH),
         similarity=round(match["similarity"], 3),
         flags=flags(decision),
         status=decision["status"].lower(),
@@ -109,7 +117,7 @@ def _precedent(match: dict[str, Any], length: int) -> dict[str, Any]:
         content=shortened(decision["content"], length),
         rationale=shortened(decision["rationale"], length),
         policyApplied=shortened(decision["policyApplied"], LABEL_LENGTH),
-        outcomeNotes=shortened(decision["outcomes"][-1]["content"], length) if decision["outcomes"] else None,
+        outcomeNotes=shortened(latest_notes(decision), length),
     )
 
 
@@ -139,6 +147,7 @@ def _precedent_text(place: int, precedent: dict[str, Any]) -> str:
         f"Similarity: {precedent['similarity']:.0%}",
         labelled("Flags:", " | ".join(precedent["flags"])),
         f"Date: {precedent['createdAt'][:10]} | Workspace: {inline(precedent['workspace'])}",
+        labelled("**Label:**", precedent.get("label")),
         labelled("**Context:**", precedent.get("context")),
         labelled("**Decided:**", precedent.get("content")),
         labelled("**Rationale:**", precedent.get("rationale")),
@@ -146,7 +155,7 @@ def _precedent_text(place: int, precedent: dict[str, Any]) -> str:
         labelled("**Outcome:**", precedent.get("outcomeNotes")),
         *(["**Related:**", *related] if related else []),
         "- and more: query_decisions lists ancestors and descendants" if precedent.get("hasMoreRelated") else None,
-        labelled("ID:", precedent["id"]),
+        f"ID: {whole_id(precedent['id'])}",
         "---",
     )
 
@@ -221,7 +230,7 @@ def _memory_text(place: int, memory: dict[str, Any]) -> str:
         f"Kind: {memory['kind']} | Date: {memory['createdAt'][:10]} | Workspace: {inline(memory['workspace'])}",
         labelled("Flags:", " | ".join(memory["flags"])),
         labelled("**Text:**", memory.get("text")),
-        labelled("ID:", memory["id"]),
+        f"ID: {whole_id(memory['id'])}",
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from decisis.errors import DecisisError, NotFound, Refusal
+from decisis.errors import DecisisError, NotFound, Refusal, Unavailable
 from decisis.tools.tool import Tool
 from decisis.tools.wording import inline, shortened
 
@@ -42,4 +42,7 @@ def explain(error: DecisisError, tool: Tool | None) -> str:
         message = message.replace(theirs, ours)
     if isinstance(error, NotFound) and "recall" not in message:
         message += " Nothing was changed. Searches and lists give the right ids."
+    if isinstance(error, Unavailable) and tool and not tool.idempotent:
+        # Each call chooses a new id, so a second one would not be known for a retry.
+        message += " If the service went away during this call, it may have been stored: look with recall first."
     return inline(shortened(message, _MESSAGE_LENGTH))

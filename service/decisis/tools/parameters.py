@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from decisis.errors import Invalid
@@ -51,11 +51,18 @@ Reader = Annotated[str | None, Field(alias="userId", description="Has no effect 
 class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        """A null or an empty string stands for an argument that was left out: some models fill in every one."""
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value not in (None, "")}
+
     @classmethod
     def read(cls, arguments: Mapping[str, Any]) -> Self:
-        """A null or an empty string stands for an argument that was left out: some models fill in every one."""
         try:
-            return cls.model_validate({name: value for name, value in arguments.items() if value not in (None, "")})
+            return cls.model_validate(dict(arguments))
         except ValidationError as error:
             raise Invalid(" ".join(cls._explain(fault) for fault in error.errors()[:10])) from None
 

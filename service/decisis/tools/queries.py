@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from decisis.errors import Invalid
-from decisis.tools.parameters import Choice, ListWorkspace, Parameters
+from decisis.tools.parameters import Choice, ListWorkspace, Parameters, Reader
 from decisis.tools.tool import Caller, Reply, reads
 from decisis.tools.wording import BRIEF_NODE, brief, count, entry, first_of, inline, lines
 
@@ -48,6 +48,7 @@ class QueryDecisions(Parameters):
     from_id: str | None = Field(None, description="For path_between")
     to_id: str | None = Field(None, description="For path_between")
     limit: int = Field(20, ge=1, le=MOST_NODES)
+    user_id: Reader = None
     workspace: ListWorkspace = None
 
 

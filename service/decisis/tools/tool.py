@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, get_type_hints
 
+from decisis.asking import ALL_WORKSPACES
 from decisis.errors import Invalid
 from decisis.tools.parameters import Parameters
-
-ALL_WORKSPACES = "*"
-USER_ERRORS = "userErrors { code message field }"
 
 
 class Send(Protocol):
@@ -88,7 +86,3 @@ def reads(handler: Handler) -> Tool:
 
 def writes(*, idempotent: bool) -> Callable[[Handler], Tool]:
     return lambda handler: Tool(handler, read_only=False, idempotent=idempotent)
-
-
-def without_blanks(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}

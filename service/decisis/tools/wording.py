@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from decisis.vocabulary import Result
+
 LABEL_LENGTH = 200
 BRIEF_NODE = "id kind label status ... on Decision { outcome } ... on Outcome { result }"
 FLAG_FIELDS = "status current { id } ... on Decision { outcome setsPrecedent isException }"
@@ -22,6 +24,24 @@ def shortened(text: str | None, length: int) -> str | None:
 def inline(text: object) -> str:
     """On one line, since each of ours begins a line, and with our marks escaped wherever they stand."""
     return _OUR_MARKS.sub(lambda mark: "\\" + mark[0], _BLANKS.sub(" ", str(text)).strip())
+
+
+def whole_id(id: str) -> str:
+    """As it is, so that the model can pass it back. It has no control characters, but may have a line separator."""
+    return " ".join(id.splitlines()).replace("ID:", "ID\\:")
+
+
+def latest_notes(decision: Mapping[str, Any]) -> str | None:
+    """An outcome that was added as a node has only a label, and one without notes is only named for its result."""
+    if not decision["outcomes"]:
+        return None
+    latest = decision["outcomes"][-1]
+    return latest["content"] or (None if latest["label"].upper() in Result.__members__ else str(latest["label"]))
+
+
+def own_label(decision: Mapping[str, Any]) -> str | None:
+    """The label, if the heading does not give it already."""
+    return str(decision["label"]) if decision["action"] not in (None, decision["label"]) else None
 
 
 def lines(*parts: str | None) -> str:
@@ -57,7 +77,7 @@ def brief(node: Mapping[str, Any], **more: Any) -> dict[str, Any]:
 
 def entry(facts: Mapping[str, Any], *notes: str) -> str:
     state = dict.fromkeys(filter(None, (facts["kind"], facts["status"], facts.get("outcome"), *notes)))
-    return f"[{inline(facts['id'])}] {inline(facts['label'])} ({', '.join(state)})"
+    return f"[{whole_id(facts['id'])}] {inline(facts['label'])} ({', '.join(state)})"
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

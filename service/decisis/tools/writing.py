@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from decisis.asking import USER_ERRORS, without_blanks
 from decisis.ids import new_id
 from decisis.tools.parameters import (
     Author,
@@ -19,8 +20,8 @@ from decisis.tools.parameters import (
     UnusedWorkspace,
     WriteWorkspace,
 )
-from decisis.tools.tool import USER_ERRORS, Caller, Reply, without_blanks, writes
-from decisis.tools.wording import inline, labelled, lines, shortened
+from decisis.tools.tool import Caller, Reply, writes
+from decisis.tools.wording import inline, labelled, lines, shortened, whole_id
 
 Outcome = Choice[Literal["pending", "successful", "failed", "unknown"]]
 
@@ -126,7 +127,7 @@ async def update_decision_outcome(caller: Caller, given: UpdateOutcome) -> Reply
     metrics = given.outcome_metrics and json.dumps(given.outcome_metrics, separators=(",", ":"), ensure_ascii=False)
     text = lines(
         f"Decision outcome updated: {given.outcome}",
-        labelled("ID:", given.decision_id),
+        f"ID: {whole_id(given.decision_id)}",
         labelled("Notes:", given.outcome_notes),
         labelled("Metrics:", shortened(metrics or None, _METRICS_LENGTH)),
     )

@@ -42,7 +42,7 @@ class Context:
 
 
 def out_of_time() -> TooLarge:
-    return TooLarge(f"The request took more than {REQUEST_SECONDS} s. Ask for less; a write may be sent again.")
+    return TooLarge(f"The request took more than {REQUEST_SECONDS} s. Ask for less.")
 
 
 Info = strawberry.Info[Context, None]

@@ -11,7 +11,7 @@ from graphql import GraphQLError
 from decisis.api.graphql.context import REQUEST_SECONDS, Context, out_of_time
 from decisis.api.graphql.documents import checked_document
 from decisis.api.graphql.schema import schema
-from decisis.errors import DecisisError, Invalid, Refusal
+from decisis.errors import DecisisError, Invalid, Refusal, TooLarge
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +27,7 @@ async def execute(
     may_write: bool = True,
 ) -> dict[str, Any]:
     """The answer, ready to be sent as JSON. It does not raise."""
+    writes = False
     try:
         async with asyncio.timeout(REQUEST_SECONDS):
             document, errors = await checked_document(query)
@@ -43,8 +44,9 @@ async def execute(
         if writes:
             context.services.search.indexer.note_write()
         context.check_limits()
-    except TimeoutError:
-        return failure(out_of_time())
+    except (TimeoutError, TooLarge) as error:
+        refusal = error if isinstance(error, TooLarge) else out_of_time()
+        return failure(TooLarge(f"{refusal} Its mutations may have been stored.") if writes else refusal)
     except DecisisError as error:
         return failure(error)
     except Exception as error:
