@@ -6,9 +6,17 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import agents, graph, quality, search
+from benchmarks import agents, graph, learnings, notes, policy, quality, search
 
-PARTS = {"quality": quality.run, "search": search.run, "graph": graph.run, "agents": agents.run}
+PARTS = {
+    "quality": quality.run,
+    "search": search.run,
+    "graph": graph.run,
+    "agents": agents.run,
+    "learnings": learnings.run,
+    "notes": notes.run,
+    "policy": policy.run,
+}
 
 
 def main() -> None:
@@ -18,7 +26,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds precedents/ and notes/")
     parser.add_argument("--only", choices=PARTS, action="append", help="run only this part; repeatable")
     arguments = parser.parse_args()
-    for name in ("precedents/peps.jsonl", "precedents/eips.jsonl", "notes/cases.json"):
+    for name in ("precedents/peps.jsonl", "precedents/eips.jsonl", "notes/cases.json", "notes/pairs.jsonl"):
         if not (arguments.data / name).is_file():
             parser.error(f"{arguments.data / name} is missing. docs/performance.md describes the data.")
 

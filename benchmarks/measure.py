@@ -4,7 +4,8 @@ import statistics
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 
@@ -49,6 +50,21 @@ def alternate(
             times[name].samples += [sample() for _ in range(each)]
             between()
     return dict(times)
+
+
+def per_second(clients: Sequence[Callable[[], object]], seconds: float = 10) -> float:
+    """Each client repeats its work in a thread of its own."""
+
+    def repeat(work: Callable[[], object]) -> int:
+        done = 0
+        while time.perf_counter() - began < seconds:
+            work()
+            done += 1
+        return done
+
+    began = time.perf_counter()
+    with ThreadPoolExecutor(len(clients)) as pool:
+        return sum(pool.map(repeat, clients)) / (time.perf_counter() - began)
 
 
 def note(text: str) -> None:

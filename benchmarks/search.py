@@ -4,9 +4,9 @@ import asyncio
 import itertools
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.corpus import RARE_TAG, SMALL_WORKSPACE, Corpus, text_of
-from benchmarks.measure import Times, alternate, at_least, at_most, milliseconds, note, table, timed
+from benchmarks.measure import Times, alternate, at_least, at_most, milliseconds, note, per_second, table, timed
 from benchmarks.peer import running_peer
 from benchmarks.service import Service, running
 from decisis.client.connection import Connection
@@ -76,18 +76,11 @@ class Workload:
             self.search()
         alternate(self.samplers(), each=SAMPLES, rounds=1, between=self.service.settle)
 
-    def per_second(self, work: Callable[[Connection], None], seconds: float = 10) -> float:
-        def client(_: int) -> int:
-            with closing(self.service.connect()) as connection:
-                done = 0
-                while time.perf_counter() - began < seconds:
-                    work(connection)
-                    done += 1
-            return done
-
-        began = time.perf_counter()
-        with ThreadPoolExecutor(CLIENTS) as pool:
-            return sum(pool.map(client, range(CLIENTS))) / (time.perf_counter() - began)
+    def per_second(self, work: Callable[[Connection], None]) -> float:
+        with ExitStack() as stack:
+            return per_second(
+                [partial(work, stack.enter_context(closing(self.service.connect()))) for _ in range(CLIENTS)]
+            )
 
 
 @dataclass

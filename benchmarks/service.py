@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,12 @@ from typing import Any
 import neo4j
 import psutil
 
+from decisis.asking import DELIVER
 from decisis.client.connection import Connection
 from decisis.home import Home
 from decisis.local import stored_password
 
+_CONSOLIDATE = "mutation { learningConsolidate { consolidation { waiting } } }"
 _KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR")
 
 
@@ -70,6 +72,16 @@ class Service:
     def settle(self) -> None:
         while self.ask("{ status { unindexed } }")["unindexed"]:
             time.sleep(0.2)
+
+    def consolidate(self) -> None:
+        while self.ask(_CONSOLIDATE)["consolidation"]["waiting"]:
+            if reason := self.ask("{ status { consolidation { blockedBy } } }")["consolidation"]["blockedBy"]:
+                raise SystemExit(reason)
+
+    def deliver(self, items: Sequence[dict[str, Any]]) -> None:
+        for start in range(0, len(items), 200):
+            receipts = self.ask(DELIVER, items=items[start : start + 200])["receipts"]
+            assert not any(receipt["userErrors"] for receipt in receipts), receipts
 
     @contextmanager
     def bolt(self) -> Iterator[neo4j.Session]:

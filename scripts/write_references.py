@@ -14,12 +14,19 @@ MARK = "<!-- Written by scripts/write_references.py from here on. -->\n"
 
 
 def commands() -> str:
-    group: Any = get_command(app)
     sections = []
-    for name, command in group.commands.items():
+    for name, command in _leaves(get_command(app)):
         context = command.context_class(command, info_name=f"decisis {name}", terminal_width=110, max_content_width=110)
         sections.append(f"### {name}\n\n```text\n{command.get_help(context)}\n```\n")
     return "\n".join(sections)
+
+
+def _leaves(group: Any, prefix: str = "") -> list[tuple[str, Any]]:
+    return [
+        leaf
+        for name, command in group.commands.items()
+        for leaf in (_leaves(command, f"{name} ") if hasattr(command, "commands") else [(prefix + name, command)])
+    ]
 
 
 def tools() -> str:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 import uuid
 from contextlib import closing
 from pathlib import Path
@@ -19,11 +20,14 @@ SHARED = Path(__file__).parents[2] / "shared"
 KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR", "DECISIS_TEST_")
 
 
-def pytest_configure():
+def pytest_configure(config):
     """A developer's own settings must not point the tests at real data."""
     for name in list(os.environ):
         if name.startswith("DECISIS_") and not name.startswith(KEPT_SETTINGS):
             del os.environ[name]
+    home = tempfile.TemporaryDirectory(prefix="decisis-home-")
+    config.add_cleanup(home.cleanup)
+    os.environ["DECISIS_HOME"] = home.name
 
 
 def docker_answers():

@@ -6,6 +6,7 @@ from decisis.api.graphql.context import Context
 from decisis.api.graphql.execution import execute
 
 ERRORS = "userErrors { code message field }"
+LEARNING = "id content status confidence disputed warning evidence { id } disputedBy { id }"
 
 
 class Refused(Exception):
@@ -141,3 +142,55 @@ class Api:
     async def indexed(self):
         """Waits out a backlog that a search would not."""
         await self.services.search.indexer.catch_up(self.tenant, 300)
+
+    async def note(self, content, kind="observe", **fields):
+        """Returns the note's id."""
+        name, text = kind.title(), "task" if kind == "done" else "content"
+        query = f"mutation($input: {name}Input!) {{ note{name}(input: $input) {{ node {{ id }} {ERRORS} }} }}"
+        return (await self.ask(query, input={text: content, **fields}))["node"]["id"]
+
+    async def consolidated(self, select=LEARNING, **filter):
+        """The learnings, oldest first, once no note waits."""
+        query = f"mutation {{ learningConsolidate {{ consolidation {{ waiting blockedBy }} {ERRORS} }} }}"
+        for _ in range(40):
+            if not (state := (await self.ask(query))["consolidation"])["waiting"]:
+                return await self.learnings(select, **filter)
+            assert state["blockedBy"] is None
+        raise AssertionError("Consolidation does not end.")
+
+    async def learnings(self, select=LEARNING, **filter):
+        query = f"query($filter: LearningFilter) {{ learnings(filter: $filter) {{ nodes {{ {select} }} }} }}"
+        return (await self.ask(query, filter=filter))["nodes"][::-1]
+
+    async def context(self, topic, **options):
+        query = """query($topic: String!, $tags: [String!], $patterns: [String!], $least: Float! = 0.3, $author: String, $first: Int! = 10) {
+            context(topic: $topic, tags: $tags, filePatterns: $patterns, minConfidence: $least, author: $author, first: $first) {
+                learnings { score learning { id content disputed disputedBy { id } } } notes { note { id } contradicts { id } } } }"""
+        return await self.ask(query, topic=topic, **options)
+
+    async def vote(self, id, useful, **fields):
+        query = f"mutation($input: FeedbackInput!) {{ learningFeedback(input: $input) {{ {ERRORS} }} }}"
+        await self.ask(query, input={"learningId": id, "useful": useful, **fields})
+
+    async def apply(self, *rules, workspace="default"):
+        """Rules are active, and named r0, r1 and so on, unless they say otherwise."""
+        query = f"""mutation($rules: [RuleInput!]!, $workspace: String!) {{
+            ruleApply(rules: $rules, workspace: $workspace) {{ changes {{ name action changes {{ field before after }} }} {ERRORS} }} }}"""
+        named = [{"name": f"r{index}", "state": "ACTIVE", **rule} for index, rule in enumerate(rules)]
+        return (await self.ask(query, rules=named, workspace=workspace))["changes"]
+
+    async def rules(self, select="id name state status revision positive negative"):
+        return await self.ask(f"{{ rules {{ {select} }} }}")
+
+    async def select(self, select="id selectedTool", **fields):
+        query = f"mutation($input: ToolSelectInput!) {{ toolSelect(input: $input) {{ selection {{ {select} }} {ERRORS} }} }}"
+        return (await self.ask(query, input={"context": {}, "candidates": ["a", "b", "c"], **fields}))["selection"]
+
+    async def tool_feedback(self, selection, outcome, **fields):
+        query = f"mutation($input: ToolFeedbackInput!) {{ toolFeedback(input: $input) {{ ruleIds {ERRORS} }} }}"
+        return (await self.ask(query, input={"selection": selection, "outcome": outcome, **fields}))["ruleIds"]
+
+
+def tool(**lists):
+    """A rule's `then`, from lists such as deny="a b"."""
+    return {"then": {"tool": {name: names.split() for name, names in lists.items()}}}

@@ -28,6 +28,12 @@ class Forbidden(DecisisError):
     code = "FORBIDDEN"
 
 
+class RuleUnreadable(DecisisError):
+    """A stored rule is damaged, so no tool is allowed until it is saved again or disabled."""
+
+    code = "RULE_UNREADABLE"
+
+
 class Refusal(DecisisError):
     """The request is at fault, and nothing was written unless the message says otherwise."""
 
@@ -72,3 +78,10 @@ class AlreadySuperseded(Refusal):
 
 class Cycle(Refusal):
     code = "CYCLE"
+
+
+class NoToolsAllowed(Refusal):
+    """The selection is stored all the same."""
+
+    code = "NO_TOOLS_ALLOWED"
+    selection_id: str | None = None

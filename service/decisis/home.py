@@ -12,7 +12,7 @@ import filelock
 from decisis.errors import SetupError
 
 ADDRESS_FORMAT = 1
-_OWN_NAMES = ("service.", "neo4j")
+_OWN_NAMES = ("service.", "neo4j", "queue.")
 
 
 class AlreadyRunning(SetupError):
@@ -31,6 +31,7 @@ class Home:
         self.folder = folder
         self.neo4j = folder / "neo4j"
         self.log = folder / "service.log"
+        self.queue = folder / "queue.sqlite"
         self._address = folder / "service.json"
         self._lock = folder / "service.lock"
 
@@ -49,6 +50,10 @@ class Home:
             return self._lock.exists() or self.neo4j.exists()
         except OSError as error:
             raise self._unusable(error) from None
+
+    def has_queue(self) -> bool:
+        """False also where the home cannot be read, as for a client that only uses DECISIS_URL."""
+        return os.access(self.queue, os.F_OK)
 
     @contextmanager
     def held(self, wait: float = 0) -> Iterator[bool]:

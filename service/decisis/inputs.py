@@ -4,9 +4,18 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any, Required, TypedDict
 
-from decisis.vocabulary import EdgeType, Kind, Result, Status
+from decisis.vocabulary import Category, EdgeType, Kind, Result, RuleState, Status
 
-__all__ = ["DecisionInput", "EdgeInput", "NodeChanges", "NodeFilter", "NodeInput", "PrecedentFilter"]
+__all__ = [
+    "DecisionInput",
+    "EdgeInput",
+    "LearningFilter",
+    "NodeChanges",
+    "NodeFilter",
+    "NodeInput",
+    "PrecedentFilter",
+    "RuleInput",
+]
 
 
 class _NodeFields(TypedDict, total=False):
@@ -107,3 +116,46 @@ class PrecedentFilter(_CommonFilter, total=False):
     precedents_only: bool
     domain: str
     min_similarity: float
+
+
+class NoteOptions(_Origin, total=False):
+    tags: Sequence[str] | None
+
+
+class LearningFilter(TypedDict, total=False):
+    category: Category | str
+    statuses: Sequence[Status | str]
+    disputed: bool
+    tags: Sequence[str]
+    min_confidence: float
+    max_confidence: float
+    workspaces: Sequence[str]
+
+
+# `if` is a keyword, so the type of a rule cannot be written as a class.
+RuleInput = TypedDict(
+    "RuleInput",
+    {
+        "name": Required[str],
+        "then": Required[dict[str, Any]],
+        "if": dict[str, Any],
+        "exceptions": Sequence[dict[str, Any]],
+        "priority": int,
+        "weight": float,
+        "state": RuleState | str,
+        "agent_id": str,
+        "team_id": str,
+        "rationale": str,
+    },
+    total=False,
+)
+
+
+class Situation(TypedDict, total=False):
+    workspace: str
+    strict: bool
+    include_shadow: bool
+    execution_state_v1: dict[str, Any]
+    execution_result_summary: dict[str, Any]
+    execution_artifacts: Sequence[dict[str, Any]]
+    execution_evidence: Sequence[dict[str, Any]]

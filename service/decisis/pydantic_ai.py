@@ -5,12 +5,14 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from decisis.client.clients import AsyncClient
+from decisis.client import reads
+from decisis.client.async_connection import AsyncConnection
+from decisis.client.calls import Defaults
 from decisis.client.config import DecisionsConfig, settings_of
-from decisis.client.defaults import author_for, default_workspace
+from decisis.client.defaults import author_for, default_workspace, policy_workspace
 from decisis.errors import DecisisError
 from decisis.mcp.listing import read_listing
-from decisis.tools import TOOLS, Caller, explain
+from decisis.tools import TOOLS, Caller, explain, with_refusals
 
 try:
     from pydantic_ai import AgentRunResult, FunctionToolset, RunContext, Tool
@@ -44,7 +46,7 @@ class _Run(AbstractCapability[Any]):
 
     def __init__(self, config: DecisionsConfig) -> None:
         self._config, self._settings, self._listing = config, settings_of(config), read_listing()
-        self._client = AsyncClient(config)
+        self._connection = AsyncConnection(self._settings)
         self._briefing: str | None = None
         self._has_asked = False
 
@@ -60,8 +62,10 @@ class _Run(AbstractCapability[Any]):
         )
 
     async def wrap_run(self, ctx: RunContext[Any], *, handler: WrapRunHandler) -> AgentRunResult[Any]:
-        async with self._client:
+        try:
             return await handler()
+        finally:
+            await self._connection.close()
 
     async def _briefed(self, ctx: RunContext[Any]) -> str | None:
         """Called before every model request. Instructions are not kept, so even a briefing fetched once is repeated."""
@@ -69,19 +73,23 @@ class _Run(AbstractCapability[Any]):
             self._has_asked, self._briefing = True, None
             try:
                 async with asyncio.timeout(_BRIEFING_SECONDS if self._settings.url else _LOCAL_BRIEFING_SECONDS):
-                    self._briefing = await self._client.briefing()
+                    call = reads.briefing(Defaults(self._settings, self._config.decision_limit))
+                    self._briefing = call.read(await self._connection.execute(call.query, **call.variables))
             except (DecisisError, TimeoutError) as error:
                 logger.warning("The agent runs without a briefing. %s", str(error) or "Decisis did not answer in time.")
         return self._briefing and _HEADING + self._briefing
 
     def _function(self, name: str) -> Callable[..., Awaitable[str]]:
-        async def send(query: str, /, **variables: Any) -> dict[str, Any]:
-            return await self._client.execute(query, variables)
+        connection = self._connection
 
         async def function(**arguments: Any) -> str:
             try:
-                caller = Caller(send, default_workspace(self._settings), author_for(self._settings))
-                return (await TOOLS[name].call(caller, arguments)).text
+                workspace, author = default_workspace(self._settings), author_for(self._settings)
+                reply = await TOOLS[name].call(
+                    Caller(connection.execute, workspace, author, connection.post, policy_workspace(self._settings)),
+                    arguments,
+                )
+                return with_refusals(reply, connection.outbox.refusals()).text
             except DecisisError as error:
                 # The model sees it and may adapt. A retry would count against a budget that ends the run.
                 raise ToolFailed(explain(error, TOOLS[name])) from error

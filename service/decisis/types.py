@@ -6,21 +6,47 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 from pydantic.alias_generators import to_camel
 
-from decisis.vocabulary import Direction, EdgeType, Kind, Relation, Result, Status
+from decisis.vocabulary import (
+    Category,
+    Direction,
+    EdgeType,
+    Kind,
+    NoteType,
+    Relation,
+    Result,
+    RuleAction,
+    RuleState,
+    Status,
+    TaskOutcome,
+    ToolOutcome,
+)
 
 __all__ = [
+    "Action",
+    "Category",
     "Change",
+    "Choice",
+    "Consolidation",
     "Decision",
     "DecisionCheck",
     "DecisionContext",
+    "Denial",
     "Direction",
     "Edge",
     "EdgeType",
+    "Evaluation",
+    "Fallback",
+    "FeedbackTally",
     "Graph",
+    "Impact",
     "Kind",
+    "Learning",
     "Lineage",
     "Match",
+    "MergedPolicy",
     "Node",
+    "NoteType",
+    "Observation",
     "Outcome",
     "Page",
     "Path",
@@ -29,10 +55,24 @@ __all__ = [
     "Replay",
     "Result",
     "Revision",
+    "Rule",
+    "RuleAction",
+    "RuleChange",
+    "RulePreview",
+    "RuleSource",
+    "RuleState",
+    "Run",
     "Search",
+    "Selection",
+    "SelectionDifference",
+    "ServedLearning",
+    "ServedNote",
     "ServiceStatus",
     "Status",
+    "TaskOutcome",
     "TimelineEntry",
+    "ToolOutcome",
+    "TopicContext",
     "WeighedOption",
 ]
 
@@ -83,13 +123,90 @@ class Decision(Node):
     approved_by: str | None
 
 
+class Observation(Node):
+    note_type: NoteType | None
+    warning: bool
+    category: Category | None
+    area: str | None
+    relevance: float | None
+    expected: str | None
+    actual: str | None
+    impact: str | None
+
+
+class Action(Node):
+    note_type: NoteType | None
+    warning: bool
+    task_outcome: TaskOutcome | None
+
+
+class Learning(Node):
+    confidence: float
+    category: Category | None
+    disputed: bool
+    warning: bool
+    evidence_count: int
+    last_evidence_at: datetime
+
+
+class Rule(Node):
+    name: str
+    condition: dict[str, Any] = Field(alias="if")
+    then: dict[str, Any]
+    exceptions: list[dict[str, Any]]
+    priority: int
+    weight: float
+    state: RuleState
+    agent_id: str | None
+    team_id: str | None
+    positive: int
+    negative: int
+
+
+class Denial(_Answer):
+    name: str
+    reason: str
+
+
+class Fallback(_Answer):
+    applied: bool
+    reason: str
+    effective_mode: str
+
+
+class Choice(_Answer):
+    selected: str | None
+    ordered: list[str]
+    allowed: list[str]
+    preferred: list[str]
+    denied: list[Denial]
+    candidates: list[str]
+    fallback: Fallback
+
+
+class Selection(Node):
+    run_id: str | None
+    selected_tool: str | None
+    policy_sha256: str
+    request: dict[str, Any]
+    choice: Choice
+    shadow_choice: Choice | None
+
+
 def _class_of(node: Any) -> str:
     kind = node["kind"] if isinstance(node, dict) else node.kind
-    return str(kind) if kind in (Kind.DECISION, Kind.OUTCOME) else "NODE"
+    return "NODE" if kind in (Kind.GOAL, Kind.OPTION, Kind.REVISIT) else str(kind)
 
 
 AnyNode = Annotated[
-    Annotated[Decision, Tag("DECISION")] | Annotated[Outcome, Tag("OUTCOME")] | Annotated[Node, Tag("NODE")],
+    Annotated[Decision, Tag("DECISION")]
+    | Annotated[Outcome, Tag("OUTCOME")]
+    | Annotated[Observation, Tag("OBSERVATION")]
+    | Annotated[Action, Tag("ACTION")]
+    | Annotated[Learning, Tag("LEARNING")]
+    | Annotated[Rule, Tag("RULE")]
+    | Annotated[Selection, Tag("SELECTION")]
+    | Annotated[Node, Tag("NODE")],
     Discriminator(_class_of),
 ]
 
@@ -191,8 +308,99 @@ class DecisionCheck(_Answer):
     errors: list[str] = Field(default_factory=list)
 
 
+class ServedLearning(_Answer):
+    learning: Learning
+    disputed_by: list[AnyNode]
+    """The newest five notes that speak against it."""
+    score: float
+    similarity: float
+
+
+class ServedNote(_Answer):
+    note: AnyNode
+    contradicts: list[AnyNode]
+    score: float
+    similarity: float
+
+
+class TopicContext(_Answer):
+    learnings: list[ServedLearning]
+    notes: list[ServedNote]
+    unindexed: int
+
+
+class Consolidation(_Answer):
+    waiting: int
+    activity: str | None
+    blocked_by: str | None
+
+
+class RuleSource(_Answer):
+    name: str
+    score: float
+    rule: Rule | None
+
+
+class MergedPolicy(_Answer):
+    policy: dict[str, Any]
+    sha256: str
+    sources: list[RuleSource]
+    conflicts: list[dict[str, Any]]
+    tool_conflicts: list[str]
+
+
+class Evaluation(_Answer):
+    considered: int
+    matched: int
+    applied: MergedPolicy
+    shadow: MergedPolicy | None
+    choice: Choice | None
+    shadow_choice: Choice | None
+
+
+class RuleChange(_Answer):
+    name: str
+    action: RuleAction
+    changes: list[Change]
+
+
+class SelectionDifference(_Answer):
+    selection: Selection
+    choice: Choice
+
+
+class Impact(_Answer):
+    examined: int
+    changed: int
+    differences: list[SelectionDifference]
+    has_next_page: bool
+    end_cursor: str | None
+
+
+class RulePreview(_Answer):
+    changes: list[RuleChange]
+    trial: Impact
+
+
+class FeedbackTally(_Answer):
+    total: int
+    positive: int
+    negative: int
+    neutral: int
+
+
+class Run(_Answer):
+    id: str
+    workspace: str
+    selections: Page[Selection]
+    feedback: FeedbackTally
+
+
 class ServiceStatus(_Answer):
     version: str
+    store_id: str
+    tenant: str
+    consolidation: Consolidation
     neo4j_uri: str = Field(alias="neo4jUri")
     browser_url: str | None
     model: str

@@ -57,3 +57,47 @@ class Relation(StrEnum):
     RESULTED_IN = "RESULTED_IN"
     SUPERSEDES = "SUPERSEDES"
     SUPERSEDED_BY = "SUPERSEDED_BY"
+
+
+class NoteType(StrEnum):
+    OBSERVE = "OBSERVE"
+    EXPLORE = "EXPLORE"
+    DEVIATION = "DEVIATION"
+    DONE = "DONE"
+    LEARNING = "LEARNING"
+
+
+class Category(StrEnum):
+    ARCHITECTURE = "ARCHITECTURE"
+    BUG = "BUG"
+    CONVENTION = "CONVENTION"
+    PERFORMANCE = "PERFORMANCE"
+    SECURITY = "SECURITY"
+    WORKFLOW = "WORKFLOW"
+    DEPENDENCY = "DEPENDENCY"
+    CODE_QUALITY = "CODE_QUALITY"
+
+
+class TaskOutcome(StrEnum):
+    SUCCESS = "SUCCESS"
+    PARTIAL = "PARTIAL"
+    FAILED = "FAILED"
+
+
+class RuleState(StrEnum):
+    DRAFT = "DRAFT"
+    SHADOW = "SHADOW"
+    ACTIVE = "ACTIVE"
+    DISABLED = "DISABLED"
+
+
+class RuleAction(StrEnum):
+    CREATE = "CREATE"
+    UPDATE = "UPDATE"
+    DISABLE = "DISABLE"
+
+
+class ToolOutcome(StrEnum):
+    POSITIVE = "POSITIVE"
+    NEGATIVE = "NEGATIVE"
+    NEUTRAL = "NEUTRAL"

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 import uvicorn
+from starlette.responses import Response
 
 from decisis.api.app import create_app
 from decisis.api.graphql import endpoint
@@ -15,9 +16,12 @@ class Door:
 
     def __init__(self, app):
         self.app, self.answers_to_lose, self.headers = app, 0, {}
+        self.refuses_with = None
 
     async def __call__(self, scope, receive, send):
         self.headers = dict(scope["headers"])
+        if self.refuses_with:
+            return await Response(status_code=self.refuses_with)(scope, receive, send)
         if not self.answers_to_lose:
             return await self.app(scope, receive, send)
         self.answers_to_lose -= 1
@@ -27,9 +31,10 @@ class Door:
 
 
 @pytest.fixture
-async def door(api, monkeypatch):
+async def door(api, monkeypatch, tmp_path):
     """It serves the tenant of `api`, on the tests' event loop: call a blocking client through a thread."""
     monkeypatch.setattr(endpoint, "DEFAULT_TENANT", api.tenant)
+    monkeypatch.setenv("DECISIS_HOME", str(tmp_path / "home"))
     door = Door(create_app(Readiness(api.services)))
     server = uvicorn.Server(uvicorn.Config(door, log_config=None, lifespan="off", ws="none", interface="asgi3"))
     server.capture_signals = threading.Lock

@@ -100,6 +100,48 @@ async def test_every_method_does_its_work(client, door):
     assert door.headers[b"authorization"] == b"Bearer k3y"
 
 
+async def test_the_methods_for_notes_do_their_work(client):
+    goal = await client.node_add("goal", "Ship it")
+    seen = await client.note_observe("The cache is cold on Mondays", category="performance", tags=["ci"])
+    await client.note_learning("The cache is cold on Mondays.", author="other")
+    found = await client.note_explore("Fonts come from a bucket", area="web/", relevance=0.5)
+    surprise = await client.note_deviation("Payroll needs two signatures", expected="One")
+    task = await client.note_done("Paint the shed", quality=0.9, goal_id=goal.id)
+    decision = await client.note_decision("Use NATS", "It is small", alternatives="Kafka, SQS")
+    while (await client.learning_consolidate()).waiting:
+        pass
+
+    [served] = (await client.context("cold cache")).learnings
+    assert (await client.learnings(category="performance")).items == [served.learning]
+    assert (served.learning.evidence_count, served.learning.tags) == (2, ["ci"])
+    assert (found.area, surprise.warning, task.task_outcome, decision.label) == ("web/", True, "SUCCESS", "Use NATS")
+    assert (await client.learning_feedback(seen.id, True)).id == seen.id
+    assert (await client.learning_detach(served.learning.id, seen.id)).evidence_count == 1
+
+
+async def test_the_methods_for_rules_do_their_work(client, door):
+    deny = {"name": "no-shell", "if": {"intent": "deploy"}, "then": {"tool": {"deny": ["bash"]}}, "state": "shadow"}
+    rule = await client.rule_save(deny, if_revision=0)
+    first = await client.tool_select({"intent": "deploy"}, ["bash", "kubectl"], run_id="run", include_shadow=True)
+    assert (rule.condition, first.selected_tool, first.shadow_choice.selected) == (deny["if"], "bash", "kubectl")
+    assert (await client.trial(rule.id)).changed == 1
+    assert (await client.rule_preview([{**deny, "state": "active"}])).trial.differences[0].selection == first
+
+    await client.rule_set_state("no-shell", "active")
+    door.answers_to_lose = 1
+    with pytest.raises(decisis.NoToolsAllowed) as refused:
+        await client.tool_select({"intent": "deploy"}, ["bash"], run_id="run")
+
+    assert [one.id for one in (await client.selections(rule.id)).items] == [refused.value.selection_id]
+    assert await client.tool_feedback(None, "negative", run_id="run") == [rule.id]
+    assert (await client.run("run")).feedback.negative == (await client.rules())[0].negative == 1
+    assert (await client.rule_evaluate({"intent": "deploy"})).applied.policy == deny["then"]
+    assert [change.action for change in await client.rule_apply([])] == ["DISABLE"]
+    assert (await client.replay(refused.value.selection_id)).applied.sources[0].rule.state == "ACTIVE"
+    assert [await client.selection_delete(first.id), await client.selection_prune("2999-01-01")] == [True, 1]
+    assert await client.rule_delete("no-shell")
+
+
 async def test_each_code_has_its_exception(client, api):
     await api.draw("a", "b", "c", "gone")
     await api.supersede("a", "b")
@@ -143,6 +185,8 @@ async def test_a_service_that_is_away_is_unavailable(unused_tcp_port):
 def test_the_clients_cover_the_api():
     operations = {to_snake(name) for root in (schema.query_type, schema.mutation_type) for name in root.fields}
 
+    # The buffer sends the batches.
+    operations -= {"note_batch"}
     assert operations - set(vars(decisis.Client)) == operations - set(vars(decisis.AsyncClient)) == set()
     for name in set(inputs.__all__) - {"EdgeInput"}:
         assert set(getattr(inputs, name).__annotations__) == set(map(to_snake, schema.type_map[name].fields))

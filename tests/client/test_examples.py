@@ -1,14 +1,62 @@
 import asyncio
+import shlex
 
+from tests.cli.running import User
 from tests.test_docs import blocks
+
+
+def python_of(page):
+    return "\n".join(text for language, text in blocks(page) if language == "python")
+
+
+async def check_prints(code, capsys):
+    """Each print gives what the comment beside it says."""
+    await asyncio.to_thread(exec, code, {})
+    promised = [line.partition("  # ")[2] for line in code.splitlines() if "print(" in line]
+    assert capsys.readouterr().out.splitlines() == promised != []
 
 
 async def test_the_examples_of_the_python_page_run(door, monkeypatch, capsys):
     monkeypatch.setenv("DECISIS_URL", door.url)
-    code = "\n".join(text for language, text in blocks("docs/python.md") if language == "python")
 
-    await asyncio.to_thread(exec, code.replace('"openai:gpt-5"', '"test"'), {})
+    await check_prints(python_of("docs/python.md").replace('"openai:gpt-5"', '"test"'), capsys)
 
-    printed = capsys.readouterr().out
-    assert [line for line in code.splitlines() if "print(" in line and line.partition("# ")[2] not in printed] == []
-    assert "Cache dependency layers" in printed
+
+async def test_the_story_of_a_learning_is_as_told(door, monkeypatch, capsys):
+    monkeypatch.setenv("DECISIS_URL", door.url)
+
+    await check_prints(python_of("docs/learnings.md"), capsys)
+
+
+async def test_the_examples_of_the_policy_page_run(door, monkeypatch, capsys, tmp_path):
+    monkeypatch.setenv("DECISIS_URL", door.url)
+    monkeypatch.chdir(tmp_path)
+    page = dict(blocks("docs/policy.md"))
+    (tmp_path / "rules.yaml").write_text(page["yaml"])
+    user = User(tmp_path / "home")
+
+    shown = [await asyncio.to_thread(user.text, *shlex.split(line)[1:]) for line in page["sh"].splitlines()]
+
+    assert ["2 created" in shown[0], "2 created" in shown[1], "Selected   kubectl" in shown[2]] == [True] * 3
+    await check_prints(page["python"], capsys)
+    assert "httpie -> curl; allows curl" in await asyncio.to_thread(
+        user.text, "rules", "apply", "rules.yaml", "--dry-run"
+    )
+    (tmp_path / "rules.yaml").write_text(page["yaml"].replace("$regex", "$like"))
+    assert "line 9: rules[1].if.env.$like is not an" in await asyncio.to_thread(
+        user.error, "rules", "apply", "rules.yaml"
+    )
+    assert "Pruned 0" in await asyncio.to_thread(user.text, "prune", "--selections-older-than", "90d")
+    assert "Pruned 2" in await asyncio.to_thread(user.text, "prune", "--selections-older-than", "0d")
+
+
+async def test_learnings_are_consolidated_listed_and_corrected_from_the_command_line(door, api, tmp_path):
+    user = User(tmp_path / "home", url=door.url, workspace="default")
+    for id in ("one", "two"):
+        await api.note("Lunch is at \x1b[31mnoon", id=id, author=id)
+
+    assert await asyncio.to_thread(user.json, "consolidate") == {"unconsolidated": 0}
+    listed = await asyncio.to_thread(user.text, "learnings")
+
+    assert ("confidence 0.67 · 2 notes" in listed, "+ one Lunch" in listed, "\x1b" in listed) == (True, True, False)
+    assert "1 note " in await asyncio.to_thread(user.text, "detach", listed.split()[0], "one")

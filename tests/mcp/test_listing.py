@@ -5,8 +5,8 @@ import pytest
 from decisis.errors import Invalid
 from decisis.mcp.listing import read_listing
 
-# Later groups have to fit beside these, in 25,000 characters.
-BUDGET = 13_000
+# The list is paid for in every prompt.
+BUDGET = 25_000
 NAMES = {
     "log_decision": "action context rationale memoriesConsidered query alternativesConsidered isException exceptionType setsPrecedent policyApplied confidence outcome outcomeNotes domain importance supersedesDecisionId revisitAfter revisitReason participants approvedBy userId parentId tags workspace",
     "find_precedent": "situation outcomeWanted includeExceptions domain includeChain topK userId workspace",
@@ -19,6 +19,17 @@ NAMES = {
     "supersede": "old_id new_id rationale split workspace",
     "query_decisions": "query_type node_id from_id to_id limit workspace",
     "briefing": "decision_limit workspace",
+    "observe": "content category tags workspace",
+    "explore": "content area relevance tags workspace",
+    "deviation": "content expected actual impact tags workspace",
+    "decision": "decision rationale alternatives confidence tags workspace",
+    "done": "task outcome quality goal_id tags workspace",
+    "learning": "content tags workspace",
+    "feedback": "learning_id useful reason",
+    "context": "topic tags file_patterns limit min_confidence workspace",
+    "learnings": "category status tags min_confidence max_confidence limit workspace",
+    "select_tool": "context candidates run_id strict workspace",
+    "tool_feedback": "decision_id outcome note",
 }
 
 

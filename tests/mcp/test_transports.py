@@ -183,3 +183,31 @@ async def test_a_call_to_a_service_that_is_slow_to_start_says_when_to_try_again(
 
     with pytest.raises(Unavailable, match=r"Downloading Neo4j \(20 of 170 MB\)\. Call again in 30 seconds"):
         await session.call(SimpleNamespace(session=SimpleNamespace(client_params=None)), TOOLS["briefing"], {})
+
+
+async def test_notes_outlive_an_agent_that_is_killed_while_the_service_is_away(served, tmp_path, unused_tcp_port):
+    url, here = served.home.address().url, uuid.uuid4().hex
+    with user_at(tmp_path / "home", url=f"http://127.0.0.1:{unused_tcp_port}", workspace=here) as user:
+        agent = user.spawn("mcp", stdin=subprocess.PIPE)
+        note = {"name": "observe", "arguments": {"content": "The staging certificate expires in May"}}
+        for message in [opening("2025-06-18")[0], {"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": note}]:
+            print(json.dumps(message), file=agent.stdin, flush=True)
+        id = next(answer for answer in map(json.loads, agent.stdout) if answer["id"] == 7)["result"][
+            "structuredContent"
+        ]["id"]
+        agent.kill()
+        agent.stdin.close()
+        finished(agent)
+        assert [item["id"] for item in user.json("queue", "list")["items"]] == [id]
+
+        # Nothing ever answered at that address, so only a person can say that this service is the one meant.
+        assert user.but(url=url).json("queue", "retry", "--here")["waiting"] == 0
+        async with mcp.Client(launched(user.but(url=url))) as client:
+            _, refused = await call(client, "done", task="Renew the certificate", goal_id="no-such-goal")
+            text, known = await call(client, "context", topic="When does the certificate expire?")
+
+        assert [one["id"] for one in known["notes"]] == [id]
+        assert [one["id"] for one in known["set_aside"]] == [refused["id"]]
+        assert "no-such-goal" in text
+        assert "no-such-goal" in user.text("queue", "list")
+        assert user.json("queue", "drop", "--refused") == {"dropped": 1}

@@ -6,7 +6,7 @@ import pytest
 
 from decisis.store import database
 from decisis.store.queries import query, query_names
-from tests.support import Api
+from tests.support import Api, tool
 
 SCANS = {
     "AllNodesScan",
@@ -57,7 +57,32 @@ async def sent(services):
         await asyncio.gather(api.find("AUTH-4029"), api.find("AUTH-4029", tags=["a"]))
         await api.unlink("old", "LEADS_TO", "result")
         await api.delete("result")
+        await with_notes(api)
+        await with_rules(api)
     return sent
+
+
+async def with_notes(api):
+    await api.note("Upgrade the parser", "done", outcome="FAILED")
+    await api.note("Upgrade the parser", "done", outcome="SUCCESS")
+    first = await api.note("Upgrade the parser", "done", outcome="FAILED")
+    await api.consolidated()
+    await api.note("Upgrade the parser", "done", outcome="SUCCESS")
+    await api.note("Upgrade the parser", "done", outcome="FAILED")
+    learning, *_ = await api.consolidated()
+    await api.context("Upgrade the parser")
+    await api.vote(learning["id"], True)
+    await api.unlink(first, "INFORMED", learning["id"])
+    await api.delete(first)
+
+
+async def with_rules(api):
+    await api.apply(tool(deny="a"))
+    await api.tool_feedback((await api.select(runId="run"))["id"], "POSITIVE")
+    await api.ask('{ run(id: "run") { feedback { total } } }')
+    await api.rules("selections { nodes { id } }")
+    await api.apply()
+    await api.raw('mutation { ruleDelete(name: "r0") { deleted } selectionPrune(before: "2999-01-01") { pruned } }')
 
 
 async def plan(services, sent, name, mode="EXPLAIN"):
@@ -71,7 +96,7 @@ async def plan(services, sent, name, mode="EXPLAIN"):
     "name",
     [
         name
-        for folder in ("graph", "decisions", "search")
+        for folder in ("graph", "decisions", "search", "learnings", "policy")
         for name in query_names(folder)
         if "tenant" in query(name).parameters
     ],

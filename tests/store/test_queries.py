@@ -9,7 +9,14 @@ from decisis.store.queries import parse_query, query, query_names
 FOLDERS = [folder.name for folder in files("decisis_cypher").iterdir() if folder.is_dir() and folder.name[0] != "_"]
 NAMES = [name for folder in FOLDERS for name in query_names(folder)]
 # They concern the database as a whole, and return no tenant's nodes.
-WITHOUT_TENANT = ("store/", "local/", "migrations/", "models/", "search/next_tenant_with_backlog")
+WITHOUT_TENANT = (
+    "store/",
+    "local/",
+    "migrations/",
+    "models/",
+    "search/next_tenant_with_backlog",
+    "learnings/next_tenant_with_notes",
+)
 
 
 @pytest.mark.parametrize("name", NAMES)

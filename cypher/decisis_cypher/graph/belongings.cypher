@@ -2,5 +2,5 @@
 // params: tenant, id
 CYPHER 25
 MATCH (owner:Node {tenant: $tenant, id: $id})-[:CHOSEN|REJECTED|LEADS_TO]->(part:Option|Outcome)
-WHERE NOT EXISTS { (other)-[:CHOSEN|REJECTED|LEADS_TO]->(part) WHERE other <> owner }
+WHERE part.feedbackOn = $id OR NOT EXISTS { (other)-[:CHOSEN|REJECTED|LEADS_TO]->(part) WHERE other <> owner }
 RETURN DISTINCT part.id AS id

@@ -1,4 +1,4 @@
-// Erases a node with its edges, history and search entries, and remembers only its id.
+// Erases a node with its edges, history, search entries and votes, and remembers only its id.
 // What it superseded passes to its own successors. `affected` are the nodes whose status or outcome rested on it.
 // params: tenant, id
 CYPHER 25
@@ -24,6 +24,14 @@ CALL () {
 CALL () {
   MATCH (entry:DecisisEntry {tenant: $tenant, id: $id}) WHERE entry.generation IS NOT NULL AND entry.part IS NOT NULL
   DELETE entry
+}
+CALL () {
+  MATCH (vote:DecisisVote {tenant: $tenant, subject: $id}) WHERE vote.id IS NOT NULL
+  DELETE vote
+}
+CALL () {
+  MATCH (serving:DecisisServing {tenant: $tenant, subject: $id}) WHERE serving.author IS NOT NULL
+  DELETE serving
 }
 MERGE (:DecisisDeleted {tenant: $tenant, id: $id})
 DETACH DELETE node

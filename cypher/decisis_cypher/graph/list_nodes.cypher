@@ -1,5 +1,6 @@
 // The nodes that pass a filter, newest first. Each kind and workspace is read from an index in order, and only
 // as far as the limit; naming every column of the index in ORDER BY is what lets the planner do so.
+// The votes on selections are left out.
 // params: tenant, kinds, workspaces, since, before, after, filter, limit
 CYPHER 25
 UNWIND $kinds AS kind
@@ -18,6 +19,7 @@ CALL (kind, workspace) {
       RETURN node ORDER BY node.tenant DESC, node.workspace DESC, node.kind DESC, node.createdAt DESC, node.id DESC
   }
   FILTER ($after IS NULL OR [node.createdAt, node.id] < $after)
+    AND node.feedbackOn IS NULL
     AND ($filter.statuses IS NULL OR node.status IN $filter.statuses)
     AND ($filter.tags IS NULL OR all(tag IN $filter.tags WHERE toLower(tag) IN [own IN node.tags | toLower(own)]))
     AND ($filter.author IS NULL OR node.author = $filter.author)

@@ -11,7 +11,8 @@ CALL () {
 CALL () {
   UNWIND $ids AS id
   MATCH (node:Node {tenant: $tenant, id: id})
-  RETURN collect(node {.id, .kind, .workspace, .fingerprint}) AS nodes,
+  LET guarded = node.kind IN ['RULE', 'SELECTION'] OR node.feedbackOn IS NOT NULL
+  RETURN collect(node {.id, .kind, .workspace, .fingerprint, guarded}) AS nodes,
          max(node.updatedAt) + duration({microseconds: 1}) AS earliest
 }
 LET clock = datetime.truncate('microsecond', datetime.realtime('Z'))

@@ -11,6 +11,8 @@ from starlette.routing import Route
 
 from decisis.api.graphql.endpoint import graphql_endpoint
 from decisis.api.middleware import OwnSiteOnly, RequestIds
+from decisis.api.rest.openapi import openapi_endpoint
+from decisis.api.rest.routes import OPERATIONS
 from decisis.api.services import Readiness
 from decisis.errors import Unavailable
 
@@ -21,6 +23,8 @@ def create_app(readiness: Readiness, allowed_hosts: Iterable[str] = (), routes: 
     app = Starlette(
         routes=[
             Route("/graphql", graphql_endpoint, methods=["GET", "POST"]),
+            *(Route(operation.path, operation.endpoint, methods=["POST"]) for operation in OPERATIONS),
+            Route("/openapi.json", openapi_endpoint),
             Route("/healthz", healthz),
             Route("/readyz", readyz),
             Route("/", index),

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from decisis.learnings.consolidator import Consolidator
+from decisis.learnings.context import Advisor
+from decisis.policy.rulebook import Rulebook
 from decisis.progress import Step
 from decisis.search.engine import SearchEngine
 from decisis.store import Database
@@ -11,6 +14,10 @@ from decisis.store import Database
 class Services:
     database: Database
     search: SearchEngine
+    consolidator: Consolidator
+    advisor: Advisor
+    rulebook: Rulebook
+    store_id: str
     neo4j_uri: str
     browser_url: str | None
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from decisis.cli import find, importing, mcp, reindex, service, show, writing
+from decisis.cli import find, importing, learnings, mcp, prune, queue, reindex, rules, service, show, writing
 
 app = typer.Typer(
     name="decisis",
@@ -23,14 +23,38 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "log": writing.log,
     "outcome": writing.outcome,
     "supersede": writing.supersede,
+    "learnings": learnings.learnings,
+    "consolidate": learnings.consolidate,
+    "detach": learnings.detach,
     "mcp": mcp.mcp,
+    "prune": prune.prune,
     "reindex": reindex.reindex,
     "status": service.status,
     "stop": service.stop,
 }
-for _name, _command in _COMMANDS.items():
-    # A summary that is given is wrapped; one that is derived would be cut off.
-    app.command(_name, short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
+_GROUPS: dict[str, tuple[str, dict[str, Callable[..., None]]]] = {
+    "rules": (
+        "Manage the rules that choose an agent's tools.",
+        {"apply": rules.apply, "list": rules.list_rules, "test": rules.test},
+    ),
+    "queue": (
+        "Deal with the notes that agents on this machine have not delivered.",
+        {"list": queue.list_items, "retry": queue.retry, "drop": queue.drop},
+    ),
+}
+
+
+def _add(group: typer.Typer, commands: dict[str, Callable[..., None]]) -> typer.Typer:
+    for name, command in commands.items():
+        # A summary that is given is wrapped; one that is derived would be cut off.
+        group.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
+    return group
+
+
+_add(app, _COMMANDS)
+for _name, (_summary, _commands) in _GROUPS.items():
+    _group = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=_summary, short_help=_summary)
+    app.add_typer(_add(_group, _commands), name=_name)
 
 
 def _print_version(asked: bool) -> None:

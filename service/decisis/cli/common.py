@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum, auto
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -68,10 +69,14 @@ def clear_errors(as_json: bool = False) -> Iterator[None]:
 
 
 @contextmanager
-def connected(as_json: bool, *, start: bool = True) -> Iterator[tuple["Connection", "Settings"]]:
+def connected(
+    as_json: bool, *, start: bool = True, flush_seconds: float = 5
+) -> Iterator[tuple["Connection", "Settings"]]:
+    """Notes that agents left in the queue are delivered first, for so long at most."""
     from decisis.cli.waiting import steps
     from decisis.client.connection import Connection
     from decisis.client.local_service import service_url
+    from decisis.client.outbox import Outbox
     from decisis.settings import read_settings
 
     with clear_errors(as_json):
@@ -81,5 +86,10 @@ def connected(as_json: bool, *, start: bool = True) -> Iterator[tuple["Connectio
             with steps() as report:
                 return service_url(settings, report, start=start)
 
-        with closing(Connection(locate, settings)) as connection:
+        with (
+            closing(Outbox(settings)) as outbox,
+            closing(
+                Connection(locate, settings, before_request=cache(lambda: outbox.flush(flush_seconds)))
+            ) as connection,
+        ):
             yield connection, settings

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _STATUS = """{ status {
   version neo4jUri browserUrl model unindexed supersessions counts { kind count } indexFailures { id error }
+  storeId tenant consolidation { waiting activity blockedBy }
 } }"""
 
 
@@ -104,12 +105,25 @@ def status(
             "model": told["model"],
             "unindexed": told["unindexed"],
             "index_failures": told["indexFailures"],
+            "store_id": told["storeId"],
+            "tenant": told["tenant"],
+            "unconsolidated": told["consolidation"]["waiting"],
+            "consolidation_waits_for": told["consolidation"]["blockedBy"] or told["consolidation"]["activity"],
+            "queue": _queued(settings),
             "counts": {f"{row['kind'].lower()}s": row["count"] for row in told["counts"]}
             | {"supersessions": told["supersessions"]},
         }
         if show_password:
             facts["neo4j_password"] = neo4j_password(settings, connection.url)
         print_json(facts) if as_json else print(_described(facts))
+
+
+def _queued(settings: "Settings") -> dict[str, int]:
+    from decisis.client.queue import Queue
+    from decisis.home import Home
+
+    with closing(Queue(Home(settings.home))) as queue:
+        return dict(zip(("waiting", "refused"), queue.counts(), strict=True))
 
 
 def neo4j_password(settings: "Settings", url: str) -> str:
@@ -141,6 +155,12 @@ def _described(facts: dict[str, Any]) -> str:
         "Model": facts["model"],
         "Holds": ", ".join(held) or "nothing yet",
         "Unindexed": f"{facts['unindexed']:,}",
+        "Notes": f"{facts['unconsolidated']:,} wait for consolidation. {facts['consolidation_waits_for'] or ''}"
+        if facts["unconsolidated"]
+        else None,
+        "Queue": "{waiting:,} waiting, {refused:,} set aside; see `decisis queue list`".format_map(facts["queue"])
+        if any(facts["queue"].values())
+        else None,
     }
     failures = [f"\n  Not indexed: {plain(one['id'])}: {plain(one['error'])}" for one in facts["index_failures"]]
     return f"Decisis {plain(facts['version'])} is running.\n{_table(rows)}{''.join(failures)}"

@@ -4,9 +4,9 @@ from typing import Any
 
 import httpx2
 
-from decisis.errors import DecisisError, Forbidden, Refusal, SetupError, Unavailable
+from decisis.asking import exception_for
+from decisis.errors import NoToolsAllowed, SetupError, Unavailable
 
-_REFUSALS = {kind.code: kind for kind in Refusal.__subclasses__()}
 _GATEWAY_STATUSES = (502, 503, 504)
 
 
@@ -26,11 +26,14 @@ def data_of(response: httpx2.Response) -> dict[str, Any]:
 
 def data_in(answer: dict[str, Any]) -> dict[str, Any]:
     if errors := answer.get("errors"):
-        raise _exception([{"message": error["message"], **(error.get("extensions") or {})} for error in errors])
+        raise exception_for([{"message": error["message"], **(error.get("extensions") or {})} for error in errors])
     data: dict[str, Any] = answer["data"]
     for payload in data.values():
         if isinstance(payload, dict) and payload.get("userErrors"):
-            raise _exception(payload["userErrors"])
+            refusal = exception_for(payload["userErrors"])
+            if isinstance(refusal, NoToolsAllowed):
+                refusal.selection_id = (payload.get("selection") or {}).get("id")
+            raise refusal
     return data
 
 
@@ -41,16 +44,3 @@ def _is_graphql(answer: Any) -> bool:
         case {"data": dict(data)}:
             return bool(data)
     return False
-
-
-def _exception(faults: list[dict[str, Any]]) -> DecisisError:
-    code, message = faults[0].get("code", ""), faults[0]["message"]
-    if code not in _REFUSALS:
-        return {Unavailable.code: Unavailable, Forbidden.code: Forbidden}.get(code, DecisisError)(message)
-    first, *others = (
-        _REFUSALS[fault["code"]](fault["message"], fault.get("field") or ())
-        for fault in faults
-        if fault.get("code") in _REFUSALS
-    )
-    first.others = others
-    return first

@@ -9,6 +9,7 @@ import httpx2
 
 from decisis.client.answers import data_of
 from decisis.client.local_service import service_url
+from decisis.client.outbox import Outbox
 from decisis.client.requests import Patience, encoded, http_client, reaching
 from decisis.errors import Unavailable
 from decisis.progress import Step
@@ -20,6 +21,7 @@ class AsyncConnection:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self.outbox = Outbox(settings)
         self._located: Future[str] | None = None
         self._http: httpx2.AsyncClient | None = None
         self._patience = Patience()
@@ -41,6 +43,8 @@ class AsyncConnection:
         while True:
             located = self.begin_to_locate()
             url = located.result() if located.done() else await asyncio.wrap_future(located)
+            if self.outbox.has_waiting():
+                await asyncio.to_thread(self.outbox.flush)
             self._http = self._http or http_client(httpx2.AsyncClient, url, self._settings)
             try:
                 with reaching(url):
@@ -54,7 +58,11 @@ class AsyncConnection:
                     raise
             await asyncio.sleep(pause)
 
+    async def post(self, kind: str, input: dict[str, Any]) -> None:
+        await asyncio.to_thread(self.outbox.post, kind, input)
+
     async def close(self) -> None:
+        await asyncio.to_thread(self.outbox.close)
         http, self._http = self._http, None
         if http is not None:
             await http.aclose()

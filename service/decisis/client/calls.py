@@ -1,13 +1,16 @@
 """What each method of the Python client is made of: a request, and how to read its answer. No I/O happens here."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import wraps
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic.alias_generators import to_camel
 
+from decisis.asking import CHOICE
 from decisis.client.defaults import author_for, workspace_for, workspaces_to_list
 from decisis.errors import Invalid
 from decisis.ids import new_id
@@ -20,19 +23,29 @@ Time = date | str
 
 PAGE_INFO = "pageInfo { hasNextPage endCursor }"
 EDGE = "type source: from { id } target: to { id } metadata createdAt"
-_NODE = """
+_NODE = (
+    """
 fragment node on Node {
   id kind label content status rationale confidence tags metadata workspace author createdAt updatedAt revision
   supersededReason
   ... on Outcome { result metrics }
+  ... on Rule { name if then exceptions priority weight state agentId teamId positive negative }
+  ... on Selection { runId selectedTool policySha256 request choice { ...choice } shadowChoice { ...choice } }
+  ... on Observation { noteType warning category area relevance expected actual impact }
+  ... on Action { noteType warning taskOutcome }
+  ... on Learning { category disputed warning evidenceCount lastEvidenceAt }
   ... on Decision {
     action context query outcome isException exceptionType setsPrecedent policyApplied domain importance
     revisitAfter revisitReason participants approvedBy
   }
 }"""
+    + f"\nfragment choice on Choice {{ {CHOICE} }}"
+)
 _ENUM_FIELDS = {
+    "category",
     "kind",
     "kinds",
+    "state",
     "status",
     "statuses",
     "result",
@@ -57,6 +70,17 @@ def call(query: str, read: Callable[[Any], T], /, **variables: Any) -> Call[T]:
     """`read` is given the value of the one field at the root."""
     whole = query + _NODE if "...node" in query else query
     return Call(whole, as_input(variables), lambda data: read(*data.values()))
+
+
+def describe(method: Any, make: Any, returns: type | None = None) -> None:
+    """So that help() shows a client's method as it is called, and not the function that makes its Call."""
+    signature = inspect.signature(make)
+    first, *others = signature.parameters.values()
+    wraps(make)(method)
+    method.__signature__ = signature.replace(
+        parameters=[first.replace(name="self", annotation=first.empty), *others],
+        return_annotation=returns or signature.return_annotation.__args__[0],
+    )
 
 
 def as_input(fields: Mapping[str, Any], *, keep_none: bool = False) -> dict[str, Any]:

@@ -1,16 +1,16 @@
-"""The Python client, blocking and asynchronous. Both take their methods from reads.py and writes.py."""
+"""The Python client, blocking and asynchronous. Both take their methods from the modules beside this one."""
 
-import inspect
 from collections.abc import Callable, Coroutine
-from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from decisis.client import reads, writes
+from decisis.client import noting, policy, reads, writes
 from decisis.client.async_connection import AsyncConnection
-from decisis.client.calls import Call, Defaults
+from decisis.client.buffer import AsyncBuffer, Buffer
+from decisis.client.calls import Call, Defaults, describe
 from decisis.client.config import DecisionsConfig, settings_of
 from decisis.client.connection import Connection
 from decisis.client.local_service import service_url
+from decisis.client.outbox import Outbox
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -21,7 +21,7 @@ def _blocking(make: Callable[Concatenate[Defaults, P], Call[T]]) -> Callable[Con
         call = make(self._defaults, *arguments, **options)
         return call.read(self._connection.execute(call.query, **call.variables))
 
-    _describe(method, make)
+    describe(method, make)
     return method
 
 
@@ -32,19 +32,8 @@ def _awaitable(
         call = make(self._defaults, *arguments, **options)
         return call.read(await self._connection.execute(call.query, **call.variables))
 
-    _describe(method, make)
+    describe(method, make)
     return method
-
-
-def _describe(method: Any, make: Any) -> None:
-    """So that help() shows the method as it is called."""
-    signature = inspect.signature(make)
-    first, *others = signature.parameters.values()
-    wraps(make)(method)
-    method.__signature__ = signature.replace(
-        parameters=[first.replace(name="self", annotation=first.empty), *others],
-        return_annotation=signature.return_annotation.__args__[0],
-    )
 
 
 class _Configured:
@@ -64,9 +53,14 @@ class Client(_Configured):
 
     def _open(self) -> None:
         settings = self._defaults.settings
-        self._connection = Connection(lambda: service_url(settings, lambda step: None), settings)
+        self._outbox = Outbox(settings)
+        self._connection = Connection(
+            lambda: service_url(settings, lambda step: None), settings, before_request=self._outbox.flush
+        )
+        self.buffer = Buffer(self._defaults, self._outbox)
 
     def close(self) -> None:
+        self._outbox.close()
         self._connection.close()
 
     def __enter__(self) -> Self:
@@ -85,6 +79,32 @@ class Client(_Configured):
     edge_add = _blocking(writes.edge_add)
     edge_remove = _blocking(writes.edge_remove)
     graph_add = _blocking(writes.graph_add)
+    note_observe = _blocking(noting.note_observe)
+    note_explore = _blocking(noting.note_explore)
+    note_deviation = _blocking(noting.note_deviation)
+    note_decision = _blocking(noting.note_decision)
+    note_done = _blocking(noting.note_done)
+    note_learning = _blocking(noting.note_learning)
+    learning_feedback = _blocking(noting.learning_feedback)
+    learning_detach = _blocking(noting.learning_detach)
+    learning_consolidate = _blocking(noting.learning_consolidate)
+    context = _blocking(noting.context)
+    learnings = _blocking(noting.learnings)
+    tool_select = _blocking(policy.tool_select)
+    tool_feedback = _blocking(policy.tool_feedback)
+    rule_save = _blocking(policy.rule_save)
+    rule_set_state = _blocking(policy.rule_set_state)
+    rule_apply = _blocking(policy.rule_apply)
+    rule_delete = _blocking(policy.rule_delete)
+    selection_delete = _blocking(policy.selection_delete)
+    selection_prune = _blocking(policy.selection_prune)
+    rules = _blocking(policy.rules)
+    rule_evaluate = _blocking(policy.rule_evaluate)
+    rule_preview = _blocking(policy.rule_preview)
+    trial = _blocking(policy.trial)
+    selections = _blocking(policy.selections)
+    replay = _blocking(policy.replay)
+    run = _blocking(policy.run)
     execute = _blocking(reads.execute)
     node = _blocking(reads.node)
     nodes = _blocking(reads.nodes)
@@ -110,6 +130,7 @@ class AsyncClient(_Configured):
 
     def _open(self) -> None:
         self._connection = AsyncConnection(self._defaults.settings)
+        self.buffer = AsyncBuffer(self._defaults, self._connection.outbox)
 
     async def close(self) -> None:
         await self._connection.close()
@@ -130,6 +151,32 @@ class AsyncClient(_Configured):
     edge_add = _awaitable(writes.edge_add)
     edge_remove = _awaitable(writes.edge_remove)
     graph_add = _awaitable(writes.graph_add)
+    note_observe = _awaitable(noting.note_observe)
+    note_explore = _awaitable(noting.note_explore)
+    note_deviation = _awaitable(noting.note_deviation)
+    note_decision = _awaitable(noting.note_decision)
+    note_done = _awaitable(noting.note_done)
+    note_learning = _awaitable(noting.note_learning)
+    learning_feedback = _awaitable(noting.learning_feedback)
+    learning_detach = _awaitable(noting.learning_detach)
+    learning_consolidate = _awaitable(noting.learning_consolidate)
+    context = _awaitable(noting.context)
+    learnings = _awaitable(noting.learnings)
+    tool_select = _awaitable(policy.tool_select)
+    tool_feedback = _awaitable(policy.tool_feedback)
+    rule_save = _awaitable(policy.rule_save)
+    rule_set_state = _awaitable(policy.rule_set_state)
+    rule_apply = _awaitable(policy.rule_apply)
+    rule_delete = _awaitable(policy.rule_delete)
+    selection_delete = _awaitable(policy.selection_delete)
+    selection_prune = _awaitable(policy.selection_prune)
+    rules = _awaitable(policy.rules)
+    rule_evaluate = _awaitable(policy.rule_evaluate)
+    rule_preview = _awaitable(policy.rule_preview)
+    trial = _awaitable(policy.trial)
+    selections = _awaitable(policy.selections)
+    replay = _awaitable(policy.replay)
+    run = _awaitable(policy.run)
     execute = _awaitable(reads.execute)
     node = _awaitable(reads.node)
     nodes = _awaitable(reads.nodes)

@@ -15,9 +15,17 @@ from decisis.settings import Settings
 class Connection:
     """Every request has to be safe to repeat: give what it creates an id."""
 
-    def __init__(self, locate: Callable[[], str], settings: Settings | None = None) -> None:
+    def __init__(
+        self,
+        locate: Callable[[], str],
+        settings: Settings | None = None,
+        *,
+        before_request: Callable[[], object] = lambda: None,
+        is_patient: bool = True,
+    ) -> None:
         """`locate` gives the service's address, and is asked again when that stops answering."""
         self._locate, self._settings = locate, settings
+        self._before_request, self._is_patient = before_request, is_patient
         self._url: str | None = None
         self._http: httpx2.Client | None = None
         self._patience = Patience()
@@ -30,9 +38,10 @@ class Connection:
 
     def execute(self, query: str, /, **variables: Any) -> dict[str, Any]:
         body = encoded(query, variables)
-        pauses = self._patience.pauses()
+        pauses = self._patience.pauses() if self._is_patient else iter(())
         while True:
             url = self.url
+            self._before_request()
             self._http = http = self._http or http_client(httpx2.Client, url, self._settings)
             try:
                 with reaching(url):

@@ -28,6 +28,11 @@ def default_workspace(settings: Settings) -> str:
     return settings.workspace or workspace_for(settings)
 
 
+def policy_workspace(settings: Settings, named: str | None = None) -> str:
+    """Never the folder, or a change of folder would shed the rules."""
+    return named if named is not None else settings.workspace or "default"
+
+
 def workspaces_to_list(settings: Settings, named: Sequence[str] | None) -> list[str] | None:
     """Those named, or else the one that a write would go to. None is all of them."""
     workspaces = list(named or [default_workspace(settings)])

@@ -230,7 +230,10 @@ def history(_: Defaults, id: str, *, first: int = 50, before_revision: int | Non
 
 def status(_: Defaults) -> Call[types.ServiceStatus]:
     """The service, and what it holds."""
-    query = "{ status { version neo4jUri browserUrl model counts { kind count } supersessions unindexed } }"
+    query = """{ status {
+      version storeId tenant neo4jUri browserUrl model counts { kind count } supersessions unindexed
+      consolidation { waiting activity blockedBy }
+    } }"""
     return call(
         query,
         lambda told: types.ServiceStatus.model_validate(

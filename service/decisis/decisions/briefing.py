@@ -6,9 +6,9 @@ from typing import Any
 
 from decisis.decisions.revisit import due_for_revisit
 from decisis.graph.inputs import headline
-from decisis.graph.limits import PageSizeOrNone, check
 from decisis.graph.listing import named_workspaces, recent_decisions
 from decisis.graph.model import Node
+from decisis.limits import PageSizeOrNone, check
 from decisis.store import Runner
 from decisis.vocabulary import EdgeType, Status
 

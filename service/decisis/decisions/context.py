@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from decisis.graph.change import not_found
-from decisis.graph.limits import ANSWER_OBJECTS, Name, check, check_answer_size
 from decisis.graph.model import Node, View
 from decisis.graph.reading import EdgeQuery, edges_of, neighbours, nodes_by_id
+from decisis.limits import ANSWER_OBJECTS, Name, check, check_answer_size
 from decisis.store import Runner
 from decisis.vocabulary import Direction, EdgeType, Kind, Relation
 

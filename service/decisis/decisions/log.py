@@ -16,11 +16,11 @@ from decisis.graph.inputs import (
     fingerprint,
     headline,
 )
-from decisis.graph.limits import LABEL_LENGTH, FilledText, Items, Name, Path, Text
 from decisis.graph.model import Node
 from decisis.graph.reading import nodes_by_id
 from decisis.graph.supersede import supersede
 from decisis.ids import new_id
+from decisis.limits import LABEL_LENGTH, FilledText, Items, Name, Path, Text
 from decisis.store import Database
 from decisis.vocabulary import EdgeType, Kind, Result, Status
 

@@ -7,10 +7,10 @@ from typing import Any
 from decisis.errors import Invalid
 from decisis.graph.change import Change, NewEdge, NewNode, in_one_change
 from decisis.graph.inputs import as_properties, fingerprint, headline
-from decisis.graph.limits import Input, Json, Name, Text
 from decisis.graph.model import Node
 from decisis.graph.reading import nodes_by_id
 from decisis.ids import new_id
+from decisis.limits import Input, Json, Name, Text
 from decisis.store import Database
 from decisis.vocabulary import EdgeType, Kind, Result
 

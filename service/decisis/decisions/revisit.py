@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from decisis.graph.limits import PageSize, check
 from decisis.graph.listing import named_workspaces
 from decisis.graph.model import Node
 from decisis.graph.paging import Page, decode_cursor
+from decisis.limits import PageSize, check
 from decisis.store import Runner
 
 

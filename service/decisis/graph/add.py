@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 
 from decisis.errors import Invalid
-from decisis.graph.change import Change, NewEdge, NewNode, default_status, in_one_change
+from decisis.graph.change import Change, FollowUp, NewEdge, NewNode, default_status, in_one_change
 from decisis.graph.inputs import EdgeInput, NodeInput, as_properties, check_fields_fit, fingerprint
-from decisis.graph.limits import Path
 from decisis.graph.model import Edge, Node
 from decisis.graph.reading import nodes_by_id
 from decisis.ids import new_id
+from decisis.limits import Path
 from decisis.store import Database
 from decisis.vocabulary import EdgeType, Kind
 
 
 async def add_graph(
-    database: Database, nodes: Sequence[tuple[NodeInput, Path]], edges: Sequence[tuple[EdgeInput, Path]]
+    database: Database,
+    nodes: Sequence[tuple[NodeInput, Path]],
+    edges: Sequence[tuple[EdgeInput, Path]],
+    then: FollowUp | None = None,
 ) -> tuple[list[Node], list[Edge]]:
     """All or nothing. Each input comes with its place in the request; the answer is in the order given."""
     new_nodes = [(_new_node(node, path), path) for node, path in nodes]
@@ -27,7 +30,7 @@ async def add_graph(
         fresh = [node for node, path in new_nodes if change.claim(node, [*path, "id"])]
         judged = set()
         for edge, path in new_edges:
-            source, target = change.require(edge.source, [*path, "from"]), change.require(edge.target, [*path, "to"])
+            source, target = change.require_linkable(edge.source, edge.target, path)
             if (source.kind, edge.type, target.kind) == (Kind.DECISION, EdgeType.LEADS_TO, Kind.OUTCOME):
                 judged.add(edge.source)
 
@@ -41,7 +44,7 @@ async def add_graph(
             for (edge, _), properties in zip(new_edges, stored_edges, strict=True)
         ]
 
-    return await in_one_change(database, work)
+    return await in_one_change(database, work, then)
 
 
 def _new_node(node: NodeInput, path: Path) -> NewNode:

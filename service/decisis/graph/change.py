@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from decisis.errors import Deleted, IdTaken, NotFound
-from decisis.graph.limits import Path
+from decisis.errors import Deleted, IdTaken, Invalid, NotFound
 from decisis.graph.model import DEFAULT_IMPORTANCE, DEFAULT_WORKSPACE, SEARCHED_KINDS, Node, native_time
+from decisis.limits import Path
 from decisis.store import Database, Transaction
 from decisis.vocabulary import EdgeType, Kind, Result, Status
 
@@ -49,6 +49,8 @@ class Locked:
     kind: Kind
     workspace: str
     fingerprint: str | None
+    is_guarded: bool = False
+    """A rule, a selection or a vote on one, which only the policy's own mutations may change."""
 
 
 class Change:
@@ -65,12 +67,25 @@ class Change:
         self.now = max(self.now, native_time(row["now"]))
         self.deleted.update(row["deleted"])
         for node in row["nodes"]:
-            self.locked[node["id"]] = Locked(Kind(node["kind"]), node["workspace"], node["fingerprint"])
+            self.locked[node["id"]] = Locked(
+                Kind(node["kind"]), node["workspace"], node["fingerprint"], node["guarded"]
+            )
 
     def require(self, id: str, field: Path) -> Locked:
         if id not in self.locked:
             raise not_found(id, field, deleted=id in self.deleted)
         return self.locked[id]
+
+    def require_unguarded(self, id: str, field: Path) -> None:
+        if self.require(id, field).is_guarded:
+            raise guarded(id, field)
+
+    def require_linkable(self, source: str, target: str, path: Path) -> tuple[Locked, Locked]:
+        """Edges among rules, selections and their feedback say what happened, so none is added or removed by hand."""
+        ends = self.require(source, [*path, "from"]), self.require(target, [*path, "to"])
+        if all(end.is_guarded for end in ends):
+            raise guarded(target, [*path, "to"])
+        return ends
 
     def claim(self, node: NewNode, field: Path) -> bool:
         """True if the node is still to be made, and False if this very request made it before."""
@@ -109,6 +124,14 @@ class Change:
             raise id_deleted(row["deleted"][0], ())
         return list(row["edges"])
 
+    async def unlink(self, source: str, type: EdgeType, target: str, author: str | None) -> bool:
+        """False if there was no such edge. History remembers one that there was."""
+        return bool(
+            await self.transaction.write(
+                "graph/unlink", source=source, target=target, type=type.value, author=author, now=self.now
+            )
+        )
+
     def as_added(self, node: NewNode) -> Node:
         """The node as `add` stored it, without asking the database."""
         return Node({"createdAt": self.now, **node.properties, "recordedAt": self.now, "updatedAt": self.now})
@@ -136,8 +159,18 @@ class Change:
             await self.revise(changes, author)
 
 
-async def in_one_change(database: Database, work: Callable[[Change], Awaitable[T]]) -> T:
-    return await database.transact(lambda transaction: work(Change(transaction)))
+# How a feature that derives something from edges keeps it true, within a change that it did not make.
+FollowUp = Callable[[Change], Awaitable[None]]
+
+
+async def in_one_change(database: Database, work: Callable[[Change], Awaitable[T]], then: FollowUp | None = None) -> T:
+    async def whole(transaction: Transaction) -> T:
+        result = await work(change := Change(transaction))
+        if then:
+            await then(change)
+        return result
+
+    return await database.transact(whole)
 
 
 def differences(node: Node, wanted: Mapping[str, Any]) -> dict[str, Any]:
@@ -164,6 +197,14 @@ def not_found(id: str, field: Path, *, deleted: bool = False) -> NotFound:
     if deleted:
         return NotFound(f"{id} was deleted. Leave it out.", field)
     return NotFound(f"No node has the id {id}. Ids are compared exactly; check it, or add that node first.", field)
+
+
+def guarded(id: str, field: Path) -> Invalid:
+    return Invalid(
+        f"{id} is a rule, a selection or feedback on one, and the general mutations cannot change it or its links to "
+        "the others. Use ruleSave, ruleDelete, toolFeedback or selectionDelete.",
+        field,
+    )
 
 
 def id_taken(id: str, field: Path) -> IdTaken:

@@ -1,5 +1,6 @@
 """A node's revisions. Each past state is stored whole, and the changes are worked out on reading."""
 
+import contextlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,8 @@ from typing import Any
 from neo4j.time import DateTime
 
 from decisis.graph.inputs import JSON_PROPERTIES, NodeChanges
-from decisis.graph.limits import ANSWER_OBJECTS, check_answer_size
 from decisis.graph.model import Node, native_time
+from decisis.limits import ANSWER_OBJECTS, check_answer_size
 from decisis.store import Runner
 
 _SHOWN = [
@@ -18,6 +19,9 @@ _SHOWN = [
     "outcome",
     "supersededBy",
     "supersededReason",
+    "disputed",
+    "evidenceCount",
+    *("state", "agentId", "teamId", "if", "exceptions", "then", "priority", "weight"),
 ]
 
 
@@ -58,17 +62,22 @@ async def history_of(runner: Runner, nodes: Sequence[Node], first: int, before: 
     ]
 
 
-def _revision(before: Mapping[str, Any], after: Mapping[str, Any]) -> Revision:
-    changes = [
+def field_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[FieldChange]:
+    return [
         FieldChange(name, _as_json(name, before.get(name)), _as_json(name, after.get(name)))
         for name in _SHOWN
         if before.get(name) != after.get(name)
     ]
+
+
+def _revision(before: Mapping[str, Any], after: Mapping[str, Any]) -> Revision:
     node = Node(after)
-    return Revision(node.revision, node.updated_at, node.updated_by, changes)
+    return Revision(node.revision, node.updated_at, node.updated_by, field_changes(before, after))
 
 
 def _as_json(name: str, value: Any) -> Any:
     if value is not None and name in JSON_PROPERTIES:
-        return json.loads(value)
+        # Text that was damaged in Neo4j Browser is shown as it is.
+        with contextlib.suppress(ValueError, TypeError):
+            return json.loads(value)
     return native_time(value).isoformat() if isinstance(value, DateTime) else value

@@ -10,11 +10,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from decisis.errors import Invalid
-from decisis.graph.limits import Fraction, Importance, Input, Items, Json, Label, Name, Path, Tags, Text, json_text
 from decisis.graph.model import DEFAULT_WORKSPACE
+from decisis.limits import Fraction, Importance, Input, Items, Json, Label, Name, Path, Tags, Text, json_text
 from decisis.vocabulary import EdgeType, Kind, Result, Status
 
-JSON_PROPERTIES = ("metadata", "metrics")
+JSON_PROPERTIES = ("metadata", "metrics", "if", "then", "exceptions")
 _HEADLINE_LENGTH = 120
 
 

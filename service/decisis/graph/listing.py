@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from decisis.graph.limits import Importance, Input, Items, Label, Name, PageSize, check
 from decisis.graph.model import Node
 from decisis.graph.paging import Page, decode_cursor
+from decisis.limits import Importance, Input, Items, Label, Name, PageSize, check
 from decisis.store import Runner
 from decisis.vocabulary import Kind, Result, Status
 
@@ -65,15 +65,16 @@ async def list_nodes(runner: Runner, wanted: NodeFilter, first: int = 50, after:
     position = decode_cursor(after, datetime, str)
     [row] = await runner.read(
         "graph/list_nodes",
-        kinds=wanted.kinds_among(tuple(Kind)),
+        # Selections are many, and would bury the rest.
+        kinds=wanted.kinds_among(tuple(kind for kind in Kind if wanted.kinds or kind is not Kind.SELECTION)),
         workspaces=named_workspaces(wanted.workspaces),
         since=wanted.since or BEGINNING_OF_TIME,
-        before=min(wanted.before or END_OF_TIME, _just_after(position)),
+        before=min(wanted.before or END_OF_TIME, just_after(position)),
         after=position,
         filter=wanted.conditions(),
         limit=first + 1,
     )
-    return _newest_first(row["nodes"], first)
+    return newest_first(row["nodes"], first)
 
 
 async def active_goals(
@@ -84,11 +85,11 @@ async def active_goals(
     [row] = await runner.read(
         "graph/active_goals",
         workspaces=named_workspaces(workspaces),
-        before=_just_after(position),
+        before=just_after(position),
         after=position,
         limit=first + 1,
     )
-    return _newest_first(row["nodes"], first)
+    return newest_first(row["nodes"], first)
 
 
 async def recent_decisions(runner: Runner, workspaces: list[str] | None = None, first: int = 10) -> list[Node]:
@@ -106,10 +107,10 @@ async def count_supersessions(runner: Runner) -> int:
     return int(row["count"])
 
 
-def _just_after(position: list[Any] | None) -> datetime:
+def just_after(position: list[Any] | None) -> datetime:
     """Where the index is entered, so that a late page costs no more than the first."""
     return min(position[0], END_OF_TIME - _TICK) + _TICK if position else END_OF_TIME
 
 
-def _newest_first(found: list[dict[str, Any]], first: int) -> Page[Node]:
+def newest_first(found: list[dict[str, Any]], first: int) -> Page[Node]:
     return Page.of([Node(properties) for properties in found], first, lambda node: [node.created_at, node.id])

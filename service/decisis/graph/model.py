@@ -8,7 +8,7 @@ from typing import Any
 
 from neo4j.time import DateTime
 
-from decisis.vocabulary import EdgeType, Kind, Result, Status
+from decisis.vocabulary import Category, EdgeType, Kind, NoteType, Result, RuleState, Status, TaskOutcome
 
 DEFAULT_TENANT = "default"
 DEFAULT_WORKSPACE = "default"
@@ -96,6 +96,51 @@ class Node:
     # Outcomes.
     result = Stored("result", Result)
     metrics = Stored("metrics", json.loads)
+
+    # Notes.
+    note_type = Stored("noteType", NoteType)
+    category = Stored("category", Category)
+    area = Stored("area")
+    relevance = Stored("relevance")
+    expected = Stored("expected")
+    actual = Stored("actual")
+    impact = Stored("impact")
+    task_outcome = Stored("taskOutcome", TaskOutcome)
+
+    # Learnings.
+    support = Stored("support")
+    opposition = Stored("opposition")
+    last_evidence_at = Stored("lastEvidenceAt", native_time)
+    evidence_count = Stored("evidenceCount")
+    disputed = Stored("disputed", default=False)
+    warning = Stored("warning", default=False)
+    paths = Stored("paths", list, ())
+    worded_by = Stored("wordedBy")
+
+    # Rules.
+    name = Stored("name")
+    condition = Stored("if", json.loads)
+    then = Stored("then", json.loads)
+    exceptions = Stored("exceptions", json.loads)
+    priority = Stored("priority")
+    weight = Stored("weight")
+    state = Stored("state", RuleState)
+    agent_id = Stored("agentId")
+    team_id = Stored("teamId")
+    positive = Stored("positive", default=0)
+    negative = Stored("negative", default=0)
+
+    # Selections, and the outcomes that are votes on them.
+    run_id = Stored("runId")
+    selected_tool = Stored("selectedTool")
+    request = Stored("request", json.loads)
+    choice = Stored("choice", json.loads)
+    shadow_choice = Stored("shadowChoice", json.loads)
+    policy_sha256 = Stored("policySha256")
+    considered = Stored("considered")
+    applied_rules = Stored("appliedRules", json.loads, "[]")
+    shadow_rules = Stored("shadowRules", json.loads, "[]")
+    feedback_on = Stored("feedbackOn")
 
 
 @dataclass(frozen=True)

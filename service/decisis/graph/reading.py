@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from decisis.graph.limits import ANSWER_OBJECTS, check_answer_size
 from decisis.graph.model import NOW, Edge, Node, View
 from decisis.graph.paging import Page, decode_cursor
+from decisis.limits import ANSWER_OBJECTS, check_answer_size
 from decisis.store import Runner
 from decisis.vocabulary import Direction, EdgeType, Kind, Result, Status
 

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from decisis.errors import AlreadySuperseded, Cycle, Invalid
-from decisis.graph.change import not_found
-from decisis.graph.limits import Name, Path, Text, check
+from decisis.graph.change import guarded, not_found
 from decisis.graph.model import Node
+from decisis.limits import Name, Path, Text, check
 from decisis.store import Database, Transaction
 
 
@@ -32,6 +32,9 @@ async def supersede(
     match row["verdict"]:
         case "not found":
             raise not_found(old, field) if row["old"] is None else not_found(new, ["new"])
+        case "guarded":
+            is_old = row["old"]["kind"] in ("RULE", "SELECTION") or "feedbackOn" in row["old"]
+            raise guarded(old, field) if is_old else guarded(new, ["new"])
         case "cycle":
             chain = " supersedes ".join(row["chain"])
             raise Cycle(f"{new} cannot supersede {old}, because {chain}. Remove one of those edges first.", field)

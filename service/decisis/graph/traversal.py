@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from decisis.graph.change import not_found
-from decisis.graph.limits import ANSWER_OBJECTS, Depth, Name, PageSize, SearchSize, check, check_answer_size
 from decisis.graph.model import NOW, Edge, Node, View
 from decisis.graph.paging import Page, PageInfo, decode_cursor
 from decisis.graph.reading import edge_types, nodes_by_id, rewind
+from decisis.limits import ANSWER_OBJECTS, Depth, Name, PageSize, SearchSize, check, check_answer_size
 from decisis.store import Runner
 from decisis.vocabulary import Direction, EdgeType
 

@@ -1,17 +1,23 @@
 """Changes a node's fields."""
 
 from decisis.errors import Conflict, Invalid
-from decisis.graph.change import DECISION_DEFAULTS, Change, differences, in_one_change
+from decisis.graph.change import DECISION_DEFAULTS, Change, FollowUp, differences, in_one_change
 from decisis.graph.inputs import NodeChanges, as_properties, check_fields_fit
-from decisis.graph.limits import Name, check
 from decisis.graph.model import Node
 from decisis.graph.reading import nodes_by_id
+from decisis.limits import Name, check
 from decisis.store import Database
 from decisis.vocabulary import Kind, Status
 
 
 async def update_node(
-    database: Database, id: str, changes: NodeChanges, *, if_revision: int | None = None, author: str | None = None
+    database: Database,
+    id: str,
+    changes: NodeChanges,
+    *,
+    if_revision: int | None = None,
+    author: str | None = None,
+    then: FollowUp | None = None,
 ) -> Node:
     """A change that changes nothing adds no revision."""
     check(Name, id, "id")
@@ -20,7 +26,7 @@ async def update_node(
 
     async def work(change: Change) -> Node:
         await change.lock([id])
-        change.require(id, ["id"])
+        change.require_unguarded(id, ["id"])
         node = (await nodes_by_id(change.transaction, [id]))[id]
         if if_revision is not None and if_revision != node.revision:
             raise Conflict(
@@ -32,6 +38,11 @@ async def update_node(
                 f"{id} is superseded by {', '.join(node.successor_ids)}. To change its status, first undo that: "
                 "remove the SUPERSEDES edge with edgeRemove.",
                 ["changes", "status"],
+            )
+        if node.kind is Kind.LEARNING and (derived := sorted(asked.keys() & {"confidence", "tags"})):
+            raise Invalid(
+                f"The {derived[0]} of a learning cannot be set: its notes decide. Add or detach a note instead.",
+                ["changes", derived[0]],
             )
         defaults = DECISION_DEFAULTS if node.kind is Kind.DECISION else {}
         wanted = {name: defaults.get(name) if value is None else value for name, value in asked.items()}
@@ -49,4 +60,4 @@ async def update_node(
         await change.settle(judged, author)
         return revised
 
-    return await in_one_change(database, work)
+    return await in_one_change(database, work, then)

@@ -9,13 +9,13 @@ from typing import Any
 from mcp.server.stdio import stdio_server
 
 from decisis.client.async_connection import AsyncConnection
-from decisis.client.defaults import author_for, default_workspace
+from decisis.client.defaults import author_for, default_workspace, policy_workspace
 from decisis.errors import DecisisError, Unavailable
 from decisis.mcp.listing import Listing
 from decisis.mcp.pipes import Pipes
 from decisis.mcp.server import Request, client_name, create_server
 from decisis.settings import read_settings
-from decisis.tools import Caller, Reply, Tool
+from decisis.tools import Caller, Reply, Tool, with_refusals
 
 # Clients commonly give up on a call after a minute.
 WAIT_SECONDS = 45
@@ -52,7 +52,10 @@ class _Session:
         """While the service starts it reports progress, and in the end says when to try again."""
         client = None if self.settings.author else client_name(request)
         author = f"{self.login} ({client})" if self.login and client else self.login or client
-        calling = asyncio.ensure_future(tool.call(Caller(self.connection.execute, self.workspace, author), arguments))
+        caller = Caller(
+            self.connection.execute, self.workspace, author, self.connection.post, policy_workspace(self.settings)
+        )
+        calling = asyncio.ensure_future(tool.call(caller, arguments))
         began = time.monotonic()
         try:
             while not (await asyncio.wait([calling], timeout=1))[0]:
@@ -60,7 +63,8 @@ class _Session:
                     if (waited := time.monotonic() - began) > WAIT_SECONDS:
                         raise Unavailable(f"Decisis is still starting: {step}. Call again in 30 seconds.")
                     await request.session.report_progress(round(waited), message=str(step))
-            return calling.result()
+            reply = calling.result()
+            return with_refusals(reply, self.connection.outbox.refusals())
         finally:
             calling.cancel()
 
@@ -79,6 +83,7 @@ async def serve_stdio(listing: Listing, pipes: Pipes) -> None:
 
     with contextlib.suppress(DecisisError):
         opened().connection.begin_to_locate()
+        opened().connection.outbox.start()
     server = create_server(listing, run)
     streams: Any = _Streams(pipes)
     async with stdio_server(streams, streams) as (incoming, outgoing):

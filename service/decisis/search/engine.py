@@ -2,18 +2,20 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from decisis.graph.limits import FilledText, SearchSize, check
 from decisis.graph.listing import BEGINNING_OF_TIME, END_OF_TIME, NodeFilter
 from decisis.graph.model import Node, View
 from decisis.graph.reading import current_ends, nodes_by_id
+from decisis.limits import FilledText, SearchSize, check
 from decisis.search import backlog
 from decisis.search.entries import Scope
 from decisis.search.filters import PrecedentFilter, SearchFilter
 from decisis.search.generation import Generation, Generations
 from decisis.search.indexer import Indexer
+from decisis.search.models import Vectors
 from decisis.search.ranking import Question, Ranked, best_direct, rank
 from decisis.search.reasons import reasons
 from decisis.search.retrieval import POOL, Candidates, KeywordMatches, keyword_matches
@@ -32,12 +34,17 @@ class Match:
     score: float
     similarity: float
     reasons: list[str]
+    directness: float
+    """The score from its own text and fields alone, which can be compared between searches."""
 
 
 @dataclass(frozen=True)
 class Search:
     matches: list[Match]
     unindexed: int
+    model: str
+    vector: Vectors
+    """Of the question."""
 
 
 class SearchEngine:
@@ -59,6 +66,13 @@ class SearchEngine:
         check(FilledText, query, "query")
         return await self._search(database, query, wanted, first, favours_important=True)
 
+    async def search_each(
+        self, database: Database, text: str, filters: Sequence[NodeFilter], first: int
+    ) -> list[Search]:
+        """One question under several filters. It is embedded once."""
+        embedded: dict[int, asyncio.Future[Vectors]] = {}
+        return await asyncio.gather(*(self._search(database, text, one, first, embedded=embedded) for one in filters))
+
     async def _search(
         self,
         database: Database,
@@ -68,16 +82,22 @@ class SearchEngine:
         *,
         min_similarity: float | None = None,
         favours_important: bool = False,
+        embedded: dict[int, asyncio.Future[Vectors]] | None = None,
     ) -> Search:
         check(SearchSize, first, "first")
         assert database.tenant is not None
+        embedded = {} if embedded is None else embedded
         while True:
             generation = self.generations.current
             within = SearchFilter(wanted, Scope(database.tenant, generation.number))
+            if generation.number not in embedded:
+                embedding = asyncio.to_thread(generation.model.embed_question, text)
+                embedded[generation.number] = asyncio.ensure_future(embedding)
             if not within.kinds:
-                return Search([], (await backlog.measure(database)).unindexed)
+                unindexed = (await backlog.measure(database)).unindexed
+                return Search([], unindexed, generation.model.name, await embedded[generation.number])
             vector, (unindexed, keywords) = await asyncio.gather(
-                asyncio.to_thread(generation.model.embed_question, text),
+                embedded[generation.number],
                 self._catch_up_and_match_keywords(database, generation, text, within),
             )
             if generation is self.generations.current:
@@ -88,7 +108,8 @@ class SearchEngine:
         # The narrower the question, the less a candidate can climb, and the fewer are worth reading.
         spare = round(POOL * (1 + 3 * question.breadth) / 4)
         await candidates.add_nearest(first, pool=first + spare, also=keywords.best(spare))
-        return Search(await _matches(database, question, candidates, within, first), unindexed)
+        matches = await _matches(database, question, candidates, within, first)
+        return Search(matches, unindexed, generation.model.name, vector)
 
     async def _catch_up_and_match_keywords(
         self, database: Database, generation: Generation, text: str, within: SearchFilter
@@ -135,6 +156,7 @@ async def _matches(
             ranked.score,
             ranked.similarity,
             reasons(question, ranked, node, current.get(node.id, []), replaces[node.id]),
+            ranked.direct,
         )
         for ranked in listed
         if (node := nodes.get(ranked.candidate.id))

@@ -34,7 +34,11 @@ def microseconds(time: datetime) -> int:
 def passages(node: Node) -> list[str]:
     """The whole text and, if that is long, the parts that the rest would drown. Empty if it is not searched."""
     named_for_result = node.kind is Kind.OUTCOME and node.label in {result.title() for result in Result}
-    if node.kind not in SEARCHED_KINDS or (named_for_result and not (node.content or node.rationale)):
+    if (
+        node.kind not in SEARCHED_KINDS
+        or node.feedback_on
+        or (named_for_result and not (node.content or node.rationale))
+    ):
         return []
     title = _title(node)
     situation = _joined(title, node.context)
@@ -44,12 +48,14 @@ def passages(node: Node) -> list[str]:
         found.append(title)
         if node.context and len(whole) > 2 * len(situation):
             found.append(situation)
+    if details := _details(node):
+        found.append(details)
     return [passage[:_PASSAGE_LENGTH] for passage in dict.fromkeys(found)]
 
 
 def keywords(node: Node, scope: Scope) -> dict[str, str]:
     """The properties of the full-text index."""
-    text = _joined(_whole(node), node.query, node.domain, node.policy_applied, *node.tags)
+    text = _joined(_whole(node), _details(node), node.area, node.query, node.domain, node.policy_applied, *node.tags)
     facets = [(name, value) for name, value in filter_fields(node).items() if name not in ("createdAt", "importance")]
     facets += [("tag", tag.lower()) for tag in node.tags] + [("participant", name) for name in node.participants]
     named = identifiers(_joined(text, node.label, node.action))
@@ -87,6 +93,11 @@ def _whole(node: Node) -> str:
     # A note's label is only the beginning of its content.
     repeats = node.content and not node.action and node.content.lstrip().startswith(node.label.removesuffix("…"))
     return _joined(None if repeats else _title(node), node.context, node.content, node.rationale)
+
+
+def _details(node: Node) -> str:
+    """Apart from a deviation's content, which is what consolidation compares."""
+    return _joined(node.expected, node.actual, node.impact)
 
 
 def _joined(*texts: str | None) -> str:

@@ -4,9 +4,9 @@ from datetime import datetime
 from itertools import product
 from typing import Any
 
-from decisis.graph.limits import Fraction, Input, Items, Name
 from decisis.graph.listing import BEGINNING_OF_TIME, END_OF_TIME, NodeFilter
 from decisis.graph.model import SEARCHED_KINDS
+from decisis.limits import Fraction, Input, Items, Name
 from decisis.search.entries import Scope, microseconds
 from decisis.vocabulary import Kind, Result, Status
 

@@ -129,14 +129,17 @@ async def load_model(name: str, settings: Settings, report: Report) -> Embedding
         report(Step(f"Loading the model {name}"))
         os.environ["HF_ENDPOINT"] = settings.model_mirror
         return await asyncio.to_thread(SentenceTransformersModel, name)
+    return await asyncio.to_thread(OnnxModel, await fetch_default_model(settings, report))
 
+
+async def fetch_default_model(settings: Settings, report: Report) -> Path:
     folder = settings.cache / "models" / f"all-MiniLM-L6-v2-{_ONNX_COMMIT[:8]}"
     base = f"{settings.model_mirror}/Xenova/all-MiniLM-L6-v2/resolve/{_ONNX_COMMIT}"
     downloads = [Download(f"{base}/{path}", Path(path).name, sha256, size) for path, sha256, size in _ONNX_FILES]
     await fetch(
         downloads, folder, title="Downloading the embedding model", mirror_setting="DECISIS_MODEL_MIRROR", report=report
     )
-    return await asyncio.to_thread(OnnxModel, folder)
+    return folder
 
 
 def _batches_of_like_length(tokens: list[list[int]]) -> Iterator[list[int]]:

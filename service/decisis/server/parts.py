@@ -3,13 +3,17 @@
 import asyncio
 import contextlib
 import logging
+import uuid
 from collections.abc import AsyncIterator, Coroutine
 from typing import Any
 from urllib.parse import quote
 
 from decisis.api.services import Services
 from decisis.home import Home
+from decisis.learnings.consolidator import Consolidator
+from decisis.learnings.context import Advisor
 from decisis.local import LocalNeo4j
+from decisis.policy.rulebook import Rulebook
 from decisis.progress import Report, Step
 from decisis.search.engine import SearchEngine
 from decisis.search.generation import Generations
@@ -38,7 +42,10 @@ async def open_services(settings: Settings, report: Report) -> AsyncIterator[Ser
         await migrate(database, report)
         search = SearchEngine(database, await Generations.open(database, settings, report))
         await stack.enter_async_context(in_background(search.indexer.run()))
-        yield Services(database, search, uri, browser_url)
+        consolidator = Consolidator(database, search, settings)
+        await stack.enter_async_context(in_background(consolidator.run()))
+        [store] = await database.write("store/identity", id=str(uuid.uuid4()))
+        yield Services(database, search, consolidator, Advisor(search), Rulebook(), store["id"], uri, browser_url)
 
 
 def connect_as_set(settings: Settings, uri: str) -> contextlib.AbstractAsyncContextManager[Database]:

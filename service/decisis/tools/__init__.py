@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from decisis.tools import context, graph, lookup, queries, writing
-from decisis.tools.mistakes import explain
+from decisis.tools import context, graph, learnings, lookup, notes, policy, queries, writing
+from decisis.tools.mistakes import explain, with_refusals
 from decisis.tools.tool import Caller, Reply, Tool
 
-__all__ = ["CAUTION", "GROUPS", "TOOLS", "Caller", "Reply", "Tool", "explain"]
+__all__ = ["CAUTION", "GROUPS", "TOOLS", "Caller", "Reply", "Tool", "explain", "with_refusals"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,25 @@ GROUPS = {
         "update_node, and when a decision is replaced, supersede it.",
         [graph.add_node, graph.update_node, graph.link, graph.supersede, queries.query_decisions, queries.briefing],
         [queries.briefing],
+    ),
+    "notes": Group(
+        "Before a task, context gives what other agents have learned about it; say with feedback what helped. As you "
+        "work, leave short notes with observe, explore, deviation and learning, and end a task with done.",
+        [
+            notes.observe,
+            notes.explore,
+            notes.deviation,
+            notes.decision,
+            notes.done,
+            notes.learning,
+            notes.feedback,
+            learnings.context,
+            learnings.learnings,
+        ],
+    ),
+    "policy": Group(
+        "Where the team has rules on tools, ask select_tool before a step, and report the result with tool_feedback.",
+        [policy.select_tool, policy.tool_feedback],
     ),
 }
 TOOLS = {tool.name: tool for group in GROUPS.values() for tool in group.tools}

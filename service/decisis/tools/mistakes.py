@@ -1,12 +1,14 @@
 """Tells a model what went wrong, in the names of the tools and not of GraphQL."""
 
 import re
+from collections.abc import Mapping
 
 from decisis.errors import DecisisError, NotFound, Refusal, Unavailable
-from decisis.tools.tool import Tool
-from decisis.tools.wording import inline, shortened
+from decisis.tools.tool import Reply, Tool
+from decisis.tools.wording import count, inline, lines, shortened, whole_id
 
 _MESSAGE_LENGTH = 2_000
+_NAMED_REFUSALS = 5
 # A field of GraphQL, and the parameters that stand for it.
 _PARAMETERS = {
     "informedBy": "memoriesConsidered",
@@ -17,6 +19,10 @@ _PARAMETERS = {
     "revisitAfter": "revisit_after",
     "author": "userId",
     "label": "action",
+    "goalId": "goal_id",
+    "learningId": "learning_id",
+    "filePatterns": "file_patterns",
+    "minConfidence": "min_confidence",
 }
 _WAYS_OUT = {
     " Give it an outcome with graphAdd: an OUTCOME node and a LEADS_TO edge.": " Use add_node with kind outcome.",
@@ -46,3 +52,16 @@ def explain(error: DecisisError, tool: Tool | None) -> str:
         # Each call chooses a new id, so a second one would not be known for a retry.
         message += " If the service went away during this call, it may have been stored: look with recall first."
     return inline(shortened(message, _MESSAGE_LENGTH))
+
+
+def with_refusals(reply: Reply, refusals: Mapping[str, str]) -> Reply:
+    """Tells of earlier notes that were acknowledged from the queue, and then refused. They come by id."""
+    if not refusals:
+        return reply
+    listed = [{"id": id, "message": shortened(refusals[id], 300)} for id in list(refusals)[:_NAMED_REFUSALS]]
+    text = lines(
+        reply.text,
+        f"Set aside, and not stored: {count(len(refusals), 'earlier note')}. `decisis queue list` shows them.",
+        *(f"- [{whole_id(one['id'] or '')}] {inline(one['message'])}" for one in listed),
+    )
+    return Reply(text, {**reply.facts, "set_aside": listed})

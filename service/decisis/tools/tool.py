@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, get_type_hints
 
-from decisis.asking import ALL_WORKSPACES
+from decisis.asking import ALL_WORKSPACES, DELIVER, exception_for
 from decisis.errors import Invalid
 from decisis.tools.parameters import Parameters
 
@@ -24,6 +24,17 @@ class Caller:
     send: Send
     workspace: str
     author: str | None
+    enqueue: Callable[[str, dict[str, Any]], Awaitable[None]] | None = None
+    """Puts a note into a durable queue. Without one, a note goes straight to the service."""
+    policy_workspace: str = "default"
+
+    async def post(self, kind: str, input: dict[str, Any]) -> None:
+        if self.enqueue is not None:
+            return await self.enqueue(kind, input)
+        [receipt] = (await self.ask(DELIVER, items=[{kind: input}]))["receipts"]
+        if receipt["userErrors"]:
+            raise exception_for(receipt["userErrors"])
+        return None
 
     async def ask(self, query: str, /, **variables: Any) -> Any:
         """The value of the one field at the root."""

@@ -1,5 +1,6 @@
 """What one request's resolvers share: its tenant's database, its loaders and its limits."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from typing import Any, TypeVar
@@ -9,8 +10,8 @@ from strawberry.dataloader import DataLoader
 
 from decisis.api.services import Services
 from decisis.errors import TooLarge
-from decisis.graph.limits import check_answer_size
 from decisis.graph.model import Node
+from decisis.limits import check_answer_size
 
 T = TypeVar("T")
 
@@ -25,6 +26,7 @@ class Context:
         self.objects = 0
         self._deadline = time.monotonic() + REQUEST_SECONDS
         self._loaders: dict[Hashable, DataLoader[Node, Any]] = {}
+        self._shared: dict[Hashable, asyncio.Future[Any]] = {}
 
     async def load(self, read: Callable[..., Awaitable[Sequence[T]]], node: Node, *arguments: Hashable) -> T:
         """`read(database, nodes, *arguments)`, called once for all the nodes that ask alike, and this node's answer."""
@@ -33,6 +35,14 @@ class Context:
             # Nothing is cached: a later mutation of the same request has to see its own write.
             self._loaders[key] = DataLoader(lambda nodes: read(self.database, nodes, *arguments), cache=False)
         answer: T = await self._loaders[key].load(node)
+        return answer
+
+    async def once(self, read: Callable[..., Awaitable[T]], *arguments: Hashable) -> T:
+        """`read(database, *arguments)`, shared among the fields that ask for it at the same time."""
+        key = (read, arguments)
+        if key not in self._shared or self._shared[key].done():
+            self._shared[key] = asyncio.ensure_future(read(self.database, *arguments))
+        answer: T = await self._shared[key]
         return answer
 
     def check_limits(self) -> None:

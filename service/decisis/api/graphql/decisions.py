@@ -17,8 +17,8 @@ from decisis.decisions.check import Check, Verdict, check_decisions
 from decisis.decisions.revisit import due_for_revisit
 from decisis.errors import Refusal
 from decisis.graph import listing, model
-from decisis.graph.limits import LIST_ITEMS, check_count
 from decisis.graph.paging import Page
+from decisis.limits import LIST_ITEMS, check_count
 from decisis.vocabulary import Relation
 
 Inputs = Annotated[list[DecisionInput], about("Up to 200 decisions.")]

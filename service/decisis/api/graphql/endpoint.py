@@ -1,21 +1,18 @@
 """GraphQL over HTTP."""
 
-import json
-import re
 from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
+from decisis.api.bodies import body_of, json_in
 from decisis.api.graphql.context import Context
 from decisis.api.graphql.execution import execute, failure
 from decisis.api.services import Readiness
 from decisis.errors import Invalid, TooLarge, Unavailable
 from decisis.graph.model import DEFAULT_TENANT
 
-REQUEST_BYTES = 4 * 1024 * 1024
 _EXAMPLE = '{"query": "{ recentDecisions { id label } }"}'
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 async def graphql_endpoint(request: Request) -> Response:
@@ -27,7 +24,7 @@ async def graphql_endpoint(request: Request) -> Response:
     if is_post and not request.headers.get("content-type", "").lower().startswith("application/json"):
         return JSONResponse(failure(Invalid("Send the request with Content-Type: application/json.")), 415)
     try:
-        query, variables, operation = _parts(_json(await _body(request)) if is_post else _from_address(request))
+        query, variables, operation = _parts(json_in(await body_of(request)) if is_post else _from_address(request))
     except TooLarge as refusal:
         return JSONResponse(failure(refusal), 413)
     except Invalid as refusal:
@@ -39,38 +36,9 @@ async def graphql_endpoint(request: Request) -> Response:
     return JSONResponse(await execute(context, query, variables, operation, may_write=is_post))
 
 
-async def _body(request: Request) -> bytes:
-    too_large = TooLarge(f"The request is larger than {REQUEST_BYTES // 2**20} MiB. Send it in parts.")
-    if int(request.headers.get("content-length", 0)) > REQUEST_BYTES:
-        raise too_large
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > REQUEST_BYTES:
-            raise too_large
-    return bytes(body)
-
-
 def _from_address(request: Request) -> dict[str, Any]:
     given = request.query_params
-    return {**given, "variables": _json(given.get("variables", "").encode() or b"null")}
-
-
-def _json(body: bytes) -> Any:
-    try:
-        text = body.decode("utf-8-sig")
-        parsed = json.loads(text)
-        if _SURROGATE_ESCAPE.search(text):
-            json.dumps(parsed, ensure_ascii=False).encode()
-    except UnicodeEncodeError:
-        raise Invalid(
-            "The request holds half of a surrogate pair, which is not text. Was an emoji cut in two?"
-        ) from None
-    except RecursionError:
-        raise TooLarge("The request's JSON is nested too deeply.") from None
-    except ValueError as error:
-        raise Invalid(f"The request is not JSON in UTF-8: {error}.") from None
-    return parsed
+    return {**given, "variables": json_in(given.get("variables", "").encode() or b"null")}
 
 
 def _parts(request: Any) -> tuple[str, dict[str, Any] | None, str | None]:

@@ -1,5 +1,6 @@
 """The operations on nodes and edges of any kind."""
 
+from functools import partial
 from typing import Annotated
 
 import strawberry
@@ -12,13 +13,14 @@ from decisis.api.graphql.payloads import DeletePayload, EdgePayload, GraphPayloa
 from decisis.api.graphql.scalars import After, AsOf, Author, First, NodeId, Via, Workspaces, about, described
 from decisis.graph import inputs, listing, model, traversal
 from decisis.graph.add import add_graph
-from decisis.graph.limits import GRAPH_EDGES, GRAPH_NODES, Name, check, check_count
 from decisis.graph.model import View
 from decisis.graph.paging import Page
 from decisis.graph.reading import nodes_by_id
-from decisis.graph.remove import delete_node, remove_edge
+from decisis.graph.remove import remove_edge
 from decisis.graph.supersede import supersede
 from decisis.graph.update import update_node
+from decisis.learnings.corrections import delete_with_its_words, follow_up, follow_up_on
+from decisis.limits import GRAPH_EDGES, GRAPH_NODES, Name, check, check_count
 from decisis.vocabulary import Direction, EdgeType
 
 MaxDepth = Annotated[int | None, about("Go no further than this many edges. By default there is no limit.")]
@@ -139,7 +141,14 @@ class GraphMutations:
         payload = NodePayload()
         with payload.unless_refused():
             asked = inputs.NodeChanges.parse(given(changes), "changes")
-            payload.node = await update_node(info.context.database, id, asked, if_revision=if_revision, author=author)
+            payload.node = await update_node(
+                info.context.database,
+                id,
+                asked,
+                if_revision=if_revision,
+                author=author,
+                then=partial(follow_up, author=author),
+            )
         return payload
 
     @strawberry.mutation(
@@ -149,7 +158,7 @@ class GraphMutations:
     async def node_delete(self, info: Info, id: NodeId) -> DeletePayload:
         payload = DeletePayload()
         with payload.unless_refused():
-            payload.deleted = await delete_node(info.context.database, id)
+            payload.deleted = await delete_with_its_words(info.context.database, id)
         return payload
 
     @strawberry.mutation(description="Replace a node by another. The old one stays readable, as SUPERSEDED.")
@@ -167,13 +176,14 @@ class GraphMutations:
             payload.old, payload.new = await supersede(
                 info.context.database, old, new, reason=rationale, split=split, author=author
             )
+            await follow_up_on(info.context.database, [payload.old], author)
         return payload
 
     @strawberry.mutation(description="Link two nodes. Adding an edge that is there succeeds, and changes nothing.")
     async def edge_add(self, info: Info, input: Annotated[EdgeInput, about("The edge.")]) -> EdgePayload:
         payload = EdgePayload()
         with payload.unless_refused():
-            _, [payload.edge] = await add_graph(info.context.database, [], [_edge(input, "input")])
+            _, [payload.edge] = await add_graph(info.context.database, [], [_edge(input, "input")], follow_up)
         return payload
 
     @strawberry.mutation(description="Remove an edge. Removing a SUPERSEDES edge undoes that supersession.")
@@ -182,7 +192,9 @@ class GraphMutations:
     ) -> DeletePayload:
         payload = DeletePayload()
         with payload.unless_refused():
-            payload.deleted = await remove_edge(info.context.database, source, target, type, author)
+            payload.deleted = await remove_edge(
+                info.context.database, source, target, type, author, partial(follow_up, author=author)
+            )
         return payload
 
     @strawberry.mutation(description="Add nodes and edges in one transaction. The edges may name the new nodes.")
@@ -200,6 +212,7 @@ class GraphMutations:
                 info.context.database,
                 [_node(node, "nodes", index) for index, node in enumerate(nodes)],
                 [_edge(edge, "edges", index) for index, edge in enumerate(edges)],
+                follow_up,
             )
         return payload
 

@@ -10,8 +10,8 @@ from strawberry.scalars import JSON
 from decisis.api.graphql.context import Answer, Info
 from decisis.api.graphql.scalars import After, First, Via, about, described
 from decisis.graph import history, model, reading
-from decisis.graph.limits import PageSize, check
 from decisis.graph.paging import Page
+from decisis.limits import PageSize, check
 from decisis.vocabulary import Direction, EdgeType, Kind, Result, Status
 
 
@@ -183,28 +183,5 @@ class Goal(Node): ...
 class Option(Node): ...
 
 
-@strawberry.type(description="Something that was done.")
-class Action(Node): ...
-
-
-@strawberry.type(description="Something that was noticed.")
-class Observation(Node): ...
-
-
 @strawberry.type(description="A second look at a decision.")
 class Revisit(Node): ...
-
-
-@strawberry.type(description="What several notes agree on.")
-class Learning(Node): ...
-
-
-@strawberry.type(description="A rule on which tools an agent may use.")
-class Rule(Node): ...
-
-
-@strawberry.type(description="A choice of tool that rules made.")
-class Selection(Node): ...
-
-
-NODE_TYPES = [Goal, Decision, Option, Action, Outcome, Observation, Revisit, Learning, Rule, Selection]

@@ -14,7 +14,9 @@ from decisis.errors import Refusal
 
 @strawberry.type(description="Why a request was refused. Nothing was written.")
 class UserError(Answer):
-    code: str = described("INVALID, TOO_LARGE, NOT_FOUND, ID_TAKEN, DELETED, CONFLICT, ALREADY_SUPERSEDED or CYCLE.")
+    code: str = described(
+        "INVALID, TOO_LARGE, NOT_FOUND, ID_TAKEN, DELETED, CONFLICT, ALREADY_SUPERSEDED, CYCLE or NO_TOOLS_ALLOWED."
+    )
     message: str = described("The cause and the way out.")
     field: list[str] | None = described("The path to the argument at fault.")
 

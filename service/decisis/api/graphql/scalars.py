@@ -7,7 +7,20 @@ import strawberry
 from strawberry.scalars import JSON
 
 from decisis.decisions.check import Verdict
-from decisis.vocabulary import Direction, EdgeType, Kind, Relation, Result, Status
+from decisis.vocabulary import (
+    Category,
+    Direction,
+    EdgeType,
+    Kind,
+    NoteType,
+    Relation,
+    Result,
+    RuleAction,
+    RuleState,
+    Status,
+    TaskOutcome,
+    ToolOutcome,
+)
 
 
 def parse_time(value: object) -> datetime:
@@ -38,6 +51,12 @@ strawberry.enum(
 )
 strawberry.enum(Direction, description="Which of a node's edges: those from it, those to it, or both.")
 strawberry.enum(Result, description="How something turned out.")
+strawberry.enum(NoteType, description="The operation that wrote a note.")
+strawberry.enum(Category, description="What sort of fact a note or a learning is.")
+strawberry.enum(TaskOutcome, description="How a task ended.")
+strawberry.enum(RuleState, description="DRAFT and DISABLED are ignored, SHADOW is only previewed, ACTIVE is enforced.")
+strawberry.enum(RuleAction, description="What applying a set of rules does to one.")
+strawberry.enum(ToolOutcome, description="How a selection turned out.")
 strawberry.enum(Relation, description="What an entry of a timeline is to its decision.")
 strawberry.enum(
     Verdict,

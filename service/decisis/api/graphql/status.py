@@ -6,8 +6,10 @@ import strawberry
 from strawberry import ID
 
 from decisis.api.graphql.context import Answer, Info
+from decisis.api.graphql.learnings import Consolidation
 from decisis.api.graphql.scalars import described
 from decisis.graph import listing
+from decisis.learnings import consolidator
 from decisis.search import backlog
 from decisis.vocabulary import Kind
 
@@ -29,6 +31,18 @@ class ServiceStatus(Answer):
     @strawberry.field(description="The release of Decisis.")
     def version(self) -> str:
         return version("decisis")
+
+    @strawberry.field(description="Tells this store from any other, at whatever address it is served.")
+    def store_id(self, info: Info) -> ID:
+        return ID(info.context.services.store_id)
+
+    @strawberry.field(description="The tenant of this request.")
+    def tenant(self, info: Info) -> str:
+        return str(info.context.database.tenant)
+
+    @strawberry.field(description="The notes that wait to become learnings.", graphql_type=Consolidation)
+    async def consolidation(self, info: Info) -> consolidator.Consolidation:
+        return await info.context.services.consolidator.state(info.context.database)
 
     @strawberry.field(description="The address of Neo4j.")
     def neo4j_uri(self, info: Info) -> str:

@@ -43,7 +43,7 @@ def _at_most(limit: int, unit: str) -> Callable[[Any], Any]:
     return validate
 
 
-def _between(low: float, high: float) -> Callable[[float], float]:
+def between(low: float, high: float) -> Callable[[float], float]:
     def validate(number: float) -> float:
         if not low <= number <= high:
             raise ValueError(f"must be from {low:,} to {high:,}, not {number}")
@@ -66,7 +66,7 @@ def _name(text: str) -> str:
     return text
 
 
-def _json(value: Any) -> Any:
+def checked_json(value: Any) -> Any:
     level = [value]
     for _ in range(JSON_LEVELS + 1):
         if any(isinstance(item, float) and not math.isfinite(item) for item in level):
@@ -102,15 +102,15 @@ Name = Annotated[str, BeforeValidator(_at_most(NAME_LENGTH, "characters")), Afte
 Label = Annotated[str, BeforeValidator(_at_most(LABEL_LENGTH, "characters")), AfterValidator(_not_blank)]
 Text = Annotated[str, BeforeValidator(_at_most(TEXT_LENGTH, "characters"))]
 FilledText = Annotated[Text, AfterValidator(_not_blank)]
-Json = Annotated[Any, AfterValidator(_json)]
+Json = Annotated[Any, AfterValidator(checked_json)]
 Items = Annotated[list[T], BeforeValidator(_at_most(LIST_ITEMS, "items"))]
 Tags = Annotated[Items[Name], AfterValidator(_once_ignoring_case)]
-Fraction = Annotated[float, AfterValidator(_between(0, 1))]
-Importance = Annotated[int, AfterValidator(_between(1, 10))]
-PageSize = Annotated[int, AfterValidator(_between(1, PAGE_SIZE))]
-PageSizeOrNone = Annotated[int, AfterValidator(_between(0, PAGE_SIZE))]
-SearchSize = Annotated[int, AfterValidator(_between(1, SEARCH_SIZE))]
-Depth = Annotated[int, AfterValidator(_between(0, 2**31 - 1))]
+Fraction = Annotated[float, AfterValidator(between(0, 1))]
+Importance = Annotated[int, AfterValidator(between(1, 10))]
+PageSize = Annotated[int, AfterValidator(between(1, PAGE_SIZE))]
+PageSizeOrNone = Annotated[int, AfterValidator(between(0, PAGE_SIZE))]
+SearchSize = Annotated[int, AfterValidator(between(1, SEARCH_SIZE))]
+Depth = Annotated[int, AfterValidator(between(0, 2**31 - 1))]
 
 
 class Input(BaseModel):
@@ -158,11 +158,11 @@ def _refusal(error: ValidationError, path: Path) -> Refusal:
         cause = fault.get("ctx", {}).get("error")
         kind = TooLarge if isinstance(cause, _OverLimit) else Invalid
         reason = cause or ("cannot be null" if fault["type"].endswith("_type") else f"is not valid: {fault['msg']}")
-        faults.append(kind(f"{_spell(field)} {reason}.", field))
+        faults.append(kind(f"{spell(field)} {reason}.", field))
     faults[0].others = faults[1:]
     return faults[0]
 
 
-def _spell(field: Iterable[str | int]) -> str:
+def spell(field: Iterable[str | int]) -> str:
     spelled = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in field)
     return spelled.removeprefix(".input").removeprefix(".")

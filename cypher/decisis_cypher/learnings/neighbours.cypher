@@ -1,0 +1,36 @@
+// The active learnings and the lone, consolidated notes nearest to a note in its workspace, nearest first.
+// A note that is part of a learning stands for it, so a learning is found before it has been indexed.
+// Earlier and later notes are searched apart: behind a backlog, the later ones would crowd out the others.
+// The turn is read first, so that any change after it is noticed.
+// params: tenant, id, generation, pool, limit
+CYPHER 25
+OPTIONAL MATCH (guard:DecisisGuard {tenant: $tenant, name: 'learnings'})
+WITH max(coalesce(guard.turn, 0)) AS turn
+RETURN turn, COLLECT {
+  MATCH (note:Node {tenant: $tenant, id: $id})
+  MATCH (own:DecisisEntry {tenant: $tenant, id: $id, generation: $generation, part: 0})
+  LET vector = own.vector, workspace = own.workspace, always = 9223372036854775807
+  UNWIND [
+    {kinds: ['LEARNING'], since: -always, until: always},
+    {kinds: ['OBSERVATION', 'ACTION'], since: -always, until: own.createdAt},
+    {kinds: ['OBSERVATION', 'ACTION'], since: own.createdAt + 1, until: always}
+  ] AS among
+  LET kinds = among.kinds, since = among.since, until = among.until
+  MATCH (entry:DecisisEntry)
+  SEARCH entry IN (
+    VECTOR INDEX decisis_entry_vector FOR vector
+    WHERE entry.tenant = $tenant AND entry.generation = $generation AND entry.workspace = workspace
+      AND entry.kind IN kinds AND entry.status IN ['ACTIVE', 'COMPLETED']
+      AND entry.createdAt >= since AND entry.createdAt <= until
+    LIMIT $pool
+  ) SCORE AS score
+  MATCH (found:Node {tenant: $tenant, id: entry.id})
+  FILTER found:Learning OR (found.noteType IS NOT NULL AND found.unconsolidatedSince IS NULL)
+  LET node = CASE
+    WHEN found:Learning THEN found
+    ELSE coalesce(head(COLLECT { MATCH (found)-[:INFORMED]->(learning:Learning) RETURN learning }), found)
+  END
+  FILTER node <> note AND node.status IN ['ACTIVE', 'COMPLETED'] AND NOT EXISTS { (note)-[:UNLINKED]-(node) }
+  WITH node, max(score) AS score
+  RETURN {node: properties(node), cosine: 2 * score - 1} ORDER BY score DESC, node.id LIMIT $limit
+} AS neighbours

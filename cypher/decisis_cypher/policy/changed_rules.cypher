@@ -1,0 +1,23 @@
+// The edition of a workspace's rules, and those that have changed since the one given: all, if its epoch is another.
+// They are read behind the guard, since a reader may otherwise see half of a commit.
+// params: tenant, guard, workspace, epoch, version
+CYPHER 25
+OPTIONAL MATCH (guard:DecisisGuard {tenant: $tenant, name: $guard})
+LET isStale = [coalesce(guard.epoch, ''), coalesce(guard.version, 0)] <> [$epoch, $version]
+CALL (guard, isStale) {
+  FILTER isStale
+  SET guard.lock = true
+  REMOVE guard.lock
+}
+RETURN CASE WHEN isStale THEN coalesce(guard.epoch, '') ELSE $epoch END AS epoch,
+       CASE WHEN isStale THEN coalesce(guard.version, 0) ELSE $version END AS version,
+       COLLECT {
+         FILTER isStale
+         MATCH (rule:Node {tenant: $tenant, workspace: $workspace, kind: 'RULE'})
+         USING INDEX rule:Node(tenant, workspace, kind, createdAt, id)
+         WHERE rule.createdAt IS NOT NULL AND rule.id IS NOT NULL
+           AND NOT coalesce(guard.epoch = $epoch AND rule.changedIn <= $version, false)
+         RETURN rule {
+           .*, createdAt: toString(rule.createdAt), recordedAt: toString(rule.recordedAt), updatedAt: toString(rule.updatedAt)
+         }
+       } AS rules

@@ -1,0 +1,33 @@
+// Stores a selection with an edge from each rule that applied, or says in `verdict` why not.
+// `edition` is that of the rules it was made with; null if those were read just now.
+// It locks no rule, so callers that hit the same one do not wait for each other.
+// params: tenant, properties, rules, parent, guard, edition
+CYPHER 25
+OPTIONAL MATCH (guard:DecisisGuard {tenant: $tenant, name: $guard})
+OPTIONAL MATCH (stored:Node {tenant: $tenant, id: $properties.id})
+OPTIONAL MATCH (parent:Node {tenant: $tenant, id: $parent})
+LET verdict = CASE
+  WHEN stored IS NOT NULL THEN 'there'
+  WHEN EXISTS { (:DecisisDeleted {tenant: $tenant, id: $properties.id}) } THEN 'deleted'
+  WHEN $parent IS NOT NULL AND parent IS NULL THEN 'no parent'
+  WHEN $edition <> [coalesce(guard.epoch, ''), coalesce(guard.version, 0)] THEN 'stale'
+  ELSE 'stored'
+END
+OPTIONAL CALL (verdict, parent) {
+  FILTER verdict = 'stored'
+  LET now = datetime.truncate('microsecond', datetime.realtime('Z'))
+  CREATE (selection:Node:Selection)
+  SET selection = $properties,
+      selection.tenant = $tenant, selection.createdAt = now, selection.recordedAt = now, selection.updatedAt = now
+  CALL (selection, now) {
+    UNWIND $rules AS id
+    MATCH (rule:Node {tenant: $tenant, id: id})
+    CREATE (rule)-[:INFORMED {rule: id, createdAt: now, recordedAt: now}]->(selection)
+  }
+  CALL (selection, parent, now) {
+    FILTER parent IS NOT NULL
+    CREATE (parent)-[:LEADS_TO {createdAt: now, recordedAt: now}]->(selection)
+  }
+  RETURN now
+}
+RETURN verdict, toString(now) AS now, properties(stored) AS earlier

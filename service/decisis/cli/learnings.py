@@ -1,0 +1,151 @@
+"""learnings, consolidate and detach."""
+
+import sys
+from enum import StrEnum, auto
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from decisis.asking import ALL_WORKSPACES, USER_ERRORS, without_blanks
+from decisis.cli.arguments import fraction
+from decisis.cli.common import AsJson, Author, connected, print_json
+from decisis.cli.terminal import plain, print_line
+from decisis.errors import SetupError
+from decisis.vocabulary import Category as StoredCategory
+from decisis.vocabulary import Status
+
+_NOTE = "id label content author createdAt"
+_FIELDS = f"""id label content status confidence category tags workspace warning disputed evidenceCount lastEvidenceAt
+  evidence(first: 5) {{ {_NOTE} }} disputedBy(first: 5) {{ {_NOTE} }} supersededBy {{ id }}"""
+_LIST = f"""query($filter: LearningFilter, $first: Int!) {{
+  learnings(filter: $filter, first: $first) {{ nodes {{ {_FIELDS} }} pageInfo {{ hasNextPage }} }}
+  status {{ consolidation {{ waiting }} }}
+}}"""
+_STATE = "consolidation { waiting activity blockedBy }"
+_CONSOLIDATE = f"""mutation($workspaces: [String!]) {{
+  learningConsolidate(workspaces: $workspaces) {{ {_STATE} {USER_ERRORS} }}
+}}"""
+_DETACH = f"""mutation($learning: ID!, $note: ID!, $author: String) {{
+  learningDetach(learning: $learning, note: $note, author: $author) {{ learning {{ {_FIELDS} }} {USER_ERRORS} }}
+}}"""
+_EXCERPT_LENGTH = 300
+
+Category = StrEnum("Category", [category.name for category in StoredCategory])  # type: ignore[misc]
+
+
+class Standing(StrEnum):
+    ACTIVE = auto()
+    DISPUTED = auto()
+    SUPERSEDED = auto()
+    DEPRECATED = auto()
+    REJECTED = auto()
+    ALL = auto()
+
+
+def learnings(
+    category: Annotated[Category | None, Option(case_sensitive=False, metavar="NAME", help="Such as bug.")] = None,
+    status: Annotated[Standing, Option(case_sensitive=False, help="Which ones.")] = Standing.ACTIVE,
+    tag: Annotated[list[str] | None, Option(help="Only with this tag. Repeatable.")] = None,
+    min_confidence: Annotated[float | None, Option(callback=fraction, help="From 0 to 1.")] = None,
+    max_confidence: Annotated[float | None, Option(callback=fraction, help="From 0 to 1.")] = None,
+    first: Annotated[int, Option("--first", "--limit", "-n", min=1, max=1000, help="How many at most.")] = 20,
+    workspace: Annotated[
+        list[str] | None, Option("--workspace", "-w", help="Repeatable; * is all. Default: as for a write.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the learnings, newest first, with the notes for and against each."""
+    from decisis.client.defaults import workspaces_to_list
+
+    statuses = {Standing.ALL: list(Status), Standing.DISPUTED: [Status.ACTIVE]}.get(status, [status.name])
+    with connected(as_json) as (connection, settings):
+        wanted = without_blanks(
+            category=category and category.name,
+            statuses=statuses,
+            disputed=status is Standing.DISPUTED or None,
+            tags=tag,
+            minConfidence=min_confidence,
+            maxConfidence=max_confidence,
+            workspaces=workspaces_to_list(settings, workspace),
+        )
+        answer = connection.execute(_LIST, filter=wanted, first=first)
+        found, more = answer["learnings"]["nodes"], answer["learnings"]["pageInfo"]["hasNextPage"]
+        waiting = answer["status"]["consolidation"]["waiting"]
+        if as_json:
+            return print_json({"learnings": found, "more": more, "unconsolidated": waiting})
+        for place, learning in enumerate(found):
+            print(end="\n" if place else "")
+            _print_learning(learning)
+        if not found:
+            where = f" in {plain(', '.join(wanted['workspaces']))}. -w '*' lists all" if "workspaces" in wanted else ""
+            print(f"No such learnings{where}.")
+        if more:
+            print("There are more. Raise --limit.", file=sys.stderr)
+        if waiting:
+            print(f"Notes not consolidated yet: {waiting:,}. `decisis consolidate` does that now.", file=sys.stderr)
+        return None
+
+
+def consolidate(
+    workspace: Annotated[list[str] | None, Option("--workspace", "-w", help="Repeatable. Default: all.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fold the waiting notes into learnings now, and wait until that is done."""
+    import time
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    from decisis.cli.waiting import steps
+    from decisis.progress import Step
+
+    workspaces = None if ALL_WORKSPACES in (workspace or ()) else workspace
+    with connected(as_json, flush_seconds=600) as (connection, _), steps() as report:
+        pool, state = ThreadPoolExecutor(1), {"waiting": 1, "blockedBy": None}
+        # Finds the service before a second thread asks for it.
+        connection.execute("{ status { tenant } }")
+        while state["waiting"] and not state["blockedBy"]:
+            working = pool.submit(connection.execute, _CONSOLIDATE, workspaces=workspaces)
+            while wait([working], timeout=1).not_done:
+                now = connection.execute(f"{{ status {{ {_STATE} }} }}")["status"]["consolidation"]
+                report(Step(now["activity"] or f"Consolidating ({now['waiting']:,} notes left)"))
+            before, state = state, working.result()["learningConsolidate"]["consolidation"]
+            if state["waiting"] and state == before:
+                time.sleep(1)
+        if state["blockedBy"]:
+            raise SetupError(f"{state['waiting']:,} notes still wait. {state['blockedBy']}")
+    print_json({"unconsolidated": 0}) if as_json else print("All notes are consolidated.")
+
+
+def detach(
+    learning: Annotated[str, Argument(help="The learning's id.")],
+    note: Annotated[str, Argument(help="The id of the note that was wrongly merged, or wrongly disputes it.")],
+    author: Author = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take a note out of a learning, for good."""
+    from decisis.client.defaults import author_for
+
+    with connected(as_json) as (connection, settings):
+        done = connection.execute(_DETACH, learning=learning, note=note, author=author_for(settings, author))
+        print_json(done["learningDetach"]["learning"]) if as_json else _print_learning(
+            done["learningDetach"]["learning"]
+        )
+
+
+def _print_learning(learning: dict[str, Any]) -> None:
+    count = learning["evidenceCount"]
+    facts = [f"confidence {learning['confidence']:.2f}", f"{count:,} note{'s' * (count != 1)}"]
+    facts += [learning["lastEvidenceAt"][:10], (learning["category"] or "").lower(), learning["workspace"]]
+    flags = ["warning"] * learning["warning"] + ["disputed"] * learning["disputed"]
+    flags += [f"superseded by {other['id']}" for other in learning["supersededBy"]]
+    flags += [learning["status"].lower()] * (learning["status"] not in (Status.ACTIVE, Status.SUPERSEDED))
+    print_line((learning["id"], "cyan"), (_excerpt(learning), "bold"), hanging="  ")
+    print_line((" · ".join(filter(None, facts)), "dim"), (", ".join(flags), "yellow"), indent="  ")
+    for sign, notes in (("+", learning["evidence"]), ("-", learning["disputedBy"])):
+        for note in notes:
+            by = f"({note['author']})" if note["author"] else ""
+            print_line((note["id"], "cyan"), (_excerpt(note), ""), (by, "dim"), indent=f"  {sign} ", hanging="    ")
+
+
+def _excerpt(node: dict[str, Any]) -> str:
+    text: str = node["content"] or node["label"]
+    return text if len(text) <= _EXCERPT_LENGTH else f"{text[:_EXCERPT_LENGTH]} …"

@@ -1,0 +1,43 @@
+"""prune."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+from decisis.asking import ALL_WORKSPACES, USER_ERRORS
+from decisis.cli.common import AsJson, connected, print_json
+
+_PRUNE = f"""mutation($before: DateTime!, $workspaces: [String!]) {{
+  selectionPrune(before: $before, workspaces: $workspaces) {{ pruned {USER_ERRORS} }}
+}}"""
+_UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def _so_long_ago(age: str) -> str:
+    """There is no `m`: a user who meant months would lose all but the last minutes."""
+    if not (parts := re.fullmatch(r"([0-9]{1,4}) ?(s|min|h|d|w)", age.strip().lower())):
+        raise BadParameter(f"write an age such as 90d, with one of these units: {', '.join(_UNITS)}.")
+    return (datetime.now(UTC) - timedelta(**{_UNITS[parts[2]]: int(parts[1])})).isoformat()
+
+
+def prune(
+    before: Annotated[
+        str, Option("--selections-older-than", metavar="AGE", callback=_so_long_ago, help="Such as 90d.")
+    ],
+    workspace: Annotated[list[str] | None, Option("--workspace", "-w", help="Repeatable. Default: all.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove old selections and the feedback on them, in batches. Rules keep their feedback counts."""
+    from decisis.cli.waiting import steps
+    from decisis.progress import Step
+
+    workspaces, total = None if ALL_WORKSPACES in (workspace or ()) else workspace, 0
+    with connected(as_json) as (connection, _), steps() as report:
+        while pruned := connection.execute(_PRUNE, before=before, workspaces=workspaces)["selectionPrune"]["pruned"]:
+            total += pruned
+            report(Step(f"Pruning ({total:,} so far)"))
+    print_json({"pruned": total, "before": before}) if as_json else print(
+        f"Pruned {total:,} selection{'s' * (total != 1)}."
+    )

@@ -1,0 +1,225 @@
+"""rules apply, list and test."""
+
+import json
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from decisis.asking import CHOICE, USER_ERRORS, without_blanks
+from decisis.cli.arguments import json_value
+from decisis.cli.common import AsJson, Author, connected, print_json
+from decisis.cli.terminal import plain, print_line
+
+if TYPE_CHECKING:
+    from decisis.client.connection import Connection
+
+Workspace = Annotated[str | None, Option("--workspace", "-w", help="Default: DECISIS_WORKSPACE, or `default`.")]
+
+_CHANGES = "changes { name action changes { field before after } }"
+_APPLY = f"""mutation($rules: [RuleInput!]!, $workspace: String!, $author: String) {{
+  ruleApply(rules: $rules, workspace: $workspace, author: $author) {{ {_CHANGES} {USER_ERRORS} }}
+}}"""
+_PREVIEW = f"""query($rules: [RuleInput!]!, $workspace: String!, $first: Int!, $after: String) {{
+  rulePreview(rules: $rules, workspace: $workspace) {{
+    {_CHANGES}
+    trial(first: $first, after: $after) {{
+      examined changed pageInfo {{ hasNextPage endCursor }}
+      differences {{ selection {{ id createdAt choice {{ selected allowed }} }} choice {{ selected allowed }} }}
+    }}
+  }}
+}}"""
+_LIST = """query($workspace: String!) {
+  rules(workspace: $workspace) {
+    id name state if then exceptions priority weight agentId teamId rationale positive negative revision
+  }
+  shadow: rules(workspace: $workspace, states: [SHADOW]) { id trial { examined changed } }
+}"""
+_MERGED = "policy toolConflicts conflicts { path winner { name } } sources { name score }"
+_TEST = f"""query($input: RuleEvaluateInput!, $rules: [RuleInput!]) {{
+  ruleEvaluate(input: $input, rules: $rules) {{
+    considered matched applied {{ {_MERGED} }} shadow {{ {_MERGED} }} choice {{ {CHOICE} }} shadowChoice {{ {CHOICE} }}
+  }}
+}}"""
+_PAGE = 1_000
+_SHOWN_DIFFERENCES = 20
+_SIGNS = {"CREATE": "+ ", "UPDATE": "~ ", "DISABLE": "- "}
+
+
+def apply(
+    file: Annotated[Path, Argument(help="YAML or JSON, with a list under `rules`.")],
+    workspace: Annotated[
+        str | None, Option("--workspace", "-w", help="Default: the file's, else DECISIS_WORKSPACE, else `default`.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Change nothing; show what would, and which stored selections would differ.")
+    ] = False,
+    last: Annotated[int | None, Option(min=1, help="With --dry-run, only the newest so many. Default: all.")] = None,
+    author: Author = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a workspace's rules match a file, all or nothing. Those not in it are disabled."""
+    from decisis.client.defaults import author_for, policy_workspace
+    from decisis.importers.rules import read_rules_file
+
+    with connected(as_json) as (connection, settings):
+        read = read_rules_file(file)
+        workspace = policy_workspace(settings, read.workspace if workspace is None else workspace)
+        with read.with_lines():
+            if dry_run:
+                done = _preview(connection, read.rules, workspace, last)
+            else:
+                answer = connection.execute(
+                    _APPLY, rules=read.rules, workspace=workspace, author=author_for(settings, author)
+                )
+                done = {"changes": answer["ruleApply"]["changes"]}
+        if as_json:
+            return print_json({"workspace": workspace, "dry_run": dry_run, **done})
+        _print_changes(done["changes"])
+        counts = [sum(change["action"] == action for change in done["changes"]) for action in _SIGNS]
+        summary = "{:,} created, {:,} updated, {:,} disabled".format(*counts) if any(counts) else "nothing to change"
+        print(f"{'Dry run for' if dry_run else 'Applied to'} {plain(workspace)}: {summary}.")
+        if drafts := sum(rule.get("state", "DRAFT") == "DRAFT" for rule in read.rules):
+            print(f"Drafts, which are not enforced: {drafts:,}. Give a rule `state: active` to enforce it.")
+        if dry_run:
+            _print_differences(done)
+        return None
+
+
+def list_rules(workspace: Workspace = None, as_json: AsJson = False) -> None:
+    """List a workspace's rules, and how often each shadow rule would have changed the choice."""
+    from decisis.client.defaults import policy_workspace
+
+    with connected(as_json) as (connection, settings):
+        workspace = policy_workspace(settings, workspace)
+        answer = connection.execute(_LIST, workspace=workspace)
+        impacts = {rule["id"]: rule["trial"] for rule in answer["shadow"]}
+        rules = [{**rule, "trial": impacts.get(rule["id"])} for rule in answer["rules"]]
+        if as_json:
+            return print_json({"workspace": workspace, "rules": rules})
+        for rule in rules:
+            facts = "priority {priority} · feedback +{positive} -{negative} · revision {revision}".format_map(rule)
+            print_line(
+                (rule["name"], "bold"),
+                (rule["state"].lower(), "green" if rule["state"] == "ACTIVE" else "yellow"),
+                (facts, "dim"),
+            )
+            for name in ("agentId", "teamId", "if", "exceptions", "then"):
+                if rule[name]:
+                    print_line((f"{name}:", "dim"), (_json(rule[name]), ""), indent="  ", hanging="    ")
+            if impact := rule["trial"]:
+                print(f"  It would have changed {impact['changed']:,} of the last {impact['examined']:,} choices.")
+        if not rules:
+            print(f"The workspace {plain(workspace)} has no rules. Add some with `decisis rules apply FILE`.")
+        return None
+
+
+def test(
+    tools: Annotated[list[str] | None, Argument(help="The candidates.", show_default=False)] = None,
+    context: Annotated[str, Option("--context", "-c", metavar="JSON", help="The situation.")] = "{}",
+    candidates: Annotated[str | None, Option(metavar="NAMES", help="More candidates, separated by commas.")] = None,
+    file: Annotated[Path | None, Option("--file", "-f", help="Try these rules, and not the stored ones.")] = None,
+    strict: Annotated[bool, Option(help="Without it, allow lists that leave nothing are dropped.")] = True,
+    workspace: Workspace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what the rules would choose in a situation. Nothing is stored."""
+    from decisis.client.defaults import policy_workspace
+    from decisis.importers.rules import read_rules_file
+
+    situation = json_value("--context", context)
+    with connected(as_json) as (connection, settings):
+        read = read_rules_file(file) if file else None
+        asked = without_blanks(
+            context=situation,
+            candidates=[*(tools or ()), *(candidates.split(",") if candidates else ())] or None,
+            strict=strict,
+            workspace=policy_workspace(settings, read.workspace if read and workspace is None else workspace),
+        )
+        with read.with_lines() if read else nullcontext():
+            found = connection.execute(_TEST, input=asked, rules=read.rules if read else None)["ruleEvaluate"]
+        if as_json:
+            return print_json(found)
+        _print_verdict(found["applied"], found["choice"], "")
+        if found["shadow"]["sources"]:
+            print("The shadow rules alone:")
+            _print_verdict(found["shadow"], found["shadowChoice"], "  ")
+        return None
+
+
+def _preview(connection: "Connection", rules: list[Any], workspace: str, last: int | None) -> dict[str, Any]:
+    from decisis.cli.waiting import steps
+    from decisis.progress import Step
+
+    done: dict[str, Any] = {"examined": 0, "changed": 0, "differences": []}
+    after = None
+    with steps() as report:
+        while True:
+            first = min(_PAGE, last - done["examined"]) if last else _PAGE
+            preview = connection.execute(_PREVIEW, rules=rules, workspace=workspace, first=first, after=after)[
+                "rulePreview"
+            ]
+            impact = preview["trial"]
+            for name in ("examined", "changed", "differences"):
+                done[name] += impact[name]
+            if not impact["pageInfo"]["hasNextPage"] or done["examined"] == last:
+                return {"changes": preview["changes"], **done}
+            after = impact["pageInfo"]["endCursor"]
+            report(Step(f"Replaying the stored selections ({done['examined']:,} so far)"))
+
+
+def _print_changes(changes: list[dict[str, Any]]) -> None:
+    for change in changes:
+        print_line((change["name"], "bold"), indent=_SIGNS[change["action"]])
+        for one in change["changes"]:
+            was = "" if change["action"] == "CREATE" else f"{_json(one['before'])} ->"
+            print_line(
+                (f"{one['field']}:", "dim"), (was, ""), (_json(one["after"]), ""), indent="    ", hanging="      "
+            )
+
+
+def _print_differences(done: dict[str, Any]) -> None:
+    differences = done["differences"]
+    print(
+        f"Of {done['examined']:,} stored selections, {len(differences):,} would have come out differently, "
+        f"{done['changed']:,} of them with another choice."
+    )
+    for one in differences[:_SHOWN_DIFFERENCES]:
+        selection = one["selection"]
+        told = "; ".join(_told(selection["choice"], one["choice"]))
+        print_line(
+            (selection["id"], "cyan"), (selection["createdAt"][:16], "dim"), (told, ""), indent="  ", hanging="    "
+        )
+    if len(differences) > _SHOWN_DIFFERENCES:
+        print(f"  ... and {len(differences) - _SHOWN_DIFFERENCES:,} more; --json lists all.")
+
+
+def _told(was: dict[str, Any], would: dict[str, Any]) -> Iterator[str]:
+    if was["selected"] != would["selected"]:
+        yield f"{was['selected'] or 'none'} -> {would['selected'] or 'none'}"
+    for verb, one, other in (("denies", was, would), ("allows", would, was)):
+        if names := [name for name in one["allowed"] if name not in other["allowed"]]:
+            yield f"{verb} {', '.join(names)}"
+
+
+def _print_verdict(merged: dict[str, Any], choice: dict[str, Any] | None, indent: str) -> None:
+    rows = {"Rules": ", ".join(f"{one['name']} ({one['score']:g})" for one in merged["sources"]) or "none applies"}
+    if choice:
+        rows["Selected"] = choice["selected"] or "none: no tool is allowed"
+        rows["Allowed"] = ", ".join(choice["ordered"])
+        rows["Denied"] = ", ".join(f"{one['name']} ({one['reason']})" for one in choice["denied"])
+        rows["Fallback"] = choice["fallback"]["reason"] if choice["fallback"]["applied"] else ""
+    rows["Policy"] = _json(merged["policy"])
+    lost = [f"{one['path']}: {one['winner']['name']} wins" for one in merged["conflicts"]]
+    rows["Conflicts"] = "; ".join([*merged["toolConflicts"], *lost])
+    for name, text in rows.items():
+        if text:
+            print_line(
+                (text, "bold" if name == "Selected" else ""), indent=f"{indent}{name:<11}", hanging=indent + " " * 11
+            )
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,173 @@
+"""Takes notes without waiting for the service, and delivers them from a thread, in order and in batches."""
+
+import atexit
+import contextlib
+import logging
+import threading
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+from decisis.asking import DELIVER
+from decisis.client.connection import Connection
+from decisis.client.local_service import service_url
+from decisis.client.queue import Destination, Item, Queue
+from decisis.client.requests import encoded
+from decisis.errors import DecisisError, Deleted, Invalid
+from decisis.home import Home
+from decisis.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+FLUSH_SECONDS = 5
+_PARTING_SECONDS = 2
+# Notes come in runs, and one request for twenty costs little more than a request for one.
+_GATHER_SECONDS = 0.05
+_PAUSES = (0.25, 10.0)
+# How soon it notices what a process that died has left behind.
+_IDLE_SECONDS = 10
+LOCAL_ROUTE = "local"
+
+
+def route_of(settings: Settings) -> str:
+    """The local service has one route, whichever port it takes."""
+    if settings.url is None:
+        return LOCAL_ROUTE
+    parts = urlsplit(settings.url.removesuffix("/graphql"))
+    host = parts.netloc.rpartition("@")[2].lower().replace("localhost", "127.0.0.1")
+    return f"{parts.scheme}://{host}{parts.path}"
+
+
+class Outbox:
+    """Several may deliver one item, which its id makes harmless. Threads may share it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.queue, self.route = Queue(Home(settings.home)), route_of(settings)
+        self.destination: Destination | None = None
+        self.failure: Exception | None = None
+        """Why the latest try did not deliver everything."""
+        self._connection = Connection(lambda: service_url(settings, lambda step: None), settings, is_patient=False)
+        self._changed = threading.Condition()
+        self._thread: threading.Thread | None = None
+        self._asked = self._tried = 0
+        self._is_urgent = False
+        self._before_contact: list[int] | None = []
+
+    def post(self, kind: str, input: dict[str, Any]) -> None:
+        """`input` is checked, and has an id. Once this returns, it survives the death of the process."""
+        input = {"createdAt": datetime.now(UTC).isoformat(), **input}
+        encoded("", input)
+        with self._changed:
+            position = self.queue.append(self.route, kind, input)
+            if self._before_contact is not None:
+                self._before_contact.append(position)
+            self._ask()
+
+    def start(self) -> None:
+        """Learns who answers on the route, so that later notes are addressed even if nothing answers then."""
+        with self._changed:
+            self._ask()
+
+    def has_waiting(self) -> bool:
+        """A queue that cannot be read must not stop the calls that do not need it."""
+        with contextlib.suppress(DecisisError):
+            return self.queue.exists() and self.queue.has_waiting(self.route, self.destination)
+        return False
+
+    def flush(self, seconds: float = FLUSH_SECONDS) -> bool:
+        """Tries once, at once, and waits so long at most. True if nothing waits for this service any more."""
+        if not self.has_waiting():
+            return True
+        with self._changed:
+            self._is_urgent, ticket = True, self._ask()
+            self._changed.wait_for(lambda: self._tried >= ticket, seconds)
+        return not self.has_waiting()
+
+    def refusals(self) -> dict[str, str]:
+        """By id, why notes were set aside since the last call in any process."""
+        with contextlib.suppress(DecisisError):
+            return self.queue.take_unmentioned(self.route) if self.queue.exists() else {}
+        return {}
+
+    def close(self) -> None:
+        """What is not delivered in a moment stays in the queue, for the next process."""
+        if self._thread is not None:
+            atexit.unregister(self.close)
+            self.flush(_PARTING_SECONDS)
+        with self._changed:
+            self._thread = None
+            self._changed.notify_all()
+        self.queue.close()
+
+    def _ask(self) -> int:
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._run, name="decisis-outbox", daemon=True)
+            self._thread.start()
+            atexit.register(self.close)
+        self._asked += 1
+        self._changed.notify_all()
+        return self._asked
+
+    def _run(self) -> None:
+        pause = 0.0
+        while (ticket := self._wait_for_a_reason(pause)) is not None:
+            try:
+                self._deliver_all()
+                self.failure, pause = None, 0
+            except Exception as error:
+                if not isinstance(error, DecisisError):
+                    logger.exception("Notes could not be delivered, and stay in the queue")
+                self.failure, self.destination, pause = error, None, min(max(2 * pause, _PAUSES[0]), _PAUSES[1])
+            with self._changed:
+                self._tried, self._before_contact = ticket, None
+                self._changed.notify_all()
+        self._connection.close()
+
+    def _wait_for_a_reason(self, pause: float) -> int | None:
+        """The number of the latest request for a delivery. None once it is closed."""
+
+        def is_closed() -> bool:
+            return self._thread is not threading.current_thread()
+
+        with self._changed:
+            if not pause:
+                self._changed.wait_for(lambda: is_closed() or self._asked > self._tried, _IDLE_SECONDS)
+            self._changed.wait_for(lambda: is_closed() or self._is_urgent, pause or _GATHER_SECONDS)
+            self._is_urgent = False
+            return None if is_closed() else self._asked
+
+    def _deliver_all(self) -> None:
+        if self._before_contact is None and not self.has_waiting():
+            return
+        destination = self.destination or self._make_contact()
+        while self._thread is threading.current_thread() and self.has_waiting():
+            if batch := self.queue.next_batch(destination):
+                self.queue.settle(self._deliver(batch, destination))
+            else:
+                self.queue.learn_route(self.route, destination)
+
+    def _make_contact(self) -> Destination:
+        """What was written before the first try was meant for whatever answers that try, and not for what once did."""
+        status = self._connection.execute("{ status { storeId tenant } }")["status"]
+        destination = Destination(status["storeId"], status["tenant"])
+        with self._changed:
+            self.queue.learn_route(self.route, destination, also=self._before_contact or ())
+            self.destination, self._before_contact = destination, None
+        return destination
+
+    def _deliver(self, batch: Sequence[Item], destination: Destination) -> dict[int, str | None]:
+        items = [{item.kind: item.input} for item in batch]
+        try:
+            answer = self._connection.execute(DELIVER, items=items, store=destination.store, tenant=destination.tenant)
+        except Invalid as refusal:
+            # The service could not even read one of them, such as a note from a newer client.
+            if len(batch) == 1:
+                return {batch[0].position: str(refusal)}
+            half = len(batch) // 2
+            return self._deliver(batch[:half], destination) | self._deliver(batch[half:], destination)
+        return {
+            # One that was deleted had arrived before, and must not be kept here either.
+            item.position: " ".join(fault["message"] for fault in faults if fault["code"] != Deleted.code) or None
+            for item, faults in zip(batch, (one["userErrors"] for one in answer["noteBatch"]["receipts"]), strict=True)
+        }

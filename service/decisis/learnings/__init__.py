@@ -1,0 +1,1 @@
+"""Notes, the learnings that they add up to, and the votes on those."""

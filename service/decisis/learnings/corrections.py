@@ -1,0 +1,85 @@
+"""What follows for learnings when a person links, detaches or deletes a note, or ends a learning."""
+
+from decisis.errors import Invalid
+from decisis.graph.change import Change, in_one_change
+from decisis.graph.model import Node
+from decisis.graph.reading import nodes_by_id
+from decisis.graph.remove import erase
+from decisis.learnings.evidence import locked_learnings, reweigh, sides_of
+from decisis.limits import Name, check
+from decisis.store import Database
+from decisis.vocabulary import EdgeType, Kind
+
+
+async def interrupt_consolidation(change: Change) -> int:
+    """Makes a step that was judged before this change start again. Returns the turn that this change ends."""
+    [row] = await change.transaction.write("learnings/end_turn")
+    return int(row["turn"])
+
+
+async def follow_up(change: Change, author: str | None = None) -> None:
+    """To be called at the end of a change to the graph. It costs nothing unless that touched a learning."""
+    if touched := locked_learnings(change):
+        await interrupt_consolidation(change)
+        [row] = await change.transaction.read("learnings/disputed_by", ids=touched)
+        await change.lock(row["ids"])
+        await reweigh(change, [*touched, *row["ids"]], author)
+        await change.transaction.write("learnings/requeue", ids=list(change.locked))
+
+
+async def follow_up_on(database: Database, nodes: list[Node], author: str | None) -> None:
+    """After a supersession, which is a statement of its own."""
+
+    async def work(change: Change) -> None:
+        await change.lock(ids)
+        await follow_up(change, author)
+
+    if ids := [node.id for node in nodes if node.kind is Kind.LEARNING]:
+        await in_one_change(database, work)
+
+
+async def detach(database: Database, learning: str, note: str, author: str | None) -> Node:
+    """Takes a note out of a learning's evidence, or out of what disputes it. The removed edge keeps it out."""
+    check(Name, learning, "learning")
+    check(Name, note, "note")
+    check(Name, author, "author")
+
+    async def work(change: Change) -> Node:
+        await interrupt_consolidation(change)
+        await change.lock([learning, note])
+        change.require(note, ["note"])
+        if (kind := change.require(learning, ["learning"]).kind) is not Kind.LEARNING:
+            raise Invalid(f"{learning} is a node of kind {kind}. Name the learning first, then the note.", ["learning"])
+        for type in (EdgeType.INFORMED, EdgeType.CONTRADICTS):
+            await change.unlink(note, type, learning, author)
+        [row] = await change.transaction.read("learnings/resting_on", id=note)
+        if learning not in row["ids"]:
+            raise Invalid(
+                f"{note} is neither for nor against {learning}. Its evidence and disputedBy list those.", ["note"]
+            )
+        await follow_up(change, author)
+        return (await nodes_by_id(change.transaction, [learning]))[learning]
+
+    return await in_one_change(database, work)
+
+
+async def delete_with_its_words(database: Database, id: str) -> bool:
+    """Deletes any node. A note's words also leave each learning that it ever had a part in, and that one's history."""
+    check(Name, id, "id")
+
+    async def work(change: Change) -> bool:
+        await interrupt_consolidation(change)
+        [resting] = await change.transaction.read("learnings/resting_on", id=id)
+        [disputed] = await change.transaction.read("learnings/disputed_by", ids=[id])
+        if not await erase(change, id):
+            return False
+        if affected := [*resting["ids"], *disputed["ids"]]:
+            await change.lock(affected)
+            for learning, sides in (await sides_of(change.transaction, resting["ids"])).items():
+                if not sides.supporting and sides.learning.worded_by == id:
+                    await erase(change, learning)
+            await reweigh(change, affected, author=None)
+            await change.transaction.write("learnings/forget_words", ids=resting["ids"], note=id, now=change.now)
+        return True
+
+    return await in_one_change(database, work)
