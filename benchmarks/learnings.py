@@ -32,8 +32,9 @@ CREATE (:Node:Observation {
 def run(data: Path, scratch: Path) -> None:
     corpus = Corpus(data)
     with running(scratch / "home") as service:
-        rows = _pairs(service, data) + _votes(service, corpus) + _backlog(service, corpus) + _growth(service, corpus)
-    table("Consolidation and votes", ["Measure", "Result"], rows)
+        table("Judging the pairs", ["Measure", "Result"], _pairs(service, data))
+        table("Votes", ["Measure", "Result"], _votes(service, corpus))
+        table("The cost of consolidation", ["Measure", "Result"], _backlog(service, corpus) + _growth(service, corpus))
 
 
 def _pairs(service: Service, data: Path) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """A missing index or a lost rewrite shows only at scale, so these look at the plans of the queries as they are sent."""
 
 import asyncio
+import uuid
 
 import pytest
 
@@ -26,7 +27,7 @@ def operators(plan):
 @pytest.fixture(scope="module")
 async def sent(services):
     """The parameters with which each query was sent, for a tenant with enough nodes that the planner has a choice."""
-    api, bind, sent = Api(services, "plans"), database._bind, {}
+    api, bind, sent = Api(services, f"plans-{uuid.uuid4().hex}"), database._bind, {}
 
     def noting(name, tenant, parameters):
         bound = bind(name, tenant, parameters)
