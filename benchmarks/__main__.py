@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import agents, graph, learnings, notes, policy, quality, search
+from benchmarks import agents, faults, graph, learnings, notes, policy, quality, search
 
 PARTS = {
     "quality": quality.run,
@@ -16,6 +16,7 @@ PARTS = {
     "learnings": learnings.run,
     "notes": notes.run,
     "policy": policy.run,
+    "faults": faults.run,
 }
 
 

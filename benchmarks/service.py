@@ -22,8 +22,12 @@ _CONSOLIDATE = "mutation { learningConsolidate { consolidation { waiting } } }"
 _KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR")
 
 
+class NotStarted(Exception):
+    pass
+
+
 class Service:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, **settings: str) -> None:
         self.home = home
         inherited = {
             name: value
@@ -32,17 +36,22 @@ class Service:
         }
         # As after an install by pip, modules are compiled once and not at every start.
         inherited.pop("PYTHONDONTWRITEBYTECODE", None)
-        self.environment = inherited | {"DECISIS_HOME": str(home)}
+        self.environment = (
+            inherited
+            | {"DECISIS_HOME": str(home)}
+            | {f"DECISIS_{name.upper()}": value for name, value in settings.items()}
+        )
         self.start()
 
     def start(self) -> None:
         began = time.perf_counter()
         command = [sys.executable, "-m", "decisis", "serve", "--port", "0"]
-        self.process = subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE)
+        with self.home.with_suffix(".log").open("ab") as log:
+            self.process = subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE, stderr=log)
         assert self.process.stdout is not None
         self.process.stdout.readline()
         if (address := Home(self.home).address()) is None:
-            raise SystemExit("The service did not start.")
+            raise NotStarted(self.home.with_suffix(".log").read_text()[-2000:])
         self.url = address.url
         self.connection = self.connect()
         self.ask('{ precedents(situation: "Is anyone there?") { matches { score } } }')

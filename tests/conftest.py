@@ -15,6 +15,8 @@ from decisis.server.parts import open_services
 from decisis.settings import Settings
 from tests.support import Api
 
+pytest_plugins = ["tests.door", "tests.keyed"]
+
 IMAGE = "neo4j:2026.08.0"
 SHARED = Path(__file__).parents[2] / "shared"
 KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR", "DECISIS_TEST_")

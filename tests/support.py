@@ -2,6 +2,7 @@
 
 import json
 
+from decisis.access.gate import Pass
 from decisis.api.graphql.context import Context
 from decisis.api.graphql.execution import execute
 
@@ -28,7 +29,7 @@ class Api:
         self.database = services.database.for_tenant(tenant)
 
     async def raw(self, query, /, **variables):
-        answer = await execute(Context(self.services, self.tenant, "test"), query, variables)
+        answer = await execute(Context(self.services, Pass(self.tenant), "test"), query, variables)
         return json.loads(json.dumps(answer))
 
     async def ask(self, query, /, **variables):
@@ -194,3 +195,55 @@ class Api:
 def tool(**lists):
     """A rule's `then`, from lists such as deny="a b"."""
     return {"then": {"tool": {name: names.split() for name, names in lists.items()}}}
+
+
+async def fill(api):
+    """Something of every sort. Returns the ids of a decision, a learning, a rule and a selection."""
+    await api.add("walked-goal", "GOAL", label="Ship it", metadata={"big": 2**70, "none": None})
+    await api.log(
+        "walked-old", label="Buy bigger runners", createdAt="2020-01-01", outcome="FAILED", outcomeNotes="Too dear"
+    )
+    await api.log(
+        "walked-new",
+        label="Cache the layers",
+        parent="walked-goal",
+        chosen="A cache",
+        supersedes=["walked-old"],
+        confidence=1,
+    )
+    await api.update("walked-new", tags=["ci", "café"], revisitAfter="2030-01-01")
+    await api.link("walked-old", "BLOCKS", "walked-goal", metadata={"why": "cost"})
+    await api.unlink("walked-old", "BLOCKS", "walked-goal")
+    await api.add("walked-gone")
+    await api.delete("walked-gone")
+    for author in ("one", "two"):
+        await api.note("Lunch is at noon", author=author)
+    [learning] = await api.consolidated()
+    await api.context("lunch")
+    await api.vote(learning["id"], True, id="walked-vote")
+    await api.apply({**tool(deny="bash"), "name": "no-shell"})
+    selection = (await api.select(candidates=["bash", "make"], runId="run"))["id"]
+    await api.tool_feedback(selection, "POSITIVE")
+    return ["walked-new", learning["id"], (await api.rules())[0]["id"], selection]
+
+
+async def everything(api, between=None):
+    """The records of an export. `between` is awaited after each page."""
+    records, after = [], None
+    while True:
+        page = await api.ask("query($after: String) { export(after: $after) { records next } }", after=after)
+        records += page["records"]
+        if not (after := page["next"]):
+            return records
+        if between:
+            await between()
+
+
+async def problems(api, repair=False):
+    fields = "{ problems { id message repairable } }"
+    page = (
+        (await api.ask(f"mutation {{ storeRepair {{ page {fields} }} }}"))["page"]
+        if repair
+        else await api.ask(f"{{ storeCheck {fields} }}")
+    )
+    return page["problems"]

@@ -18,10 +18,12 @@ from decisis.errors import (
     Invalid,
     NotFound,
     NoToolsAllowed,
+    RateLimited,
     Refusal,
     RuleUnreadable,
     SetupError,
     TooLarge,
+    Unauthorized,
     Unavailable,
 )
 
@@ -43,10 +45,12 @@ __all__ = [
     "Invalid",
     "NoToolsAllowed",
     "NotFound",
+    "RateLimited",
     "Refusal",
     "RuleUnreadable",
     "SetupError",
     "TooLarge",
+    "Unauthorized",
     "Unavailable",
 ]
 

@@ -28,6 +28,22 @@ class Forbidden(DecisisError):
     code = "FORBIDDEN"
 
 
+class Unauthorized(Forbidden):
+    """The service needs a key, and got none that it knows."""
+
+    code = "UNAUTHORIZED"
+
+
+class RateLimited(Unavailable):
+    """The same request may be sent again after `retry_after` seconds."""
+
+    code = "RATE_LIMITED"
+
+    def __init__(self, message: str, retry_after: float = 1, *, writes: bool = False) -> None:
+        super().__init__(message)
+        self.retry_after, self.writes = retry_after, writes
+
+
 class RuleUnreadable(DecisisError):
     """A stored rule is damaged, so no tool is allowed until it is saved again or disabled."""
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -33,6 +34,8 @@ class Home:
         self.log = folder / "service.log"
         self.queue = folder / "queue.sqlite"
         self._address = folder / "service.json"
+        self.metrics = folder / "service.metrics"
+        self._token = folder / "service.token"
         self._lock = folder / "service.lock"
 
     def prepare(self) -> None:
@@ -84,6 +87,26 @@ class Home:
         draft.touch(mode=0o600)
         draft.write_text(json.dumps({"format": ADDRESS_FORMAT, "url": url, "pid": os.getpid()}))
         draft.replace(self._address)
+
+    def make_owner_token(self) -> str:
+        """Whoever can read it owns the home, and needs no key. Remove the file and restart to get another."""
+        if not (token := self.owner_token()):
+            self.prepare()
+            self._token.touch(mode=0o600)
+            self._token.write_text(token := f"do_{secrets.token_hex(20)}")
+        return token
+
+    def owner_token(self) -> str | None:
+        try:
+            return self._token.read_text().strip() or None
+        except (OSError, ValueError):
+            return None
+
+    def serves(self, url: str) -> bool:
+        address = self.address()
+        return address is not None and address.url == url.removesuffix("/graphql").replace(
+            "//localhost:", "//127.0.0.1:"
+        )
 
     def address(self) -> Address | None:
         """Where the service that holds the home listens; None until it does."""

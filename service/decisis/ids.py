@@ -1,5 +1,6 @@
 """Makes ids. A client chooses one before it sends, so that it can safely send again."""
 
+import hashlib
 import secrets
 import string
 import time
@@ -13,3 +14,8 @@ def new_id() -> str:
         number, digit = divmod(number, len(_ALPHABET))
         letters += _ALPHABET[digit]
     return f"mem_{time.time_ns() // 1_000_000}_{letters}"
+
+
+def tenant_mark(tenant: str) -> str:
+    """It stands in each key, so that a client which is offline can tell whether two keys are of one tenant."""
+    return hashlib.sha256(tenant.encode()).hexdigest()[:12]

@@ -60,7 +60,12 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int | None = Field(default=None, ge=0, le=65535)
     allowed_hosts: Annotated[list[str], NoDecode, BeforeValidator(_comma_separated)] = []
+    allowed_origins: Annotated[list[str], NoDecode, BeforeValidator(_comma_separated)] = []
     allow_unauthenticated: bool = False
+    workers: int = Field(default=1, ge=1, le=64)
+    reads_per_minute: int = Field(default=60_000, ge=0, le=10**9)
+    writes_per_minute: int = Field(default=30_000, ge=0, le=10**9)
+    log_requests: bool | None = None
 
     neo4j_uri: str | None = None
     neo4j_user: str = "neo4j"

@@ -69,10 +69,12 @@ __all__ = [
     "ServedNote",
     "ServiceStatus",
     "Status",
+    "Tally",
     "TaskOutcome",
     "TimelineEntry",
     "ToolOutcome",
     "TopicContext",
+    "TrackRecord",
     "WeighedOption",
 ]
 
@@ -257,6 +259,8 @@ class Revision(_Answer):
     revision: int
     recorded_at: datetime
     author: str | None
+    key_id: str | None
+    key_name: str | None
     changes: list[Change]
 
 
@@ -394,6 +398,28 @@ class Run(_Answer):
     workspace: str
     selections: Page[Selection]
     feedback: FeedbackTally
+
+
+class Tally(_Answer):
+    name: str | None
+    decisions: int
+    judged: int
+    successful: int
+    partial: int
+    failed: int
+    pending: int
+    unknown: int
+    success_rate: float | None
+    mean_confidence: float | None
+
+
+class TrackRecord(_Answer):
+    overall: Tally
+    exceptions: Tally
+    by_domain: list[Tally]
+    by_policy: list[Tally]
+    by_exception_type: list[Tally]
+    by_confidence: list[Tally]
 
 
 class ServiceStatus(_Answer):

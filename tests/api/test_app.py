@@ -1,12 +1,15 @@
+import asyncio
 from dataclasses import replace
 
 import httpx2
 import neo4j
 import pytest
 
+from decisis.access import gate
 from decisis.api.app import create_app
 from decisis.api.services import Readiness
 from decisis.progress import Step
+from decisis.store import Database
 
 QUERY = {"query": "{ status { version } }"}
 JSON = {"content-type": "application/json"}
@@ -104,3 +107,35 @@ async def test_every_answer_has_a_request_id_which_is_the_callers_if_that_is_pla
 
     assert sent[0].headers["x-request-id"] == "run-7"
     assert len(sent[1].headers["x-request-id"]) == 32
+
+
+async def test_an_allowed_origin_gets_cors_headers_and_no_other_does(services):
+    app = create_app(Readiness(services), allowed_origins=["https://UI.example/"])
+    http = httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://localhost")
+    asking = {"access-control-request-method": "POST", "access-control-request-headers": "x-api-key"}
+
+    allowed, other = [
+        await http.options("/graphql", headers={"origin": f"https://{name}.example", **asking})
+        for name in ("ui", "other")
+    ]
+
+    assert (allowed.headers["access-control-allow-origin"], other.status_code) == ("https://ui.example", 403)
+
+
+async def test_while_neo4j_hangs_requests_are_turned_away_and_afterwards_served(services, monkeypatch):
+    own, answering, write = gate.Gate(services.database, "token"), asyncio.Event(), Database.write
+    http = client(Readiness(replace(services, gate=own)))
+
+    async def hanging(*arguments, **parameters):
+        await answering.wait()
+        return await write(*arguments, **parameters)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(gate, "_ANSWER_SECONDS", 0.1)
+        patch.setattr(Database, "write", hanging)
+        assert code(await http.post("/graphql", json=QUERY)) == (503, "UNAVAILABLE")
+        assert "decisis_neo4j_up 0" in (await http.get("/metrics")).text
+        answering.set()
+
+    assert (await http.post("/graphql", json=QUERY)).status_code == 200
+    assert "decisis_neo4j_up 1" in (await http.get("/metrics")).text

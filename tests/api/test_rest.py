@@ -5,7 +5,6 @@ import jsonschema
 import pytest
 
 from decisis.api.app import create_app
-from decisis.api.rest import routes
 from decisis.api.rest.openapi import description
 from decisis.api.services import Readiness
 from decisis.errors import Unavailable
@@ -25,7 +24,7 @@ def stage(name):
 @pytest.fixture
 async def post(api, monkeypatch):
     """Every answer is checked against the OpenAPI description."""
-    monkeypatch.setattr(routes, "DEFAULT_TENANT", api.tenant)
+    monkeypatch.setattr("decisis.access.gate.DEFAULT_TENANT", api.tenant)
     transport = httpx2.ASGITransport(create_app(Readiness(api.services)))
     async with httpx2.AsyncClient(transport=transport, base_url="http://localhost") as http:
 

@@ -7,7 +7,6 @@ from contextlib import closing
 import pytest
 
 import decisis
-from decisis.api.graphql import endpoint
 from decisis.client import queue
 from decisis.home import Home
 from decisis.settings import Settings
@@ -56,7 +55,7 @@ async def test_a_note_goes_only_where_it_was_meant_to_at_whatever_address(door, 
             if other == "store":
                 patch.setattr(readiness, "services", dataclasses.replace(api.services, store_id="another"))
             else:
-                patch.setattr(endpoint, "DEFAULT_TENANT", other_api.tenant)
+                patch.setattr("decisis.access.gate.DEFAULT_TENANT", other_api.tenant)
             note = await client.buffer.observe("SHOP-2 is open")
             assert [await client.node(note), await client.node(note)] == [None, None]
             await client.close()

@@ -185,8 +185,18 @@ async def test_a_service_that_is_away_is_unavailable(unused_tcp_port):
 def test_the_clients_cover_the_api():
     operations = {to_snake(name) for root in (schema.query_type, schema.mutation_type) for name in root.fields}
 
-    # The buffer sends the batches.
-    operations -= {"note_batch"}
+    # The buffer sends the batches, and the rest is the operator's work, on the command line.
+    operations -= {
+        "note_batch",
+        "keys",
+        "key_create",
+        "key_revoke",
+        "tenants",
+        "export",
+        "restore",
+        "store_check",
+        "store_repair",
+    }
     assert operations - set(vars(decisis.Client)) == operations - set(vars(decisis.AsyncClient)) == set()
     for name in set(inputs.__all__) - {"EdgeInput"}:
         assert set(getattr(inputs, name).__annotations__) == set(map(to_snake, schema.type_map[name].fields))

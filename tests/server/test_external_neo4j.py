@@ -1,7 +1,11 @@
+import json
+import signal
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import httpx2
+import psutil
 import pytest
 
 from decisis.errors import SetupError
@@ -77,3 +81,25 @@ def test_serve_takes_its_port_starts_no_neo4j_and_tells_a_second_serve_where_it_
         assert not user.home.neo4j.exists()
         user.text("stop")
         assert finished(first)[0] == 0
+
+
+def test_workers_answer_as_one_and_end_with_the_first_process(tmp_path, neo4j_settings):
+    with user_at(tmp_path, **neo4j_of(neo4j_settings)) as user, (tmp_path / "log").open("w") as log:
+        first = user.spawn("serve", "--workers", 2, stderr=log)
+        url = until(user.home.address).url
+        [worker] = until(psutil.Process(first.pid).children)
+        first.send_signal(signal.SIGSTOP)
+        written = user.graphql('mutation { nodeAdd(input: {kind: OPTION, label: "A private matter"}) { node { id } } }')
+        first.send_signal(signal.SIGCONT)
+        worker.suspend()
+        read = user.graphql("query($id: ID!) { node(id: $id) { id } }", id=written["node"]["id"])
+        metrics = httpx2.get(f"{url}/metrics", trust_env=False).text
+        worker.resume()
+        first.kill()
+        until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+
+    assert read == written["node"]
+    assert 'decisis_requests_total{route="/graphql",status="200"} 2.0' in metrics
+    lines = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines() if line.startswith("{")]
+    assert len({line["request_id"] for line in lines if line.get("route") == "/graphql"}) == 2
+    assert "private" not in str(lines)

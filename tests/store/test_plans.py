@@ -29,8 +29,8 @@ async def sent(services):
     """The parameters with which each query was sent, for a tenant with enough nodes that the planner has a choice."""
     api, bind, sent = Api(services, f"plans-{uuid.uuid4().hex}"), database._bind, {}
 
-    def noting(name, tenant, parameters):
-        bound = bind(name, tenant, parameters)
+    def noting(name, tenant, key, parameters):
+        bound = bind(name, tenant, key, parameters)
         if tenant == api.tenant:
             sent.setdefault(name, bound)
         return bound
@@ -53,7 +53,9 @@ async def sent(services):
         await api.node("old", "current { id }")
         await api.ask('{ decisionContext(id: "old") { entities } }')
         await api.ask('{ decisionCheck(inputs: [{label: "d"}]) { verdict } }')
-        await api.raw("{ briefing status { counts { count } supersessions indexFailures { id } } }")
+        await api.raw(
+            "{ briefing workspaces trackRecord { overall { judged } } status { counts { count } supersessions indexFailures { id } } }"
+        )
         await api.indexed()
         await asyncio.gather(api.find("AUTH-4029"), api.find("AUTH-4029", tags=["a"]))
         await api.unlink("old", "LEADS_TO", "result")

@@ -1,7 +1,7 @@
 // Creates nodes, then the edges that are not there yet, and returns each edge as it is stored.
 // The caller holds the locks on the ends, and rolls back if `deleted` names any node: creating a node
 // waits for a deletion of its id that is under way, so only afterwards is that list certain.
-// params: tenant, nodes, edges, now
+// params: tenant, nodes, edges, now, key
 CYPHER 25
 CALL () {
   UNWIND $nodes AS row
@@ -11,6 +11,8 @@ CALL () {
       node.createdAt = coalesce(row.properties.createdAt, $now),
       node.recordedAt = $now,
       node.updatedAt = $now,
+      node.keyId = $key.id,
+      node.keyName = $key.name,
       node.unindexedSince = CASE WHEN row.searchable THEN $now END
 }
 CALL () {
@@ -20,6 +22,7 @@ CALL () {
   MERGE (source)-[edge:$(row.type)]->(target)
   ON CREATE SET edge.metadata = row.metadata,
                 edge.author = row.author,
+                edge.keyId = $key.id,
                 edge.createdAt = coalesce(row.createdAt, $now),
                 edge.recordedAt = $now
   RETURN collect(edge {.metadata, .createdAt}) AS edges

@@ -1,7 +1,7 @@
 // Supersedes `old` by `new`, or says in `verdict` why not. The two ids differ.
 // The guard comes first: two supersessions that share no node can still close a cycle together.
 // `now` is null unless this is part of a larger change.
-// params: tenant, old, new, reason, split, author, now
+// params: tenant, old, new, reason, split, author, now, key
 CYPHER 25
 MERGE (guard:DecisisGuard {tenant: $tenant, name: 'supersession'})
 SET guard.lock = true
@@ -37,6 +37,7 @@ CALL (old, new, successors, verdict) {
   CREATE (new)-[:SUPERSEDES {
     reason: $reason,
     author: $author,
+    keyId: $key.id,
     createdAt: CASE WHEN new.recordedAt = now THEN new.createdAt ELSE now END,
     recordedAt: now
   }]->(old)
@@ -47,6 +48,8 @@ CALL (old, new, successors, verdict) {
       old.revision = past.revision + 1,
       old.updatedAt = now,
       old.updatedBy = $author,
+      old.keyId = $key.id,
+      old.keyName = $key.name,
       old.unindexedSince = now
 }
 RETURN verdict, successors, [node IN nodes(chain) | node.id] AS chain, properties(old) AS old, properties(new) AS new

@@ -8,4 +8,4 @@ WHERE note.noteType = 'LEARNING'
   AND NOT EXISTS { (note)-[:INFORMED]->(:Learning) }
   AND EXISTS { (note)-[:UNLINKED {type: 'INFORMED'}]->(:Learning) }
   AND NOT EXISTS { (note)-[:UNLINKED {type: 'INFORMED'}]->(:Learning {evidenceCount: 0}) }
-SET note.unconsolidatedSince = note.createdAt
+SET note.unconsolidatedSince = note.createdAt, note.consolidatedAt = null

@@ -1,7 +1,7 @@
 // Stores a selection with an edge from each rule that applied, or says in `verdict` why not.
 // `edition` is that of the rules it was made with; null if those were read just now.
 // It locks no rule, so callers that hit the same one do not wait for each other.
-// params: tenant, properties, rules, parent, guard, edition
+// params: tenant, properties, rules, parent, guard, edition, key
 CYPHER 25
 OPTIONAL MATCH (guard:DecisisGuard {tenant: $tenant, name: $guard})
 OPTIONAL MATCH (stored:Node {tenant: $tenant, id: $properties.id})
@@ -17,7 +17,7 @@ OPTIONAL CALL (verdict, parent) {
   FILTER verdict = 'stored'
   LET now = datetime.truncate('microsecond', datetime.realtime('Z'))
   CREATE (selection:Node:Selection)
-  SET selection = $properties,
+  SET selection = $properties, selection.keyId = $key.id, selection.keyName = $key.name,
       selection.tenant = $tenant, selection.createdAt = now, selection.recordedAt = now, selection.updatedAt = now
   CALL (selection, now) {
     UNWIND $rules AS id

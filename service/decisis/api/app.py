@@ -5,12 +5,15 @@ from collections.abc import Iterable
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route
 
 from decisis.api.graphql.endpoint import graphql_endpoint
-from decisis.api.middleware import OwnSiteOnly, RequestIds
+from decisis.api.metrics import metrics_endpoint
+from decisis.api.middleware import OwnSiteOnly
+from decisis.api.observing import Observed
 from decisis.api.rest.openapi import openapi_endpoint
 from decisis.api.rest.routes import OPERATIONS
 from decisis.api.services import Readiness
@@ -19,25 +22,38 @@ from decisis.errors import Unavailable
 _PING_SECONDS = 2
 
 
-def create_app(readiness: Readiness, allowed_hosts: Iterable[str] = (), routes: Iterable[Route] = ()) -> Starlette:
+def create_app(
+    readiness: Readiness,
+    allowed_hosts: Iterable[str] = (),
+    routes: Iterable[BaseRoute] = (),
+    allowed_origins: Iterable[str] = (),
+) -> Starlette:
+    origins = [origin.lower().rstrip("/") for origin in allowed_origins]
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        expose_headers=["retry-after", "x-request-id"],
+    )
     app = Starlette(
         routes=[
             Route("/graphql", graphql_endpoint, methods=["GET", "POST"]),
             *(Route(operation.path, operation.endpoint, methods=["POST"]) for operation in OPERATIONS),
             Route("/openapi.json", openapi_endpoint),
+            Route("/metrics", metrics_endpoint),
             Route("/healthz", healthz),
             Route("/readyz", readyz),
-            Route("/", index),
             *routes,
         ],
-        middleware=[Middleware(RequestIds), Middleware(OwnSiteOnly, allowed_hosts)],
+        middleware=[
+            Middleware(Observed),
+            Middleware(OwnSiteOnly, allowed_hosts, origins),
+            *([cors] if origins else []),
+        ],
     )
     app.state.readiness = readiness
     return app
-
-
-async def index(request: Request) -> Response:
-    return PlainTextResponse("This is Decisis. Send GraphQL to /graphql, or run `decisis --help`.\n")
 
 
 async def healthz(request: Request) -> Response:

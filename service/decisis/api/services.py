@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from decisis.access.gate import Gate
+from decisis.access.rates import RateLimits
 from decisis.learnings.consolidator import Consolidator
 from decisis.learnings.context import Advisor
 from decisis.policy.rulebook import Rulebook
@@ -17,6 +19,8 @@ class Services:
     consolidator: Consolidator
     advisor: Advisor
     rulebook: Rulebook
+    gate: Gate
+    rates: RateLimits
     store_id: str
     neo4j_uri: str
     browser_url: str | None

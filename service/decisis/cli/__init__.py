@@ -5,7 +5,23 @@ from typing import Annotated
 
 import typer
 
-from decisis.cli import find, importing, learnings, mcp, prune, queue, reindex, rules, service, show, writing
+from decisis.cli import (
+    backup,
+    browser,
+    checking,
+    find,
+    importing,
+    keys,
+    learnings,
+    mcp,
+    prune,
+    queue,
+    reindex,
+    rules,
+    service,
+    show,
+    writing,
+)
 
 app = typer.Typer(
     name="decisis",
@@ -20,6 +36,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "import": importing.import_file,
     "find": find.find,
     "show": show.show,
+    "browser": browser.browser,
     "log": writing.log,
     "outcome": writing.outcome,
     "supersede": writing.supersede,
@@ -27,6 +44,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "consolidate": learnings.consolidate,
     "detach": learnings.detach,
     "mcp": mcp.mcp,
+    "export": backup.export,
+    "restore": backup.restore,
+    "check": checking.check,
     "prune": prune.prune,
     "reindex": reindex.reindex,
     "status": service.status,
@@ -36,6 +56,10 @@ _GROUPS: dict[str, tuple[str, dict[str, Callable[..., None]]]] = {
     "rules": (
         "Manage the rules that choose an agent's tools.",
         {"apply": rules.apply, "list": rules.list_rules, "test": rules.test},
+    ),
+    "keys": (
+        "Manage the keys that open a tenant.",
+        {"create": keys.create, "list": keys.list_keys, "revoke": keys.revoke},
     ),
     "queue": (
         "Deal with the notes that agents on this machine have not delivered.",

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
 Author = Annotated[str | None, typer.Option(help="Who does this. Default: DECISIS_AUTHOR, or your login name.")]
+Tenant = Annotated[str | None, typer.Option(help="Only this tenant. Default: your key's, or all for the owner.")]
 Workspace = Annotated[
     str | None,
     typer.Option("--workspace", "-w", help="Default: DECISIS_WORKSPACE, or the name of the git repository or folder."),
@@ -70,7 +71,7 @@ def clear_errors(as_json: bool = False) -> Iterator[None]:
 
 @contextmanager
 def connected(
-    as_json: bool, *, start: bool = True, flush_seconds: float = 5
+    as_json: bool, *, start: bool = True, flush_seconds: float = 5, as_operator: bool = False
 ) -> Iterator[tuple["Connection", "Settings"]]:
     """Notes that agents left in the queue are delivered first, for so long at most."""
     from decisis.cli.waiting import steps
@@ -80,7 +81,7 @@ def connected(
     from decisis.settings import read_settings
 
     with clear_errors(as_json):
-        settings = read_settings()
+        settings = _as_owner(read_settings(), as_operator)
 
         def locate() -> str:
             with steps() as report:
@@ -93,3 +94,30 @@ def connected(
             ) as connection,
         ):
             yield connection, settings
+
+
+@contextmanager
+def as_operator(as_json: bool, tenant: str | None) -> Iterator[tuple["Connection", "Settings"]]:
+    with connected(as_json, as_operator=True) as (connection, settings):
+        connection.tenant = tenant
+        yield connection, settings
+
+
+def tenants_of(connection: "Connection") -> list["Connection"]:
+    """The connection in the tenant that was named, or else in each that the caller can act in."""
+    names = [connection.tenant] if connection.tenant is not None else connection.execute("{ tenants }")["tenants"]
+    return [connection.in_tenant(name) for name in names]
+
+
+def _as_owner(settings: "Settings", as_operator: bool) -> "Settings":
+    """The owner needs no key, even with DECISIS_URL. An operator with the database's password starts a service."""
+    from pydantic import SecretStr
+
+    from decisis.home import Home
+
+    home = Home(settings.home)
+    if settings.url is None or settings.api_key is not None:
+        return settings
+    if home.serves(settings.url) and (token := home.owner_token()):
+        return settings.model_copy(update={"api_key": SecretStr(token)})
+    return settings.model_copy(update={"url": None}) if as_operator and settings.neo4j_uri else settings

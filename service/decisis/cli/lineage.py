@@ -4,21 +4,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from decisis.asking import EDGE_VERBS
 from decisis.cli.terminal import plain, print_line
 
-# What an edge says of the node above it in the tree: when followed against its direction, and when along it.
-# Branches are printed in this order.
-_VERBS = {
-    "SUPERSEDES": ("superseded by", "supersedes"),
-    "CHOSEN": ("chosen by", "chose"),
-    "REJECTED": ("rejected by", "rejected"),
-    "LEADS_TO": ("follows from", "led to"),
-    "REQUIRES": ("required by", "requires"),
-    "BLOCKS": ("blocked by", "blocks"),
-    "ENABLES": ("enabled by", "enables"),
-    "CONTRADICTS": ("contradicted by", "contradicts"),
-    "INFORMED": ("informed by", "informed"),
-}
 _GOES_WITHOUT_SAYING = ("decision", "active", "pending")
 
 
@@ -95,7 +83,7 @@ def _tree(start: dict[str, Any], lineage: dict[str, Any], along: bool) -> _Branc
 
 
 def _rank(edge_type: str | None) -> int:
-    return list(_VERBS).index(edge_type) if edge_type in _VERBS else len(_VERBS)
+    return list(EDGE_VERBS).index(edge_type) if edge_type in EDGE_VERBS else len(EDGE_VERBS)
 
 
 def _worth_printing(parent: _Branch) -> list[_Branch]:
@@ -118,7 +106,7 @@ def _print_tree(root: _Branch, along: bool) -> None:
     waiting = below(root, "")
     while waiting:
         branch, guide, is_last = waiting.pop()
-        verb = _VERBS[branch.edge_type][along] if branch.edge_type in _VERBS else "reaches"
+        verb = EDGE_VERBS[branch.edge_type][along] if branch.edge_type in EDGE_VERBS else "reaches"
         state = ", ".join(word for word in _state(branch.node) if word not in (*_GOES_WITHOUT_SAYING, verb))
         inner = guide + ("    " if is_last else "│   ")
         print_line(

@@ -1,6 +1,7 @@
 """serve, status and stop."""
 
-import logging
+import os
+import shutil
 import time
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Annotated, Any
@@ -26,6 +27,7 @@ def serve(
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: 7464, or any if that is taken.")] = None,
     host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Add a small example workspace, named demo.")] = False,
+    workers: Annotated[int | None, typer.Option(min=1, max=64, help="How many processes answer. Default: 1.")] = None,
 ) -> None:
     """Run the service, with a Neo4j of its own unless DECISIS_NEO4J_URI names one."""
     from decisis.server.signals import exit_on_signals
@@ -38,7 +40,7 @@ def serve(
     from decisis.settings import read_settings
 
     with clear_errors(), ExitStack() as stack:
-        settings = read_settings(port=port, host=host)
+        settings = read_settings(port=port, host=host, workers=workers)
         home = Home(settings.home)
         home.prepare()
         if not stack.enter_context(home.held(wait=1)):
@@ -47,12 +49,14 @@ def serve(
         url = url_of(listener)
         home.announce(url)
 
+        if settings.workers > 1:
+            # The workers add up their metrics in files. The library reads this when it is imported.
+            shutil.rmtree(home.metrics, ignore_errors=True)
+            home.metrics.mkdir(mode=0o700)
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(home.metrics)
+
         from decisis.server.serve import serve as run
 
-        logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-        logging.getLogger("decisis").setLevel(logging.INFO)
-        # The driver logs each failure that it also raises, which would bury our one line about it.
-        logging.getLogger("neo4j").setLevel(logging.CRITICAL)
         starting = stack.enter_context(ExitStack())
 
         def on_ready(services: "Services") -> None:
@@ -77,6 +81,7 @@ def _already_running(home: "Home") -> SetupError:
 
 def _boot_message(settings: "Settings", url: str, services: "Services", demo: bool) -> str:
     rows = {
+        "Explorer": url,
         "API": f"{url}/graphql",
         "MCP": f"{url}/mcp",
         "Neo4j Browser": services.browser_url,
@@ -132,14 +137,9 @@ def neo4j_password(settings: "Settings", url: str) -> str:
     from decisis.local import stored_password
 
     home = Home(settings.home)
-    address = home.address()
     if settings.neo4j_uri and settings.neo4j_password:
         return settings.neo4j_password.get_secret_value()
-    if (
-        address
-        and address.url == url.replace("//localhost:", "//127.0.0.1:")
-        and (password := stored_password(home.neo4j))
-    ):
+    if home.serves(url) and (password := stored_password(home.neo4j)):
         return password
     raise SetupError(f"The password of that service's Neo4j is not in {home.folder}. Ask whoever runs it.")
 
@@ -147,6 +147,7 @@ def neo4j_password(settings: "Settings", url: str) -> str:
 def _described(facts: dict[str, Any]) -> str:
     held = [f"{count:,} {name if count > 1 else name[:-1]}" for name, count in facts["counts"].items() if count]
     rows = {
+        "Explorer": facts["url"],
         "API": f"{facts['url']}/graphql",
         "Neo4j Browser": facts["browser_url"],
         "Neo4j": facts["neo4j_uri"],

@@ -1,12 +1,16 @@
 """show."""
 
-from typing import Annotated
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from decisis.cli.arguments import moment
 from decisis.cli.common import AsJson, connected, print_json
 from decisis.errors import NotFound
+
+if TYPE_CHECKING:
+    from decisis.client.connection import Connection
 
 _NODE = """query($id: ID!, $asOf: DateTime) {
   node(id: $id, asOf: $asOf) {
@@ -30,6 +34,12 @@ fragment lineage on Lineage {
 }"""
 
 
+class Format(StrEnum):
+    TREE = auto()
+    MERMAID = auto()
+    DOT = auto()
+
+
 def show(
     id: Annotated[str, Argument(help="The id of a decision, or of any other node.")],
     depth: Annotated[int, Option(min=0, max=1000, help="How many edges to follow in each direction.")] = 2,
@@ -39,9 +49,12 @@ def show(
     as_of: Annotated[
         str | None, Option(metavar="DATE", callback=moment, help="Show what was recorded by this time.")
     ] = None,
+    format: Annotated[
+        Format, Option(case_sensitive=False, help="mermaid and dot give the explorer's picture, as text.")
+    ] = Format.TREE,
     as_json: AsJson = False,
 ) -> None:
-    """Show a decision with its lineage, as a tree."""
+    """Show a decision with its lineage, as a tree or a picture."""
     from decisis.cli.lineage import print_story
 
     with connected(as_json) as (connection, _):
@@ -49,5 +62,23 @@ def show(
         if node is None:
             when = f" as of {as_of}" if as_of else ""
             raise NotFound(f"No node has the id {id}{when}. `decisis find` searches by text.")
+        if format is not Format.TREE:
+            text = _picture(connection, node, format, depth, as_of)
+            return print_json({"format": format, "text": text}) if as_json else print(text)
         lineage = connection.execute(_LINEAGE, id=id, asOf=as_of, depth=depth, first=first)
-        print_json({**node, **lineage}) if as_json else print_story(node, lineage["ancestors"], lineage["descendants"])
+        if as_json:
+            return print_json({**node, **lineage})
+        return print_story(node, lineage["ancestors"], lineage["descendants"])
+
+
+def _picture(connection: "Connection", node: dict[str, Any], format: Format, depth: int, as_of: str | None) -> str:
+    import asyncio
+
+    from decisis.picture.gathering import gather
+    from decisis.picture.text import as_dot, as_mermaid
+
+    async def send(query: str, /, **variables: Any) -> dict[str, Any]:
+        return connection.execute(query, **variables)
+
+    picture = asyncio.run(gather(send, node, depth, as_of))
+    return as_dot(picture) if format is Format.DOT else as_mermaid(picture)

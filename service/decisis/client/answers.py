@@ -5,7 +5,7 @@ from typing import Any
 import httpx2
 
 from decisis.asking import exception_for
-from decisis.errors import NoToolsAllowed, SetupError, Unavailable
+from decisis.errors import NoToolsAllowed, RateLimited, SetupError, Unavailable
 
 _GATEWAY_STATUSES = (502, 503, 504)
 
@@ -17,6 +17,9 @@ def data_of(response: httpx2.Response) -> dict[str, Any]:
     except ValueError:
         answer = None
     if not _is_graphql(answer):
+        if response.status_code == 429:
+            wait = response.headers.get("retry-after", "")
+            raise RateLimited("Too many requests (HTTP 429). Try again later.", int(wait) if wait.isdecimal() else 1)
         if response.status_code in _GATEWAY_STATUSES:
             raise Unavailable(f"The service is away (HTTP {response.status_code}). Try again shortly.")
         where = response.url.copy_with(userinfo=b"")

@@ -39,7 +39,7 @@ class AsyncConnection:
 
     async def execute(self, query: str, /, **variables: Any) -> dict[str, Any]:
         body = encoded(query, variables)
-        pauses = self._patience.pauses()
+        wait_after = self._patience.for_one_request()
         while True:
             located = self.begin_to_locate()
             url = located.result() if located.done() else await asyncio.wrap_future(located)
@@ -51,11 +51,10 @@ class AsyncConnection:
                     response = await self._http.post(f"{url}/graphql", content=body)
                 self._patience.has_answered = True
                 return data_of(response)
-            except Unavailable:
+            except Unavailable as failure:
                 if self._located is located:
                     self._located = None
-                if (pause := next(pauses, None)) is None:
-                    raise
+                pause = wait_after(failure)
             await asyncio.sleep(pause)
 
     async def post(self, kind: str, input: dict[str, Any]) -> None:

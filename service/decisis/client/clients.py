@@ -122,6 +122,8 @@ class Client(_Configured):
     edges = _blocking(reads.edges)
     current = _blocking(reads.current)
     history = _blocking(reads.history)
+    workspaces = _blocking(reads.workspaces)
+    track_record = _blocking(reads.track_record)
     status = _blocking(reads.status)
 
 
@@ -194,4 +196,6 @@ class AsyncClient(_Configured):
     edges = _awaitable(reads.edges)
     current = _awaitable(reads.current)
     history = _awaitable(reads.history)
+    workspaces = _awaitable(reads.workspaces)
+    track_record = _awaitable(reads.track_record)
     status = _awaitable(reads.status)

@@ -1,8 +1,10 @@
 """Sends GraphQL to the service, and sends it again while the service is briefly away."""
 
+import copy
 import time
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 import httpx2
 
@@ -29,6 +31,14 @@ class Connection:
         self._url: str | None = None
         self._http: httpx2.Client | None = None
         self._patience = Patience()
+        self.tenant: str | None = None
+        """The one to act in, which only the owner can choose."""
+
+    def in_tenant(self, tenant: str) -> "Connection":
+        """It shares the sockets of this one, once that has been used."""
+        other = copy.copy(self)
+        other.tenant = tenant
+        return other
 
     @property
     def url(self) -> str:
@@ -38,20 +48,22 @@ class Connection:
 
     def execute(self, query: str, /, **variables: Any) -> dict[str, Any]:
         body = encoded(query, variables)
-        pauses = self._patience.pauses() if self._is_patient else iter(())
+        wait_after = self._patience.for_one_request()
+        headers = None if self.tenant is None else {"decisis-tenant": quote(self.tenant, errors="replace")}
         while True:
             url = self.url
             self._before_request()
             self._http = http = self._http or http_client(httpx2.Client, url, self._settings)
             try:
                 with reaching(url):
-                    response = http.post(f"{url}/graphql", content=body)
+                    response = http.post(f"{url}/graphql", content=body, headers=headers)
                 self._patience.has_answered = True
                 return data_of(response)
-            except Unavailable:
+            except Unavailable as failure:
                 self._url = None
-                if (pause := next(pauses, None)) is None:
+                if not self._is_patient:
                     raise
+                pause = wait_after(failure)
             time.sleep(pause)
 
     def close(self) -> None:

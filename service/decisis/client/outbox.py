@@ -3,7 +3,9 @@
 import atexit
 import contextlib
 import logging
+import re
 import threading
+import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -14,8 +16,9 @@ from decisis.client.connection import Connection
 from decisis.client.local_service import service_url
 from decisis.client.queue import Destination, Item, Queue
 from decisis.client.requests import encoded
-from decisis.errors import DecisisError, Deleted, Invalid
+from decisis.errors import DecisisError, Deleted, Invalid, RateLimited
 from decisis.home import Home
+from decisis.ids import tenant_mark
 from decisis.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -31,12 +34,14 @@ LOCAL_ROUTE = "local"
 
 
 def route_of(settings: Settings) -> str:
-    """The local service has one route, whichever port it takes."""
+    """The local service has one route, whichever port it takes, and the keys of one tenant share theirs."""
+    key = re.match(r"dk_([0-9a-f]+)_", settings.api_key.get_secret_value().strip()) if settings.api_key else None
+    tenant = f"#{key[1]}" if key and key[1] != tenant_mark("default") else ""
     if settings.url is None:
-        return LOCAL_ROUTE
+        return LOCAL_ROUTE + tenant
     parts = urlsplit(settings.url.removesuffix("/graphql"))
     host = parts.netloc.rpartition("@")[2].lower().replace("localhost", "127.0.0.1")
-    return f"{parts.scheme}://{host}{parts.path}"
+    return f"{parts.scheme}://{host}{parts.path}{tenant}"
 
 
 class Outbox:
@@ -110,11 +115,16 @@ class Outbox:
         return self._asked
 
     def _run(self) -> None:
-        pause = 0.0
+        pause = limited_until = 0.0
         while (ticket := self._wait_for_a_reason(pause)) is not None:
             try:
-                self._deliver_all()
-                self.failure, pause = None, 0
+                # Even a flush does not send before the time that the service named.
+                if time.monotonic() >= limited_until:
+                    self._deliver_all()
+                    self.failure, pause = None, 0
+            except RateLimited as error:
+                self.failure, pause = error, min(error.retry_after, 1)
+                limited_until = time.monotonic() + error.retry_after
             except Exception as error:
                 if not isinstance(error, DecisisError):
                     logger.exception("Notes could not be delivered, and stay in the queue")

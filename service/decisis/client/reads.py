@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from decisis import types
+from decisis.asking import TRACK_RECORD
 from decisis.client.calls import EDGE, PAGE_INFO, Call, Defaults, Time, as_input, call, edge_of, node_of
 from decisis.errors import NotFound
 from decisis.inputs import DecisionInput, NodeFilter, PrecedentFilter
@@ -217,7 +218,9 @@ def current(_: Defaults, id: str, *, as_of: Time | None = None) -> Call[list[Nod
 def history(_: Defaults, id: str, *, first: int = 50, before_revision: int | None = None) -> Call[list[types.Revision]]:
     """A node's revisions, newest first."""
     query = """query($id: ID!, $first: Int!, $before: Int) { node(id: $id) {
-      history(first: $first, beforeRevision: $before) { revision recordedAt author changes { field before after } }
+      history(first: $first, beforeRevision: $before) {
+        revision recordedAt author keyId keyName changes { field before after }
+      }
     } }"""
     return call(
         query,
@@ -226,6 +229,17 @@ def history(_: Defaults, id: str, *, first: int = 50, before_revision: int | Non
         first=first,
         before=before_revision,
     )
+
+
+def workspaces(_: Defaults) -> Call[list[str]]:
+    """The names of the workspaces that have a node."""
+    return call("{ workspaces }", list)
+
+
+def track_record(defaults: Defaults, *, workspaces: Workspaces = None) -> Call[types.TrackRecord]:
+    """How decisions have turned out: by domain and policy, for exceptions, and against the stated confidence."""
+    query = """query($workspaces: [String!]) { trackRecord(workspaces: $workspaces) { ...record } }"""
+    return call(query + TRACK_RECORD, types.TrackRecord.model_validate, workspaces=defaults.workspaces(workspaces))
 
 
 def status(_: Defaults) -> Call[types.ServiceStatus]:

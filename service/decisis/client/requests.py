@@ -2,14 +2,15 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httpx2
 
-from decisis.errors import Invalid, SetupError, Unavailable
+from decisis.errors import Invalid, RateLimited, SetupError, Unavailable
+from decisis.home import Home
 from decisis.settings import Settings
 
 Http = TypeVar("Http", httpx2.Client, httpx2.AsyncClient)
@@ -18,17 +19,30 @@ TIMEOUT = httpx2.Timeout(45, connect=5)
 PATIENCE_SECONDS = 30
 # Where nothing has ever answered, the address is more likely wrong than the service restarting.
 _FIRST_CONTACT_SECONDS = 1
+# Two windows of a rate limit.
+_LIMITED_SECONDS = 125
 
 
 class Patience:
     has_answered = False
 
-    def pauses(self) -> Iterator[float]:
-        """The waits between the tries of one request. The time counts from its first failure."""
-        began, pause = time.monotonic(), 0.05
-        while time.monotonic() - began <= (PATIENCE_SECONDS if self.has_answered else _FIRST_CONTACT_SECONDS):
-            yield pause
-            pause = min(2 * pause, 1)
+    def for_one_request(self) -> Callable[[Unavailable], float]:
+        """Gives the wait before the next try, or raises the failure. The time counts from the first."""
+        began, pause = None, 0.025
+
+        def wait_after(failure: Unavailable) -> float:
+            nonlocal began, pause
+            began, pause = began or time.monotonic(), min(2 * pause, 1)
+            waited = time.monotonic() - began
+            if isinstance(failure, RateLimited) and waited + failure.retry_after <= _LIMITED_SECONDS:
+                return failure.retry_after + pause / 2
+            if isinstance(failure, RateLimited) or waited > (
+                PATIENCE_SECONDS if self.has_answered else _FIRST_CONTACT_SECONDS
+            ):
+                raise failure
+            return pause
+
+        return wait_after
 
 
 def http_options(url: str) -> dict[str, Any]:
@@ -38,10 +52,16 @@ def http_options(url: str) -> dict[str, Any]:
     return {"timeout": TIMEOUT, "trust_env": not is_local, "verify": not is_local}
 
 
+def _key_of(settings: Settings) -> str | None:
+    """The owner's token goes only to the service that was found through the home."""
+    if settings.api_key:
+        return settings.api_key.get_secret_value().strip()
+    return None if settings.url else Home(settings.home).owner_token()
+
+
 def http_client(kind: type[Http], url: str, settings: Settings | None) -> Http:
     headers = {"content-type": "application/json"}
-    if settings and settings.api_key:
-        key = settings.api_key.get_secret_value().strip()
+    if key := _key_of(settings) if settings else None:
         if not (key.isascii() and key.isprintable()):
             raise SetupError("The API key holds characters that no key has. Check DECISIS_API_KEY.")
         headers["authorization"] = f"Bearer {key}"

@@ -13,6 +13,8 @@ from decisis.vocabulary import EdgeType, Kind, Result, Status
 
 T = TypeVar("T")
 
+# A node whose kind was damaged in Neo4j Browser can still be locked, and so checked or deleted.
+_KINDS = {kind.value: kind for kind in Kind}
 DECISION_DEFAULTS = {"isException": False, "setsPrecedent": False, "importance": DEFAULT_IMPORTANCE}
 
 
@@ -63,12 +65,15 @@ class Change:
         self.deleted: set[str] = set()
 
     async def lock(self, ids: Iterable[str]) -> None:
-        [row] = await self.transaction.write("graph/lock_nodes", ids=sorted(set(ids)))
+        """The first call sets the instant of the change."""
+        [row] = await self.transaction.write(
+            "graph/lock_nodes", ids=sorted(set(ids)), instant=self.now if self.now.year > 1 else None
+        )
         self.now = max(self.now, native_time(row["now"]))
         self.deleted.update(row["deleted"])
         for node in row["nodes"]:
             self.locked[node["id"]] = Locked(
-                Kind(node["kind"]), node["workspace"], node["fingerprint"], node["guarded"]
+                _KINDS.get(str(node["kind"]), Kind.OBSERVATION), node["workspace"], node["fingerprint"], node["guarded"]
             )
 
     def require(self, id: str, field: Path) -> Locked:
@@ -153,7 +158,7 @@ class Change:
         changes = {}
         for row in await self.transaction.read("graph/derived_facts", ids=ids):
             node = Node(row["node"])
-            if differing := differences(node, _derived(node, row["successors"], row["result"])):
+            if differing := differences(node, derived(node, row["successors"], row["result"])):
                 changes[node.id] = differing
         if changes:
             await self.revise(changes, author)
@@ -181,8 +186,9 @@ def differences(node: Node, wanted: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in wanted.items() if stored(name) != value}
 
 
-def _derived(node: Node, successors: list[dict[str, Any]], result: str | None) -> dict[str, Any]:
-    own_status = (node.status_before or node.status).value
+def derived(node: Node, successors: list[dict[str, Any]], result: str | None) -> dict[str, Any]:
+    # Only an edit in Neo4j leaves a node superseded with no earlier status.
+    own_status = (node.status_before or (Status.ACTIVE if node.status is Status.SUPERSEDED else node.status)).value
     reasons = [successor["reason"] for successor in successors if successor["reason"] is not None]
     return {
         "status": Status.SUPERSEDED.value if successors else own_status,

@@ -37,6 +37,8 @@ class Revision:
     revision: int
     recorded_at: datetime
     author: str | None
+    key_id: str | None
+    key_name: str | None
     changes: list[FieldChange]
 
 
@@ -72,7 +74,9 @@ def field_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[F
 
 def _revision(before: Mapping[str, Any], after: Mapping[str, Any]) -> Revision:
     node = Node(after)
-    return Revision(node.revision, node.updated_at, node.updated_by, field_changes(before, after))
+    return Revision(
+        node.revision, node.updated_at, node.updated_by, node.key_id, node.key_name, field_changes(before, after)
+    )
 
 
 def _as_json(name: str, value: Any) -> Any:

@@ -12,6 +12,7 @@ from decisis.vocabulary import Kind, Result, Status
 
 BEGINNING_OF_TIME = datetime.min.replace(tzinfo=UTC)
 END_OF_TIME = datetime.max.replace(tzinfo=UTC)
+_WORKSPACES = 500
 _TICK = timedelta(microseconds=1)
 
 
@@ -95,6 +96,18 @@ async def active_goals(
 async def recent_decisions(runner: Runner, workspaces: list[str] | None = None, first: int = 10) -> list[Node]:
     wanted = NodeFilter(kinds=[Kind.DECISION], workspaces=named_workspaces(workspaces))
     return (await list_nodes(runner, wanted, first)).items
+
+
+async def list_workspaces(runner: Runner, kind: Kind | None = None) -> list[str]:
+    """A seek for each, since counting would read every node."""
+    names = [""]
+    while len(names) <= _WORKSPACES and (rows := await runner.read("graph/next_workspace", after=names[-1])):
+        names.append(rows[0]["workspace"])
+    if kind is None:
+        return names[1:]
+    return [
+        name for name in names[1:] if (await list_nodes(runner, NodeFilter(kinds=[kind], workspaces=[name]), 1)).items
+    ]
 
 
 async def count_nodes(runner: Runner) -> list[KindCount]:

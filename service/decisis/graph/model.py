@@ -72,6 +72,8 @@ class Node:
     recorded_at = Stored("recordedAt", native_time)
     updated_at = Stored("updatedAt", native_time)
     updated_by = Stored("updatedBy")
+    key_id = Stored("keyId")
+    key_name = Stored("keyName")
     revision = Stored("revision")
     status_before = Stored("statusBefore", Status)
     successor_ids = Stored("supersededBy", list, ())

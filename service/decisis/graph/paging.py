@@ -28,10 +28,10 @@ class Page(Generic[T]):
     def of(cls, found: Sequence[T], first: int, position: Callable[[T], Sequence[Any]]) -> "Page[T]":
         """`found` was read with a limit of `first + 1`, which shows whether more follow."""
         items = list(found[:first])
-        return cls(items, PageInfo(len(found) > first, _encode(position(items[-1])) if items else None))
+        return cls(items, PageInfo(len(found) > first, encode_cursor(position(items[-1])) if items else None))
 
 
-def _encode(position: Sequence[Any]) -> str:
+def encode_cursor(position: Sequence[Any]) -> str:
     return base64.urlsafe_b64encode(json.dumps(position, default=datetime.isoformat).encode()).decode()
 
 

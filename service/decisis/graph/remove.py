@@ -1,9 +1,19 @@
 """Removes an edge, which history remembers, or erases a node, which it does not."""
 
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from decisis.errors import Unavailable
 from decisis.graph.change import Change, FollowUp, in_one_change
 from decisis.limits import Name, check
 from decisis.store import Database
 from decisis.vocabulary import EdgeType
+
+T = TypeVar("T")
+
+_EXPORT_SECONDS = 20
 
 
 async def remove_edge(
@@ -32,10 +42,33 @@ async def remove_edge(
     return await in_one_change(database, work, then)
 
 
+class _Exporting(Unavailable):
+    pass
+
+
+async def in_one_erasure(database: Database, work: Callable[[Change], Awaitable[T]]) -> T:
+    """A change that erases. An export reads history, which an erasure takes away, so this waits for any to end."""
+    deadline = time.monotonic() + _EXPORT_SECONDS
+    while True:
+        try:
+            return await in_one_change(database, work)
+        except _Exporting:
+            if time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(0.2)
+
+
+async def begin_erasure(change: Change) -> None:
+    [row] = await change.transaction.write("graph/begin_erasure")
+    if row["isExporting"]:
+        raise _Exporting(
+            "An export is being read, and nothing is deleted meanwhile. Send the same request again shortly."
+        )
+
+
 async def erase(change: Change, id: str, *, even_if_guarded: bool = False) -> bool:
     """False if it was deleted before. Options and outcomes that belong to it alone go with it."""
-    # The indexer writes behind the first guard, so it cannot bring back what is erased here.
-    await change.transaction.lock_guard("search")
+    await begin_erasure(change)
     await change.transaction.lock_guard("supersession")
     await change.lock([id])
     if id in change.deleted:

@@ -7,7 +7,7 @@ import time
 import uuid
 from dataclasses import dataclass
 
-from decisis.errors import DecisisError, SetupError, Unavailable
+from decisis.errors import SetupError, Unavailable
 from decisis.graph.change import Change, in_one_change
 from decisis.graph.listing import named_workspaces
 from decisis.graph.model import Node
@@ -147,7 +147,9 @@ class Consolidator:
             turn = await interrupt_consolidation(change)
             if around is not None and around.turn != turn:
                 raise _Overtaken
-            if not await change.transaction.write("learnings/take_note", id=note.id, worker=self._name):
+            await change.transaction.lock_guard("supersession")
+            await change.lock([note.id])
+            if not await change.transaction.write("learnings/take_note", id=note.id, worker=self._name, now=change.now):
                 raise _Overtaken
             if around is not None:
                 await fold(change, note, around.neighbours)
@@ -172,5 +174,4 @@ class _Overtaken(Exception):
 
 
 def _log(error: Exception) -> None:
-    is_expected = isinstance(error, DecisisError)
-    logger.warning("Consolidation will be tried again: %s", error, exc_info=None if is_expected else error)
+    logger.warning("Consolidation will be tried again.", exc_info=None if isinstance(error, Unavailable) else error)

@@ -55,7 +55,7 @@ class Advisor:
         self._search = search
         self._weights: dict[str | None, tuple[Any, ranking.Features]] = {}
 
-    async def context(self, database: Database, asked: Topic) -> TopicContext:
+    async def context(self, database: Database, asked: Topic, *, may_vote: bool) -> TopicContext:
         """Only what the search finds relevant is ranked, so no vote can bring in anything else."""
         pool = min(asked.first + _SPARE, SEARCH_SIZE)
         filters = [
@@ -84,7 +84,8 @@ class Advisor:
 
         best = [one for one in ranked if one.node.kind is Kind.LEARNING][: asked.first]
         lone = [one for one in ranked if one.node.kind is not Kind.LEARNING]
-        if served := [*best, *(rest := _lone_notes(lone, places, best)[: asked.first - len(best)])]:
+        rest = _lone_notes(lone, places, best)[: asked.first - len(best)]
+        if may_vote and (served := [*best, *rest]):
             shown = {one.node.id: features[one.node.id] for one in served if one.node.id in features}
             await record_serving(database, asked.author, notes.model, notes.vector, shown)
         return TopicContext(best, rest, notes.unindexed)

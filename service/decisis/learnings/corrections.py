@@ -4,7 +4,7 @@ from decisis.errors import Invalid
 from decisis.graph.change import Change, in_one_change
 from decisis.graph.model import Node
 from decisis.graph.reading import nodes_by_id
-from decisis.graph.remove import erase
+from decisis.graph.remove import erase, in_one_erasure
 from decisis.learnings.evidence import locked_learnings, reweigh, sides_of
 from decisis.limits import Name, check
 from decisis.store import Database
@@ -82,4 +82,4 @@ async def delete_with_its_words(database: Database, id: str) -> bool:
             await change.transaction.write("learnings/forget_words", ids=resting["ids"], note=id, now=change.now)
         return True
 
-    return await in_one_change(database, work)
+    return await in_one_erasure(database, work)

@@ -9,7 +9,7 @@ from decisis.errors import Conflict, Invalid, NotFound, Refusal
 from decisis.graph.change import Change, NewNode, differences, in_one_change
 from decisis.graph.history import FieldChange, field_changes
 from decisis.graph.model import Node
-from decisis.graph.remove import erase
+from decisis.graph.remove import erase, in_one_erasure
 from decisis.limits import Name, Path, check, spell
 from decisis.policy.requests import Request
 from decisis.policy.rule import STATUSES, Rule, RuleInput
@@ -159,7 +159,7 @@ async def delete_rule(database: Database, workspace: str, name: str) -> bool:
             raise Invalid(f"Stored selections rest on {name}. Leave it disabled, or prune them first.", ["name"])
         return await erase(change, stored[0].id, even_if_guarded=True)
 
-    return await in_one_change(database, work)
+    return await in_one_erasure(database, work)
 
 
 async def next_version(change: Change, workspace: str, *, starts_over: bool = False) -> int:

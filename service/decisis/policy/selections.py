@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from decisis.errors import Invalid, NotFound
-from decisis.graph.change import Change, in_one_change
+from decisis.graph.change import Change
 from decisis.graph.listing import NodeFilter, just_after, list_nodes, named_workspaces, newest_first
 from decisis.graph.model import Node
 from decisis.graph.paging import Page, decode_cursor
 from decisis.graph.reading import nodes_by_id
-from decisis.graph.remove import erase
+from decisis.graph.remove import begin_erasure, erase, in_one_erasure
 from decisis.limits import Name, PageSize, check
 from decisis.store import Database, Runner
 from decisis.vocabulary import Kind
@@ -80,8 +80,13 @@ async def prune(database: Database, before: datetime, workspaces: list[str] | No
     """One batch, with the feedback on it. The rules keep their counts."""
     wanted = NodeFilter(kinds=[Kind.SELECTION], workspaces=named_workspaces(workspaces), before=before)
     ids = sorted(node.id for node in (await list_nodes(database, wanted, PRUNED_AT_ONCE)).items)
+
+    async def work(change: Change) -> None:
+        await begin_erasure(change)
+        await change.transaction.write("policy/prune", ids=ids)
+
     if ids:
-        await database.write("policy/prune", ids=ids)
+        await in_one_erasure(database, work)
     return len(ids)
 
 
@@ -95,4 +100,4 @@ async def delete_selection(database: Database, id: str) -> bool:
             raise Invalid(f"{id} is a node of kind {node.kind}, not a selection.", ["id"])
         return await erase(change, id, even_if_guarded=True)
 
-    return await in_one_change(database, work)
+    return await in_one_erasure(database, work)

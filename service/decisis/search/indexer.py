@@ -108,6 +108,4 @@ class Indexer:
 
 
 def _log(error: Exception) -> None:
-    logger.warning(
-        "Indexing will be tried again: %s", error, exc_info=None if isinstance(error, Unavailable) else error
-    )
+    logger.warning("Indexing will be tried again.", exc_info=None if isinstance(error, Unavailable) else error)

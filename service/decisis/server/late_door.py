@@ -2,10 +2,17 @@
 
 import asyncio
 import importlib
+import time
 
+from starlette.requests import Request
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from decisis.api.admission import admit, headers_for, status_of
 from decisis.api.services import Readiness
+from decisis.errors import DecisisError
+
+_STARTING_SECONDS = 30
 
 
 class LateMcpDoor:
@@ -22,5 +29,15 @@ class LateMcpDoor:
             await asyncio.Event().wait()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Until the service is ready, it cannot know whether it has keys, so even the greeting waits."""
+        request = Request(scope)
+        deadline = time.monotonic() + _STARTING_SECONDS
+        while self._readiness.services is None and time.monotonic() < deadline:
+            await asyncio.sleep(0.1)
+        try:
+            await admit(request)
+        except DecisisError as error:
+            refusal = {"jsonrpc": "2.0", "id": None, "error": {"code": -32000, "message": str(error)}}
+            return await JSONResponse(refusal, status_of(error), headers_for(status_of(error)))(scope, receive, send)
         await self._is_open.wait()
-        await self._app(scope, receive, send)
+        return await self._app(scope, receive, send)

@@ -6,6 +6,7 @@ import os
 import socket
 
 from decisis.errors import SetupError
+from decisis.home import Home
 from decisis.settings import DEFAULT_PORT, Settings
 
 _ANY_PORT = 0
@@ -18,11 +19,8 @@ def listen(settings: Settings) -> socket.socket:
     except (OSError, UnicodeError):
         raise SetupError(f"{settings.host!r} is not an address of this machine. Check --host.") from None
     host = str(address[0])
-    if not ipaddress.ip_address(host).is_loopback and not settings.allow_unauthenticated:
-        raise SetupError(
-            f"Anyone who can reach {settings.host} could read and change everything. Listen on 127.0.0.1, "
-            "or set DECISIS_ALLOW_UNAUTHENTICATED=true if something else guards the port."
-        )
+    if not settings.neo4j_uri and not Home(settings.home).neo4j.exists():
+        check_guarded(settings, host, has_keys=False)
     port = DEFAULT_PORT if settings.port is None else settings.port
     try:
         try:
@@ -34,6 +32,16 @@ def listen(settings: Settings) -> socket.socket:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
         raise SetupError(f"Cannot listen on port {port} of {host}: {reason}. Choose another with --port.") from None
+
+
+def check_guarded(settings: Settings, host: str, *, has_keys: bool) -> None:
+    """Whether there are keys is known only once the store is open. Until then nothing but its progress is served."""
+    if not (ipaddress.ip_address(host).is_loopback or has_keys or settings.allow_unauthenticated):
+        raise SetupError(
+            f"Anyone who can reach {settings.host} could read and change everything. Listen on 127.0.0.1, make a key "
+            "first with `decisis keys create`, or set DECISIS_ALLOW_UNAUTHENTICATED=true if something else "
+            "guards the port."
+        )
 
 
 def url_of(listener: socket.socket) -> str:

@@ -11,8 +11,7 @@ from decisis.api.graphql.context import Context
 from decisis.api.graphql.execution import execute
 from decisis.api.services import Readiness
 from decisis.client.answers import data_in
-from decisis.errors import Unavailable
-from decisis.graph.model import DEFAULT_TENANT, DEFAULT_WORKSPACE
+from decisis.graph.model import DEFAULT_WORKSPACE
 from decisis.mcp.listing import read_listing
 from decisis.mcp.server import Request, client_name, create_server
 from decisis.tools import Caller, Reply, Tool
@@ -20,14 +19,12 @@ from decisis.tools import Caller, Reply, Tool
 
 @contextlib.asynccontextmanager
 async def mcp_door(readiness: Readiness) -> AsyncIterator[ASGIApp]:
-    """It keeps no sessions, so any process can answer any request. Host and Origin are checked before it."""
+    """It keeps no sessions, so any process can answer any request. The caller is admitted before it."""
 
     async def run(request: Request, tool: Tool, arguments: Mapping[str, Any] | None) -> Reply:
         async def send(query: str, /, **variables: Any) -> dict[str, Any]:
-            if readiness.services is None:
-                raise Unavailable(f"Decisis is still starting: {readiness.step}. Call again in 15 seconds.")
-            assert request.request is not None
-            context = Context(readiness.services, DEFAULT_TENANT, request.request.state.id)
+            assert request.request is not None and readiness.services is not None
+            context = Context(readiness.services, request.request.state.admitted, request.request.state.id)
             return data_in(await execute(context, query, variables))
 
         return await tool.call(Caller(send, DEFAULT_WORKSPACE, client_name(request)), arguments)

@@ -8,6 +8,8 @@ from collections.abc import AsyncIterator, Coroutine
 from typing import Any
 from urllib.parse import quote
 
+from decisis.access.gate import Gate
+from decisis.access.rates import RateLimits
 from decisis.api.services import Services
 from decisis.home import Home
 from decisis.learnings.consolidator import Consolidator
@@ -40,12 +42,25 @@ async def open_services(settings: Settings, report: Report) -> AsyncIterator[Ser
             database = await stack.enter_async_context(connect(uri, neo4j.user, neo4j.password))
 
         await migrate(database, report)
+        gate = Gate(database, Home(settings.home).make_owner_token())
+        await gate.open()
         search = SearchEngine(database, await Generations.open(database, settings, report))
         await stack.enter_async_context(in_background(search.indexer.run()))
         consolidator = Consolidator(database, search, settings)
         await stack.enter_async_context(in_background(consolidator.run()))
         [store] = await database.write("store/identity", id=str(uuid.uuid4()))
-        yield Services(database, search, consolidator, Advisor(search), Rulebook(), store["id"], uri, browser_url)
+        yield Services(
+            database,
+            search,
+            consolidator,
+            Advisor(search),
+            Rulebook(),
+            gate,
+            RateLimits(database, settings),
+            store["id"],
+            uri,
+            browser_url,
+        )
 
 
 def connect_as_set(settings: Settings, uri: str) -> contextlib.AbstractAsyncContextManager[Database]:

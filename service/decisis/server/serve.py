@@ -13,14 +13,18 @@ from starlette.routing import Route
 from decisis.api.app import create_app
 from decisis.api.services import Readiness, Services
 from decisis.graph.model import DEFAULT_TENANT
+from decisis.home import Home
 from decisis.progress import Report, Step
 from decisis.server.demo import add_demo
 from decisis.server.late_door import LateMcpDoor
-from decisis.server.listening import url_of
+from decisis.server.listening import check_guarded, url_of
+from decisis.server.logs import set_up_logs
 from decisis.server.parts import in_background, open_services
 from decisis.server.signals import cancelled_by_signals
 from decisis.server.warm_up import warm_up
+from decisis.server.workers import keep_workers
 from decisis.settings import Settings
+from decisis.web.routes import web_routes
 
 _DRAIN_SECONDS = 5
 # Longer than clients keep an idle connection, so that they close it and never send on one that we just closed.
@@ -35,13 +39,21 @@ class _HttpServer(uvicorn.Server):
 
 
 def serve(
-    settings: Settings, listener: socket.socket, *, demo: bool, report: Report, on_ready: Callable[[Services], None]
+    settings: Settings,
+    listener: socket.socket,
+    *,
+    report: Report,
+    on_ready: Callable[[Services], None],
+    demo: bool = False,
+    is_first: bool = True,
 ) -> None:
+    """The first process answers while it starts, to say how far it is. A further worker only does once it is ready."""
+    set_up_logs(Home(settings.home).log, settings.log_requests)
     readiness = Readiness()
     mcp = LateMcpDoor(readiness)
     hosts = [*settings.allowed_hosts, urlsplit(url_of(listener)).netloc]
     config = uvicorn.Config(
-        create_app(readiness, hosts, [Route("/mcp", mcp, methods=["POST"])]),
+        create_app(readiness, hosts, [Route("/mcp", mcp, methods=["POST"]), *web_routes()], settings.allowed_origins),
         log_config=None,
         access_log=False,
         lifespan="off",
@@ -58,10 +70,18 @@ def serve(
 
     async def run() -> None:
         http = _HttpServer(config)
-        answering = asyncio.create_task(http.serve([listener]))
+        may_answer = asyncio.Event()
+
+        async def answer() -> None:
+            if not is_first:
+                await may_answer.wait()
+            await http.serve([listener])
+
+        answering = asyncio.create_task(answer())
 
         async def stop_answering() -> None:
             http.should_exit = True
+            may_answer.set()
             await answering
 
         async with contextlib.AsyncExitStack() as stack:
@@ -70,12 +90,16 @@ def serve(
             stack.push_async_callback(stop_answering)
             services = await stack.enter_async_context(open_services(settings, note))
             stack.push_async_callback(stop_answering)
+            if is_first:
+                check_guarded(settings, listener.getsockname()[0], has_keys=services.gate.needs_keys)
             if demo:
                 note(Step("Adding the demo"))
                 await add_demo(services.database.for_tenant(DEFAULT_TENANT))
             # What was loaded so far lives as long as the process, and would make every full collection slow.
             gc.freeze()
             readiness.services = services
+            may_answer.set()
+            await stack.enter_async_context(in_background(keep_workers(settings, services, listener)))
             on_ready(services)
             await stack.enter_async_context(in_background(warm_up(services)))
             await asyncio.shield(answering)

@@ -41,7 +41,7 @@ async def connect(uri: str, user: str, password: str | None, name: str | None = 
         ) from None
     async with driver:
         name = await _greet(driver, uri, None if password is None else user, name)
-        yield Database(driver, name, neo4j.AsyncGraphDatabase.bookmark_manager())
+        yield Database(driver, name, neo4j.AsyncGraphDatabase.bookmark_manager(), is_routed=uri.startswith("neo4j"))
 
 
 async def _greet(driver: neo4j.AsyncDriver, uri: str, user: str | None, name: str | None) -> str:

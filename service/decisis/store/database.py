@@ -40,9 +40,10 @@ class Runner(Protocol):
 class Transaction:
     _transaction: neo4j.AsyncTransaction
     tenant: str | None
+    key: dict[str, str] | None
 
     async def write(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
-        result = await self._transaction.run(query(name).text, _bind(name, self.tenant, parameters))
+        result = await self._transaction.run(query(name).text, _bind(name, self.tenant, self.key, parameters))
         return [record async for record in result]
 
     read = write
@@ -54,15 +55,23 @@ class Transaction:
 
 @dataclass(frozen=True)
 class Database:
-    """Supplies `$tenant` itself: a query that has one cannot run until `for_tenant` has chosen it."""
+    """Supplies `$tenant` and `$key` itself: a query that has a tenant cannot run until `for_tenant` has chosen it."""
 
     driver: neo4j.AsyncDriver
     name: str
     bookmarks: neo4j.api.AsyncBookmarkManager
     tenant: str | None = None
+    key: dict[str, str] | None = None
+    """The id and name of the key that writes."""
+    is_routed: bool = False
 
-    def for_tenant(self, tenant: str) -> "Database":
-        return replace(self, tenant=tenant)
+    def for_tenant(self, tenant: str, key: dict[str, str] | None = None) -> "Database":
+        return replace(self, tenant=tenant, key=key)
+
+    async def catch_up(self) -> None:
+        """On a cluster, the leader's bookmark makes later reads wait for what other processes have written."""
+        if self.is_routed:
+            await self.write("store/ping")
 
     def session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.AsyncSession:
         return self.driver.session(
@@ -81,13 +90,13 @@ class Database:
 
         async def attempt() -> T:
             async with self.session() as session, await session.begin_transaction(timeout=TRANSACTION_SECONDS) as begun:
-                return await work(Transaction(begun, self.tenant))
+                return await work(Transaction(begun, self.tenant, self.key))
 
         return await with_retries(attempt)
 
     async def _run(self, access: str, name: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
         statement = neo4j.Query(query(name).text, timeout=TRANSACTION_SECONDS)
-        bound = _bind(name, self.tenant, parameters)
+        bound = _bind(name, self.tenant, self.key, parameters)
 
         async def attempt() -> list[neo4j.Record]:
             async with self.session(access) as session:
@@ -96,9 +105,10 @@ class Database:
         return await with_retries(attempt)
 
 
-def _bind(name: str, tenant: str | None, parameters: dict[str, Any]) -> dict[str, Any]:
+def _bind(name: str, tenant: str | None, key: dict[str, str] | None, parameters: dict[str, Any]) -> dict[str, Any]:
     declared = query(name).parameters
     bound = {**parameters, "tenant": tenant} if tenant is not None and "tenant" in declared else parameters
+    bound = {**bound, "key": key} if "key" in declared else bound
     if bound.keys() != declared:
         raise TypeError(f"{name} takes {sorted(declared)}, not {sorted(bound)}.")
     return bound

@@ -49,7 +49,7 @@ async def _apply_behind_guard(database: Database) -> None:
     """
     await with_retries(partial(_run, database, query("store/create_guard_key").text))
     async with database.session() as session, await session.begin_transaction(timeout=0) as holder:
-        await Transaction(holder, NO_TENANT).lock_guard("migration")
+        await Transaction(holder, NO_TENANT, None).lock_guard("migration")
         for number, name in (await _missing(database)).items():
             for statement in query(name).text.removesuffix(";").split(";\n"):
                 await with_retries(partial(_run, database, statement))

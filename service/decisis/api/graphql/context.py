@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import strawberry
 from strawberry.dataloader import DataLoader
 
+from decisis.access.gate import Pass
 from decisis.api.services import Services
 from decisis.errors import TooLarge
 from decisis.graph.model import Node
@@ -19,9 +20,9 @@ REQUEST_SECONDS = 30
 
 
 class Context:
-    def __init__(self, services: Services, tenant: str, request_id: str) -> None:
-        self.services = services
-        self.database = services.database.for_tenant(tenant)
+    def __init__(self, services: Services, admitted: Pass, request_id: str) -> None:
+        self.services, self.admitted = services, admitted
+        self.database = services.database.for_tenant(admitted.tenant, admitted.signature)
         self.request_id = request_id
         self.objects = 0
         self._deadline = time.monotonic() + REQUEST_SECONDS

@@ -5,21 +5,21 @@ from typing import Any
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
+from decisis.api import metrics
+from decisis.api.admission import STATUSES, admit, headers_for, status_of
 from decisis.api.bodies import body_of, json_in
 from decisis.api.graphql.context import Context
 from decisis.api.graphql.execution import execute, failure
-from decisis.api.services import Readiness
-from decisis.errors import Invalid, TooLarge, Unavailable
-from decisis.graph.model import DEFAULT_TENANT
+from decisis.errors import DecisisError, Invalid, TooLarge
 
 _EXAMPLE = '{"query": "{ recentDecisions { id label } }"}'
 
 
 async def graphql_endpoint(request: Request) -> Response:
-    readiness: Readiness = request.app.state.readiness
-    if readiness.services is None:
-        starting = Unavailable(f"The service is starting: {readiness.step}. Send the same request again shortly.")
-        return JSONResponse(failure(starting), 503, {"Retry-After": "1"})
+    try:
+        services, admitted = await admit(request)
+    except DecisisError as error:
+        return refusal_response(error)
     is_post = request.method == "POST"
     if is_post and not request.headers.get("content-type", "").lower().startswith("application/json"):
         return JSONResponse(failure(Invalid("Send the request with Content-Type: application/json.")), 415)
@@ -32,8 +32,19 @@ async def graphql_endpoint(request: Request) -> Response:
     except ClientDisconnect:
         return Response(status_code=400)
 
-    context = Context(readiness.services, DEFAULT_TENANT, request.state.id)
-    return JSONResponse(await execute(context, query, variables, operation, may_write=is_post))
+    answer = await execute(
+        Context(services, admitted, request.state.id), query, variables, operation, may_write=is_post
+    )
+    faults = [error["extensions"] for error in answer.get("errors", ())]
+    for code in {fault["code"] for fault in faults}:
+        metrics.ERRORS.labels(code).inc()
+    # An operation that was turned away as a whole says so in the status too.
+    status = 200 if "data" in answer else STATUSES.get(faults[0]["code"], 200)
+    return JSONResponse(answer, status, headers_for(status, faults[0].get("retryAfter") if faults else None))
+
+
+def refusal_response(error: DecisisError) -> Response:
+    return JSONResponse(failure(error), status_of(error), headers_for(status_of(error)))
 
 
 def _from_address(request: Request) -> dict[str, Any]:

@@ -10,8 +10,9 @@ from graphql import GraphQLError
 
 from decisis.api.graphql.context import REQUEST_SECONDS, Context, out_of_time
 from decisis.api.graphql.documents import checked_document
+from decisis.api.graphql.executor import QuickExecutorfrom decisis.api.graphql.permissions import authorize
 from decisis.api.graphql.schema import schema
-from decisis.errors import DecisisError, Invalid, Refusal, TooLarge
+from decisis.errors import DecisisError, Invalid, RateLimited, Refusal, TooLarge, Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -37,14 +38,27 @@ async def execute(
             writes = chosen is not None and chosen.operation is graphql.OperationType.MUTATION
             if writes and not may_write:
                 raise Invalid("Send a mutation with POST.")
+            fields = authorize(context.admitted, document, chosen) if chosen else 1
+            await context.services.rates.spend(context.admitted, writes=writes, count=fields)
+            if not writes:
+                await context.database.catch_up()
             pending = graphql.execute(
-                schema, document, context_value=context, variable_values=variables, operation_name=operation
+                schema,
+                document,
+                context_value=context,
+                variable_values=variables,
+                operation_name=operation,
+                executor_class=QuickExecutor,
             )
             result = await pending if inspect.isawaitable(pending) else pending
         if writes:
             context.services.search.indexer.note_write()
         context.check_limits()
     except (TimeoutError, TooLarge) as error:
+        try:
+            await context.services.gate.refresh()
+        except Unavailable as outage:
+            return failure(outage)
         refusal = error if isinstance(error, TooLarge) else out_of_time()
         return failure(TooLarge(f"{refusal} Its mutations may have been stored.") if writes else refusal)
     except DecisisError as error:
@@ -63,7 +77,8 @@ def failure(error: DecisisError) -> dict[str, Any]:
 
 def _expected(error: DecisisError) -> dict[str, Any]:
     field = {"field": error.field} if isinstance(error, Refusal) and error.field else {}
-    return {"message": str(error), "extensions": {"code": error.code, **field}}
+    wait = {"retryAfter": round(error.retry_after, 3)} if isinstance(error, RateLimited) else {}
+    return {"message": str(error), "extensions": {"code": error.code, **field, **wait}}
 
 
 def _shown(error: GraphQLError, context: Context) -> dict[str, Any]:

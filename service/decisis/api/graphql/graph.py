@@ -21,7 +21,7 @@ from decisis.graph.supersede import supersede
 from decisis.graph.update import update_node
 from decisis.learnings.corrections import delete_with_its_words, follow_up, follow_up_on
 from decisis.limits import GRAPH_EDGES, GRAPH_NODES, Name, check, check_count
-from decisis.vocabulary import Direction, EdgeType
+from decisis.vocabulary import Direction, EdgeType, Kind
 
 MaxDepth = Annotated[int | None, about("Go no further than this many edges. By default there is no limit.")]
 From = Annotated[ID, strawberry.argument(name="from", description="The id of the node at the start.")]
@@ -70,6 +70,12 @@ class GraphQueries:
     ) -> Page[model.Node]:
         wanted = listing.NodeFilter.parse(given(filter), "filter")
         return await listing.list_nodes(info.context.database, wanted, first, after)
+
+    @strawberry.field(description="The names of the first 500 workspaces that have a node, in order.")
+    async def workspaces(
+        self, info: Info, kind: Annotated[Kind | None, about("Only those with a node of this kind.")] = None
+    ) -> list[str]:
+        return await listing.list_workspaces(info.context.database, kind)
 
     @strawberry.field(description="The goals that are ACTIVE, newest first.", graphql_type=NodePage)
     async def active_goals(

@@ -19,7 +19,7 @@ from decisis.learnings.confidence import faded_confidence, is_warning
 from decisis.learnings.corrections import detach
 from decisis.learnings.evidence import notes_on
 from decisis.limits import PageSize, check
-from decisis.vocabulary import Category, EdgeType, NoteType, Status, TaskOutcome
+from decisis.vocabulary import Category, EdgeType, NoteType, Role, Status, TaskOutcome
 
 # Well within the time that a request may take.
 _WAIT_SECONDS = 15
@@ -72,9 +72,9 @@ class Learning(Voted):
     evidence_count: int = described("How many notes support it.")
     last_evidence_at: datetime = described("The time of its newest note, on either side.")
 
-    @strawberry.field(description="From 0 to 1. It follows from its notes, and fades without new ones.")
+    @strawberry.field(description="From 0 to 1. It follows from its notes, and fades without new ones.")  # type: ignore[misc]
     @staticmethod
-    def confidence(node: Parent[model.Node]) -> float | None:  # type: ignore[misc]
+    def confidence(node: Parent[model.Node]) -> float | None:
         return faded_confidence(node)
 
     @strawberry.field(description="The notes that support it, newest first.", graphql_type=list[Node])
@@ -167,7 +167,9 @@ class LearningQueries:
     ) -> topics.TopicContext:
         asked = {"topic": topic, "tags": tags, "file_patterns": file_patterns, "min_confidence": min_confidence}
         asked |= {"workspaces": workspaces, "author": author, "first": first}
-        return await info.context.services.advisor.context(info.context.database, topics.Topic.parse(asked))
+        return await info.context.services.advisor.context(
+            info.context.database, topics.Topic.parse(asked), may_vote=info.context.admitted.has(Role.WRITE)
+        )
 
     @strawberry.field(description="The learnings that pass a filter, newest first.", graphql_type=LearningPage)
     async def learnings(

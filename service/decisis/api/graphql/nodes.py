@@ -33,6 +33,8 @@ class Revision(Answer):
     revision: int = described("Its number, from 1.")
     recorded_at: datetime = described("When the server recorded it.")
     author: str | None = described("Who made it.")
+    key_id: ID | None = described("The key that made it, whatever `author` claims. `owner` for the machine's owner.")
+    key_name: str | None = described("That key's name.")
     changes: list[Change] = described("The fields that it changed.")
 
 

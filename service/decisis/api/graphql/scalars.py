@@ -15,6 +15,7 @@ from decisis.vocabulary import (
     NoteType,
     Relation,
     Result,
+    Role,
     RuleAction,
     RuleState,
     Status,
@@ -57,6 +58,7 @@ strawberry.enum(TaskOutcome, description="How a task ended.")
 strawberry.enum(RuleState, description="DRAFT and DISABLED are ignored, SHADOW is only previewed, ACTIVE is enforced.")
 strawberry.enum(RuleAction, description="What applying a set of rules does to one.")
 strawberry.enum(ToolOutcome, description="How a selection turned out.")
+strawberry.enum(Role, description="What a key may do. ADMIN adds rules, deletion, restore and its tenant's keys.")
 strawberry.enum(Relation, description="What an entry of a timeline is to its decision.")
 strawberry.enum(
     Verdict,

@@ -9,21 +9,34 @@ from decisis.api.graphql.graph import GraphMutations, GraphQueries
 from decisis.api.graphql.learnings import Action, Learning, LearningMutations, LearningQueries, Observation
 from decisis.api.graphql.nodes import Decision, Goal, Option, Outcome, Revisit
 from decisis.api.graphql.notes import NoteMutations
+from decisis.api.graphql.operating import OperatingMutations, OperatingQueries
 from decisis.api.graphql.policy import PolicyMutations, PolicyQueries
 from decisis.api.graphql.policy_types import Rule, Selection
 from decisis.api.graphql.scalars import SCALARS
 from decisis.api.graphql.search import SearchQueries
 from decisis.api.graphql.status import StatusQueries
+from decisis.api.graphql.track_record import TrackRecordQueries
 
 NODE_TYPES = [Goal, Decision, Option, Action, Outcome, Observation, Revisit, Learning, Rule, Selection]
 
 
 @strawberry.type(description="Reads. An error carries its code in `extensions.code`.")
-class Query(StatusQueries, PolicyQueries, LearningQueries, SearchQueries, DecisionQueries, GraphQueries): ...
+class Query(
+    OperatingQueries,
+    TrackRecordQueries,
+    StatusQueries,
+    PolicyQueries,
+    LearningQueries,
+    SearchQueries,
+    DecisionQueries,
+    GraphQueries,
+): ...
 
 
 @strawberry.type(description="Writes. Each is one transaction, and a refusal comes back in `userErrors`.")
-class Mutation(PolicyMutations, LearningMutations, NoteMutations, DecisionMutations, GraphMutations): ...
+class Mutation(
+    OperatingMutations, PolicyMutations, LearningMutations, NoteMutations, DecisionMutations, GraphMutations
+): ...
 
 
 def _build() -> graphql.GraphQLSchema:

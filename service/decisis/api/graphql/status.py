@@ -1,17 +1,20 @@
 """What the service says of itself."""
 
 from importlib.metadata import version
+from typing import Annotated
 
 import strawberry
 from strawberry import ID
 
 from decisis.api.graphql.context import Answer, Info
 from decisis.api.graphql.learnings import Consolidation
-from decisis.api.graphql.scalars import described
+from decisis.api.graphql.scalars import about, described
 from decisis.graph import listing
+from decisis.graph.browser import browser_link
 from decisis.learnings import consolidator
+from decisis.limits import Name, check
 from decisis.search import backlog
-from decisis.vocabulary import Kind
+from decisis.vocabulary import Kind, Role
 
 
 @strawberry.type(description="How many nodes there are of one kind.")
@@ -40,6 +43,14 @@ class ServiceStatus(Answer):
     def tenant(self, info: Info) -> str:
         return str(info.context.database.tenant)
 
+    @strawberry.field(description="What the caller may do.")
+    def role(self, info: Info) -> Role:
+        return info.context.admitted.role
+
+    @strawberry.field(description="Whether the caller owns the service's machine, and so can act in any tenant.")
+    def is_owner(self, info: Info) -> bool:
+        return info.context.admitted.is_owner
+
     @strawberry.field(description="The notes that wait to become learnings.", graphql_type=Consolidation)
     async def consolidation(self, info: Info) -> consolidator.Consolidation:
         return await info.context.services.consolidator.state(info.context.database)
@@ -51,6 +62,13 @@ class ServiceStatus(Answer):
     @strawberry.field(description="The address of Neo4j Browser, if it is known.")
     def browser_url(self, info: Info) -> str | None:
         return info.context.services.browser_url
+
+    @strawberry.field(description="An address that opens Neo4j Browser with a query filled in, if Browser is known.")
+    def browser_link(
+        self, info: Info, node: Annotated[ID | None, about("Its lineage. By default, the newest decisions.")] = None
+    ) -> str | None:
+        url = info.context.services.browser_url
+        return url and browser_link(url, info.context.admitted.tenant, check(Name, node, "node"))
 
     @strawberry.field(description="The embedding model that search uses.")
     def model(self, info: Info) -> str:

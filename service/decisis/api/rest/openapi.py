@@ -8,12 +8,16 @@ from pydantic import TypeAdapter
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from decisis.api.admission import admit
 from decisis.api.rest import answers, operations
-from decisis.api.rest.routes import OPERATIONS, Operation
+from decisis.api.rest.routes import OPERATIONS, Operation, failure_response
+from decisis.errors import DecisisError
 
 _ERRORS = {
     "400": "`invalid_request`, with `issues`; or `no_tools_allowed`, with the stored selection in `details`.",
-    "403": "`forbidden`.",
+    "401": "`unauthorized`: the service has keys, and got none that it knows.",
+    "403": "`forbidden`: the key's role or tenant is another.",
+    "429": "`rate_limited_recall` or `rate_limited_write`, with `Retry-After` and `details.retry_after_ms`.",
     "404": "`decision_not_found_in_scope` or `run_not_found_in_scope`.",
     "409": "`idempotency_conflict`: the key was used for another request.",
     "503": "`unavailable` while Neo4j is away, or `rule_unreadable`.",
@@ -27,6 +31,10 @@ _IDEMPOTENCY_KEY = {
 
 
 async def openapi_endpoint(request: Request) -> Response:
+    try:
+        await admit(request)
+    except DecisisError as error:
+        return failure_response(error)
     return JSONResponse(description())
 
 
@@ -56,7 +64,14 @@ def description() -> dict[str, Any]:
         "openapi": "3.1.0",
         "info": {"title": "Decisis tool policy", "version": version("decisis")},
         "paths": {operation.path: {"post": described(operation)} for operation in OPERATIONS},
-        "components": {"schemas": shared["$defs"]},
+        "security": [{"header": []}, {"bearer": []}, {}],
+        "components": {
+            "schemas": shared["$defs"],
+            "securitySchemes": {
+                "header": {"type": "apiKey", "in": "header", "name": "X-Api-Key"},
+                "bearer": {"type": "http", "scheme": "bearer"},
+            },
+        },
     }
 
 

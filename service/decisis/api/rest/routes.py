@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,19 +11,30 @@ from typing import Any, get_type_hints
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
+from decisis.api.admission import admit, headers_for
 from decisis.api.bodies import body_of, json_in
 from decisis.api.rest import operations
 from decisis.api.rest.operations import Call, Failure
-from decisis.api.services import Readiness
-from decisis.errors import Conflict, DecisisError, Deleted, Forbidden, Refusal, RuleUnreadable, Unavailable
-from decisis.graph.model import DEFAULT_TENANT
+from decisis.errors import (
+    Conflict,
+    DecisisError,
+    Deleted,
+    Forbidden,
+    RateLimited,
+    Refusal,
+    RuleUnreadable,
+    Unauthorized,
+    Unavailable,
+)
 from decisis.policy import requests
+from decisis.vocabulary import Role
 
 logger = logging.getLogger(__name__)
 
 # An agent waits for this answer before each step, so a database that hangs counts as away.
 _SECONDS = 10
 _FAILURES: dict[type[DecisisError], tuple[int, str]] = {
+    Unauthorized: (401, "unauthorized"),
     Forbidden: (403, "forbidden"),
     Conflict: (409, "idempotency_conflict"),
     Deleted: (409, "idempotency_conflict"),
@@ -59,25 +71,34 @@ class Operation:
             return failure_response(DecisisError(message))
 
     async def _answer(self, request: Request) -> Mapping[str, Any]:
-        readiness: Readiness = request.app.state.readiness
-        if readiness.services is None:
-            raise Unavailable(f"The service is starting: {readiness.step}. Send the same request again shortly.")
-        asked, tenant = self.request.read(json_in(await body_of(request))), DEFAULT_TENANT
-        if asked.tenant_id not in (None, "default", tenant):
+        services, admitted = await admit(request)
+        admitted.require(Role.WRITE if self.writes else Role.READ, self.path)
+        asked = self.request.read(json_in(await body_of(request)))
+        if asked.tenant_id not in (None, "default", admitted.tenant):
             raise Forbidden("tenant_id is not the tenant of this caller. Leave it out.")
-        database = readiness.services.database.for_tenant(tenant)
-        call = Call(readiness.services, database, request.state.id, request.headers.get("idempotency-key"))
+        database = services.database.for_tenant(admitted.tenant, admitted.signature)
+        call = Call(services, database, request.state.id, request.headers.get("idempotency-key"))
         async with asyncio.timeout(_SECONDS):
+            await services.rates.spend(admitted, writes=self.writes)
+            await database.catch_up()
             return await self.handler(call, asked)
 
 
 def failure_response(error: DecisisError) -> Response:
+    if isinstance(error, RateLimited):
+        details = {"retry_after_ms": math.ceil(error.retry_after * 1000)}
+        limited = {
+            "error": f"rate_limited_{'write' if error.writes else 'recall'}",
+            "message": str(error),
+            "details": details,
+        }
+        return JSONResponse(limited, 429, headers_for(429, error.retry_after))
     fallback = (400, "invalid_request") if isinstance(error, Refusal) else (500, "internal_error")
     status, code = _FAILURES.get(type(error), fallback)
     answer: dict[str, Any] = {"error": code, "message": str(error)}
     if isinstance(error, Refusal) and status == 400:
         answer["issues"] = [{"path": ".".join(fault.field), "message": str(fault)} for fault in error.faults]
-    return JSONResponse(answer, status, {"Retry-After": "1"} if isinstance(error, Unavailable) else None)
+    return JSONResponse(answer, status, headers_for(status))
 
 
 OPERATIONS = [

@@ -7,8 +7,8 @@ import uvicorn
 from starlette.responses import Response
 
 from decisis.api.app import create_app
-from decisis.api.graphql import endpoint
 from decisis.api.services import Readiness
+from decisis.web.routes import web_routes
 
 
 class Door:
@@ -33,9 +33,9 @@ class Door:
 @pytest.fixture
 async def door(api, monkeypatch, tmp_path):
     """It serves the tenant of `api`, on the tests' event loop: call a blocking client through a thread."""
-    monkeypatch.setattr(endpoint, "DEFAULT_TENANT", api.tenant)
+    monkeypatch.setattr("decisis.access.gate.DEFAULT_TENANT", api.tenant)
     monkeypatch.setenv("DECISIS_HOME", str(tmp_path / "home"))
-    door = Door(create_app(Readiness(api.services)))
+    door = Door(create_app(Readiness(api.services), routes=web_routes()))
     server = uvicorn.Server(uvicorn.Config(door, log_config=None, lifespan="off", ws="none", interface="asgi3"))
     server.capture_signals = threading.Lock
     with socket.create_server(("127.0.0.1", 0)) as listener:

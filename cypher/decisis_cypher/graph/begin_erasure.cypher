@@ -1,0 +1,12 @@
+// Takes the guard behind which the indexer writes, so that it cannot bring back what is erased.
+// Unless an export is being read, it counts the erasure, which tells an export that has paused too long.
+// params: tenant
+CYPHER 25
+MERGE (guard:DecisisGuard {tenant: $tenant, name: 'search'})
+SET guard.lock = true
+REMOVE guard.lock
+LET isExporting = EXISTS {
+  MATCH (lease:DecisisGuard {tenant: $tenant}) WHERE lease.name STARTS WITH 'export:' AND lease.until > datetime.realtime()
+}
+SET guard.erasures = coalesce(guard.erasures, 0) + CASE WHEN isExporting THEN 0 ELSE 1 END
+RETURN isExporting

@@ -1,0 +1,22 @@
+// What the check needs to know of each node.
+// params: tenant, ids, generation, types
+CYPHER 25
+UNWIND $ids AS id
+MATCH (node:Node {tenant: $tenant, id: id})
+RETURN properties(node) AS node, labels(node) AS labels,
+       COUNT { MATCH (past:DecisisRevision {tenant: $tenant, id: id}) WHERE past.revision IS NOT NULL } AS revisions,
+       EXISTS { (:DecisisDeleted {tenant: $tenant, id: id}) } AS deleted,
+       EXISTS {
+         MATCH (successor)-[:SUPERSEDES]->(node) WHERE successor <> node
+         MATCH shortestPath((node)-[:SUPERSEDES*]->(successor))
+       } AS inCycle,
+       COLLECT {
+         MATCH (source)-[edge]->(node) WHERE type(edge) IN $types
+         WITH source, node, type(edge) AS type, count(*) AS count
+         WHERE count > 1 OR source = node OR NOT coalesce(source:Node AND source.tenant = $tenant, false)
+         RETURN {type: type, count: count}
+       } AS badEdges,
+       COLLECT {
+         MATCH (entry:DecisisEntry {tenant: $tenant, id: id, generation: $generation}) WHERE entry.part IS NOT NULL
+         RETURN entry {.*, vector: null, hasVector: entry.vector IS NOT NULL} ORDER BY entry.part
+       } AS entries

@@ -1,0 +1,12 @@
+// Holds off erasures for a time, and clears away the leases of earlier days. The caller holds the guard of search.
+// params: tenant, lease, counts, seconds
+CYPHER 25
+CALL () {
+  MATCH (old:DecisisGuard {tenant: $tenant}) WHERE old.name STARTS WITH 'export:' AND old.until < datetime() - duration('P1D')
+  DELETE old
+}
+MATCH (guard:DecisisGuard {tenant: $tenant, name: 'search'})
+CREATE (:DecisisGuard {
+  tenant: $tenant, name: $lease, counts: $counts, erasures: coalesce(guard.erasures, 0),
+  until: datetime.realtime() + duration({seconds: $seconds})
+})

@@ -1,0 +1,14 @@
+// Extends an export's lease, or ends it with 0 seconds. If anything has been erased since it began: no row.
+// params: tenant, lease, seconds
+CYPHER 25
+MATCH (guard:DecisisGuard {tenant: $tenant, name: 'search'})
+MATCH (lease:DecisisGuard {tenant: $tenant, name: $lease})
+WHERE lease.name STARTS WITH 'export:'
+CALL (guard, lease) {
+  FILTER lease.until <= datetime.realtime() + duration('PT30S')
+  SET guard.lock = true
+  REMOVE guard.lock
+}
+FILTER lease.erasures = coalesce(guard.erasures, 0)
+SET lease.until = datetime.realtime() + duration({seconds: $seconds})
+RETURN lease.counts AS counts

@@ -1,0 +1,46 @@
+// Creates new nodes, and then whatever else of an export is missing and belongs to nodes that are there.
+// An edge is known by the time it was recorded, so one that has been removed since does not come back.
+// params: tenant, nodes, revisions, edges, votes, deleted, unconsolidated, now
+CYPHER 25
+CALL () {
+  UNWIND $nodes AS row
+  CREATE (node:Node:$(row.label))
+  SET node = row.properties, node.tenant = $tenant, node.unindexedSince = CASE WHEN row.searchable THEN $now END
+}
+CALL () {
+  UNWIND $revisions AS state
+  MATCH (node:Node {tenant: $tenant, id: state.id}) WHERE node.revision > state.revision
+  MERGE (past:DecisisRevision {tenant: $tenant, id: state.id, revision: state.revision})
+  ON CREATE SET past += state
+}
+CALL () {
+  UNWIND $edges AS row
+  MATCH (source:Node {tenant: $tenant, id: row.source})
+  MATCH (target:Node {tenant: $tenant, id: row.target})
+  CALL (row, source, target) {
+    LET isRemoved = row.properties.removedAt IS NOT NULL
+    FILTER NOT EXISTS {
+      MATCH (source)-[edge]->(target)
+      WHERE coalesce(edge.type, type(edge)) = row.type
+        AND (edge.recordedAt = row.properties.recordedAt OR (type(edge) = row.type AND NOT isRemoved))
+    }
+    CREATE (source)-[edge:$(CASE WHEN isRemoved THEN 'UNLINKED' ELSE row.type END)]->(target)
+    SET edge = row.properties, edge.type = CASE WHEN isRemoved THEN row.type END
+  }
+}
+CALL () {
+  UNWIND $votes AS row
+  MATCH (:Node {tenant: $tenant, id: row.subject})
+  MERGE (vote:DecisisVote {tenant: $tenant, subject: row.subject, id: row.id})
+  ON CREATE SET vote += row
+}
+CALL () {
+  UNWIND $deleted AS id
+  FILTER NOT EXISTS { (:Node {tenant: $tenant, id: id}) }
+  MERGE (:DecisisDeleted {tenant: $tenant, id: id})
+}
+CALL () {
+  UNWIND $unconsolidated AS id
+  MATCH (note:Node {tenant: $tenant, id: id}) WHERE note.consolidatedAt IS NULL
+  SET note.unconsolidatedSince = note.createdAt
+}

@@ -1,0 +1,111 @@
+"""export and restore."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from decisis.asking import ALL_WORKSPACES, USER_ERRORS
+from decisis.cli.checking import check_tenant
+from decisis.cli.common import AsJson, as_operator, print_json
+from decisis.cli.terminal import plain
+from decisis.errors import NotFound
+
+_EXPORT = """query($workspace: String, $after: String) {
+  export(workspace: $workspace, after: $after) { records next asOf edgesLeftOut }
+}"""
+_RESTORE = f"""mutation($records: [JSON!]!, $dryRun: Boolean!) {{
+  restore(records: $records, dryRun: $dryRun) {{ added deleted {USER_ERRORS} }}
+}}"""
+
+
+def export(
+    file: Annotated[Path, Argument(help="Such as backup.jsonl, or backup.jsonl.gz to compress it.")],
+    workspace: Annotated[str | None, Option("--workspace", "-w", help="Only this one. Default: all.")] = None,
+    tenant: Annotated[str | None, Option(help="Default: your key's, or `default`.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a tenant or a workspace to a file, as it is at one instant, while writes go on."""
+    from decisis.cli.waiting import steps
+    from decisis.importers.exports import write_export
+    from decisis.progress import Step
+
+    workspace = None if workspace == ALL_WORKSPACES else workspace
+    counts: Counter[str] = Counter()
+    facts: dict[str, Any] = {"file": str(file), "workspace": workspace, "edges_left_out": 0}
+    with as_operator(as_json, tenant) as (connection, _), steps() as report:
+        known = connection.execute("{ status { tenant } tenants }")
+        facts["tenant"] = known["status"]["tenant"]
+
+        def records() -> Iterator[dict[str, Any]]:
+            page = {"next": None}
+            while (page := connection.execute(_EXPORT, workspace=workspace, after=page["next"])["export"]) is not None:
+                counts.update(record["type"] for record in page["records"])
+                facts.update(as_of=page["asOf"], edges_left_out=facts["edges_left_out"] + page["edgesLeftOut"])
+                yield from page["records"]
+                if page["next"] is None:
+                    break
+                report(Step(f"Exporting ({counts.total():,} records)"))
+            # A misspelt name must not replace a backup with an empty one.
+            if not counts and (workspace or (tenant and tenant not in known["tenants"])):
+                raise NotFound(f"{workspace or tenant} holds nothing, so no file was written. Check the name.")
+
+        write_export(file, {"tenant": facts["tenant"], "workspace": workspace}, records())
+    if as_json:
+        return print_json({**facts, "records": counts.total(), "counts": counts})
+    print(
+        plain(f"Exported {counts['node']:,} nodes and {counts['edge']:,} edges of tenant {facts['tenant']} to {file}.")
+    )
+    if facts["edges_left_out"]:
+        print(f"Edges to other workspaces were left out: {facts['edges_left_out']:,}.")
+    if others := [name for name in known["tenants"] if name != facts["tenant"]]:
+        print(plain(f"Other tenants, each with its own --tenant: {', '.join(others)}."))
+    return None
+
+
+def restore(
+    file: Annotated[Path, Argument(help="A file that `decisis export` wrote.")],
+    tenant: Annotated[str | None, Option(help="Default: your key's, or else the one in the file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bring back an export, with its ids and history. A second run finishes an interrupted one."""
+    import time
+
+    from decisis.cli.waiting import counted
+    from decisis.importers.exports import opened_export
+
+    done: Counter[str] = Counter()
+    with as_operator(as_json, tenant) as (connection, _), opened_export(file) as export, counted() as progress:
+        for number in export.verify():
+            if number % 10_000 == 0:
+                progress("Verifying the file", number, number)
+        known = connection.execute("{ status { tenant isOwner } }")["status"]
+        if tenant is None and known["isOwner"]:
+            connection.tenant = export.head.get("tenant")
+        for stage, dry_run in (("Checking", True), ("Restoring", False)):
+            done.clear()
+            for batch in export.batches():
+                answer = connection.execute(_RESTORE, records=batch, dryRun=dry_run)["restore"]
+                done.update(records=len(batch), added=answer["added"], deleted=answer["deleted"])
+                progress(stage, done["records"], export.count)
+        # What a node derived from an edge to another workspace no longer holds.
+        if export.head.get("workspace"):
+            check_tenant(connection, progress, repair=True)
+        most = 0
+        while waiting := _unindexed(connection):
+            progress("Indexing", (most := max(most, waiting)) - waiting, most)
+            time.sleep(0.2)
+        into = connection.tenant or known["tenant"]
+    if as_json:
+        return print_json({"tenant": into, "records": export.count, "added": done["added"], "deleted": done["deleted"]})
+    left_out = f" Left out, because they have been deleted here: {done['deleted']:,}." if done["deleted"] else ""
+    return print(
+        plain(f"Restored {export.count:,} records into tenant {into}; {done['added']:,} nodes were new.{left_out}")
+    )
+
+
+def _unindexed(connection: Any) -> int:
+    status = connection.execute("{ status { unindexed indexFailureCount } }")["status"]
+    return int(max(0, status["unindexed"] - status["indexFailureCount"]))

@@ -1,0 +1,89 @@
+"""keys create, list and revoke."""
+
+import time
+from enum import StrEnum, auto
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from decisis.asking import USER_ERRORS
+from decisis.cli.common import AsJson, Tenant, as_operator, print_json, tenants_of
+from decisis.cli.terminal import plain, print_line
+from decisis.errors import Invalid, NotFound
+
+_KEY = "id tenant name role createdAt revokedAt"
+_CREATE = f"""mutation($name: String!, $role: Role!) {{
+  keyCreate(name: $name, role: $role) {{ key {{ {_KEY} }} secret {USER_ERRORS} }}
+}}"""
+_REVOKE = f"mutation($id: ID!) {{ keyRevoke(id: $id) {{ key {{ {_KEY} }} {USER_ERRORS} }} }}"
+# The other processes of the service look for changes each second.
+_SPREAD_SECONDS = 1.1
+
+
+class Role(StrEnum):
+    READ = auto()
+    WRITE = auto()
+    ADMIN = auto()
+
+
+def create(
+    name: Annotated[str, Option(help="Who or what it is for.")],
+    role: Annotated[
+        Role, Option(case_sensitive=False, help="admin adds rules, deletion, restore and keys.")
+    ] = Role.WRITE,
+    tenant: Annotated[
+        str | None, Option(help="A new name makes a new tenant. Default: your key's, or `default`.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a key, which is shown once. After the first, every door needs one."""
+    with as_operator(as_json, tenant) as (connection, _):
+        done = connection.execute(_CREATE, name=name, role=role.name)["keyCreate"]
+        time.sleep(_SPREAD_SECONDS)
+        if as_json:
+            return print_json({"key": done["secret"], **_facts(done["key"])})
+        _print_key(_facts(done["key"]))
+        return print(f"\n  DECISIS_API_KEY={done['secret']}\n\nKeep it now: it cannot be shown again.")
+
+
+def list_keys(tenant: Tenant = None, as_json: AsJson = False) -> None:
+    """List the keys, without their secrets."""
+    with as_operator(as_json, tenant) as (connection, _):
+        keys = [key for one in tenants_of(connection) for key in _keys_of(one)]
+        if as_json:
+            return print_json({"keys": keys})
+        for key in keys:
+            _print_key(key)
+        return None if keys else print("There are no keys. Make one with `decisis keys create --name NAME`.")
+
+
+def revoke(
+    key: Annotated[str, Argument(help="Its id, or its name.")], tenant: Tenant = None, as_json: AsJson = False
+) -> None:
+    """Revoke a key. Revoking the last does not open the service again."""
+    with as_operator(as_json, tenant) as (connection, _):
+        holders = [
+            one for one in tenants_of(connection) if any(key in (known["id"], known["name"]) for known in _keys_of(one))
+        ]
+        if not holders:
+            raise NotFound("No key has that id or name. `decisis keys list` shows them.")
+        if len(holders) > 1:
+            raise Invalid(f"Several tenants have a key named {key}. Name it by its id, or give --tenant.")
+        revoked = _facts(holders[0].execute(_REVOKE, id=key)["keyRevoke"]["key"])
+        time.sleep(_SPREAD_SECONDS)
+        print_json(revoked) if as_json else _print_key(revoked)
+
+
+def _keys_of(connection: Any) -> list[dict[str, Any]]:
+    return list(map(_facts, connection.execute(f"{{ keys {{ {_KEY} }} }}")["keys"]))
+
+
+def _facts(key: dict[str, Any]) -> dict[str, Any]:
+    named = {name: key[name] for name in ("id", "tenant", "name")}
+    return {**named, "role": key["role"].lower(), "created_at": key["createdAt"], "revoked_at": key["revokedAt"]}
+
+
+def _print_key(key: dict[str, Any]) -> None:
+    facts = f"{key['role']} · tenant {plain(key['tenant'])} · made {key['created_at'][:10]}"
+    revoked = f"revoked {key['revoked_at'][:10]}" if key["revoked_at"] else ""
+    print_line((key["id"], "cyan"), (key["name"], "bold"), (facts, "dim"), (revoked, "yellow"))

@@ -1,0 +1,134 @@
+"""Reads a tenant as it was at one instant, page by page, while writes go on.
+
+Neo4j has no snapshots, so this reads history. What history does not keep is dealt with apart: deletions wait for the
+export, and the rules' feedback counts are copied when it begins.
+"""
+
+import asyncio
+import json
+import time
+import uuid
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from decisis.errors import Conflict, Invalid
+from decisis.graph.model import native_time
+from decisis.graph.paging import decode_cursor, encode_cursor
+from decisis.graph.reading import edge_types
+from decisis.limits import Name, check
+from decisis.store import Database, Transaction
+from decisis.upkeep.records import encoded
+
+NODES = 200
+ROWS = 1_000
+# If no page is asked for in this time, deletions go on.
+LEASE_SECONDS = 60
+# Our transactions end within 30 s, but one that is older than the instant and still open is seldom ours by now.
+_BARRIER_SECONDS = 20
+
+Records = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class ExportPage:
+    records: Records
+    next: str | None
+    as_of: datetime
+    edges_left_out: int = 0
+
+
+@dataclass(frozen=True)
+class _Place:
+    lease: str
+    as_of: datetime
+    part: int = 0
+    after: str = ""
+    skip: int = 0
+    """Rows already read of the ids that come next."""
+
+
+@dataclass(frozen=True)
+class _Part:
+    query: str
+    record: Callable[[Any], dict[str, Any] | None]
+    parameters: dict[str, Any]
+
+
+def _edge(row: Any) -> dict[str, Any] | None:
+    stored = {name: value for name, value in row["edge"].items() if name != "type"}
+    if not row["isRemoved"]:
+        stored |= {"removedAt": None, "removedBy": None, "removedKeyId": None}
+    return {"type": "edge", "from": row["source"], "to": row["target"], "edge": row["type"], **encoded(stored)}
+
+
+# In the order in which they are restored. Notes come to wait last, so that consolidation sees a whole graph.
+_PARTS = [
+    _Part("upkeep/export_nodes", lambda row: {"type": row["type"], **encoded(row["state"])}, {}),
+    _Part("upkeep/export_edges", _edge, {"types": edge_types(None)}),
+    _Part("upkeep/export_votes", lambda row: {"type": "vote", **encoded(row)}, {}),
+    _Part("upkeep/export_deleted", lambda id: {"type": "deleted", "id": id}, {}),
+    _Part("upkeep/export_unconsolidated", lambda id: {"type": "unconsolidated", "id": id}, {}),
+]
+
+
+async def export_page(database: Database, workspace: str | None, after: str | None) -> ExportPage:
+    check(Name, workspace, "workspace")
+    position = decode_cursor(after, str, datetime, int, str, int)
+    place = _Place(*position) if position else await _begin(database)
+    if place.part >= len(_PARTS):
+        raise Invalid("after is not a cursor of an export. Pass the `next` of the page before.", ["after"])
+    part = _PARTS[place.part]
+    window = {"after": place.after, "nodes": NODES, "skip": place.skip, "limit": ROWS}
+    [page] = await database.write(part.query, workspace=workspace, asOf=place.as_of, **window, **part.parameters)
+
+    if len(page["rows"]) == ROWS:
+        following = replace(place, skip=place.skip + ROWS)
+    elif page["last"] is not None:
+        following = replace(place, after=page["last"], skip=0)
+    else:
+        following = _Place(place.lease, place.as_of, place.part + 1)
+    is_last = following.part == len(_PARTS)
+    renewed = await database.write("upkeep/renew_export", lease=place.lease, seconds=0 if is_last else LEASE_SECONDS)
+    if not renewed:
+        raise Conflict(
+            "This export paused for so long that something was deleted meanwhile. Begin it again.", ["after"]
+        )
+
+    rows = [row for row in page["rows"] if not (isinstance(row, dict) and row.get("crosses") is True)]
+    records = [record for row in rows if (record := part.record(row))]
+    _as_at_the_instant(records, place.as_of, json.loads(renewed[0]["counts"]))
+    cursor = None if is_last else encode_cursor(list(vars(following).values()))
+    return ExportPage(records, cursor, place.as_of, len(page["rows"]) - len(rows))
+
+
+def _as_at_the_instant(records: Records, as_of: datetime, counts: dict[str, list[int]]) -> None:
+    """Two things change on a node without a revision."""
+    for record in records:
+        if "consolidatedAt" in record.get("times", ()) and native_time(record["times"]["consolidatedAt"]) > as_of:
+            del record["times"]["consolidatedAt"]
+        if record["type"] == "node" and (then := counts.get(record["properties"]["id"])):
+            record["properties"]["positive"], record["properties"]["negative"] = then
+
+
+async def _begin(database: Database) -> _Place:
+    lease = f"export:{uuid.uuid4().hex}"
+
+    async def work(transaction: Transaction) -> datetime:
+        [row] = await transaction.write("upkeep/begin_export")
+        counts = json.dumps({id: pair for id, *pair in row["counts"]})
+        await transaction.write("upkeep/lease_export", lease=lease, counts=counts, seconds=LEASE_SECONDS)
+        return native_time(row["now"])
+
+    as_of = await database.transact(work)
+    await _outlast(lambda: database.write("store/open_transactions"))
+    return _Place(lease, as_of)
+
+
+async def _outlast(open_transactions: Callable[[], Awaitable[list[Any]]]) -> None:
+    """A transaction that is open now may yet commit something dated before the instant."""
+    deadline = time.monotonic() + _BARRIER_SECONDS
+    waiting = {row["id"] for row in await open_transactions()}
+    while (waiting := waiting & {row["id"] for row in await open_transactions()}) and time.monotonic() < deadline:
+        await asyncio.sleep(0.02)
