@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,23 +10,8 @@ from decisis.client.connection import Connection
 from decisis.errors import IdTaken
 from decisis.importers.ordering import in_order
 from decisis.importers.records import Fault, FileRefused, Record
+from decisis.importers.sending import batches, check_all, link_all, log_all, wait_until_searchable
 from decisis.progress import Progress
-
-_BATCH = 200
-_BATCH_BYTES = 900_000
-_EDGE_BATCH = 1_000
-# A search waits out a backlog as short as this, so it finishes the wait even while others go on writing.
-_SHORT_BACKLOG = 32
-
-_CHECK = """query($inputs: [DecisionInput!]!) {
-  decisionCheck(inputs: $inputs) { verdict missing deleted userErrors { code message } }
-}"""
-_LOG = """mutation($inputs: [DecisionInput!]!) {
-  decisionLogBatch(inputs: $inputs) { added userErrors { code message field } }
-}"""
-_LINK = "mutation($edges: [EdgeInput!]!) { graphAdd(edges: $edges) { userErrors { code message field } } }"
-_BACKLOG = "{ status { unindexed indexFailureCount } }"
-_SEARCH = '{ precedents(situation: "import", first: 1) { unindexed } }'
 
 
 @dataclass
@@ -38,6 +22,7 @@ class Summary:
     unchanged: int = 0
     skipped: int = 0
     warnings: list[str] = field(default_factory=list)
+    dry_run: bool = False
 
 
 class Import:
@@ -51,7 +36,7 @@ class Import:
         self._faults: list[Fault] = []
         self._deleted: set[str] = set()
 
-    def run(self, records: Sequence[Record], faults: Sequence[Fault]) -> Summary:
+    def run(self, records: Sequence[Record], faults: Sequence[Fault], *, dry_run: bool = False) -> Summary:
         """Writes nothing if anything is at fault. Each batch is one transaction, so a second run takes up the rest."""
         self._faults += faults
         by_id = self._identified(records)
@@ -61,15 +46,15 @@ class Import:
         if self._faults:
             raise FileRefused(self._name, self._faults)
 
-        for batch in _batches(new):
-            answer = self._connection.execute(_LOG, inputs=[record.input for record in batch])
-            self._summary.imported += answer["decisionLogBatch"]["added"]
-            self._summary.supersessions += sum(len(set(record.links("supersedes"))) for record in batch)
-            self._progress("Importing", self._summary.imported, len(new))
+        self._summary.supersessions = sum(len(set(record.links("supersedes"))) for record in new)
+        if dry_run:
+            self._summary.imported, self._summary.dry_run = len(new), True
+            return self._summary
+
+        self._summary.imported = log_all(self._connection, new, self._progress)
         edges = [edge for edge in ordering.later_edges if not {edge["from"], edge["to"]} & self._deleted]
-        for start in range(0, len(edges), _EDGE_BATCH):
-            self._connection.execute(_LINK, edges=edges[start : start + _EDGE_BATCH])
-        self._wait_until_searchable(len(new))
+        link_all(self._connection, edges)
+        self._summary.warnings += wait_until_searchable(self._connection, self._progress, len(new))
         return self._summary
 
     def _identified(self, records: Sequence[Record]) -> dict[str, Record]:
@@ -91,8 +76,8 @@ class Import:
     def _check(self, records: Sequence[Record], in_file: dict[str, Record]) -> list[Record]:
         """The records that are not stored yet."""
         new, done = [], 0
-        for batch in _batches(records):
-            for record, check in zip(batch, self._ask(batch), strict=True):
+        for batch in batches(records):
+            for record, check in zip(batch, check_all(self._connection, batch), strict=True):
                 self._deleted.update(check["deleted"])
                 if check["deleted"] and check["verdict"] != "STORED":
                     check = self._check_without(record, check["deleted"])
@@ -105,7 +90,7 @@ class Import:
 
     def _check_without(self, record: Record, deleted: list[str]) -> dict[str, Any]:
         record.drop_links(set(deleted))
-        [check] = self._ask([record])
+        [check] = check_all(self._connection, [record])
         if check["verdict"] == "NEW":
             self._warn(record, f"its links to {', '.join(deleted)} are left out: those were deleted")
         elif len(deleted) > 1 and [error["code"] for error in check["userErrors"]] == [IdTaken.code]:
@@ -113,9 +98,6 @@ class Import:
             self._skip(record, f"{record.id} is stored, and cannot be compared now that its links were deleted")
             return {**check, "userErrors": []}
         return check
-
-    def _ask(self, batch: Sequence[Record]) -> list[dict[str, Any]]:
-        return list(self._connection.execute(_CHECK, inputs=[record.input for record in batch])["decisionCheck"])
 
     def _note(self, record: Record, check: dict[str, Any], in_file: dict[str, Record]) -> None:
         self._summary.unchanged += check["verdict"] == "STORED"
@@ -138,31 +120,3 @@ class Import:
 
     def _warn(self, record: Record, message: str) -> None:
         self._summary.warnings.append(f"{self._name}, line {record.line}: {message}.")
-
-    def _wait_until_searchable(self, total: int) -> None:
-        while True:
-            status = self._connection.execute(_BACKLOG)["status"]
-            waiting = status["unindexed"] - status["indexFailureCount"]
-            total = max(total, waiting)
-            self._progress("Indexing", total - waiting, total)
-            if waiting <= _SHORT_BACKLOG:
-                break
-            # Counting a long backlog costs the service time that is better spent on it.
-            time.sleep(min(max(0.1, waiting / 2_000), 5))
-        if unindexed := self._connection.execute(_SEARCH)["precedents"]["unindexed"]:
-            self._summary.warnings.append(f"{unindexed:,} nodes cannot be found yet: see `decisis status`.")
-        self._progress("Indexing", total, total)
-
-
-def _batches(records: Sequence[Record]) -> Iterator[list[Record]]:
-    batch: list[Record] = []
-    size = 0
-    for record in records:
-        length = len(json.dumps(record.input))
-        if batch and (len(batch) == _BATCH or size + length > _BATCH_BYTES):
-            yield batch
-            batch, size = [], 0
-        batch.append(record)
-        size += length
-    if batch:
-        yield batch

@@ -38,12 +38,15 @@ class Record:
 class Fault:
     line: int
     message: str
+    file: str = ""
+    """Where several files are read at once."""
 
 
 class FileRefused(Invalid):
     def __init__(self, name: str, faults: list[Fault]) -> None:
         count = "1 fault" if len(faults) == 1 else f"{len(faults):,} faults"
         each = [
-            Invalid(f"{name}, line {fault.line}: {fault.message}", ["line", fault.line]) for fault in sorted(faults)
+            Invalid(f"{fault.file or name}, line {fault.line}: {fault.message}", ["line", fault.line])
+            for fault in sorted(faults, key=lambda fault: (fault.file, fault))
         ]
         super().__init__(f"{name} has {count}, so nothing was imported.", others=each)
