@@ -1,0 +1,124 @@
+# ruff: noqa: RUF001
+"""Reads a Markdown page as headings, paragraphs and tables, each with its lines. Code is none of those."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+# Private characters mark where a link's address and its words begin and end.
+LINK = re.compile("\ue000([^\ue000-\ue002]*)\ue001([^\ue000-\ue002]*)\ue002")
+_LABELLED = re.compile(r"([^:：\ue000]{1,50}?) ?[:：](?!//)\s*(.*)", re.DOTALL)
+
+
+@dataclass
+class Block:
+    start: int
+    """From 0. `end` is the line after its last."""
+    end: int
+    text: str = ""
+    """Without markup, but with its links marked."""
+    level: int = 0
+    """Of a heading."""
+    depth: int = 0
+    """How many lists it is in."""
+    opens_item: bool = False
+    bold: str = ""
+    """The bold words that it begins with."""
+    rows: list[list[str]] = field(default_factory=list)
+    """Of a table."""
+
+
+class Page:
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.body_start = _end_of_front_matter(lines)
+        self._references: dict[str, Any] = {}
+        text = "\n" * self.body_start + "\n".join(lines[self.body_start :])
+        # Markdown takes no other space after `#` or a bullet, and text pasted from a wiki is full of these.
+        text = re.sub("[\u00a0\u202f\u3000]", " ", text)
+        self.blocks = _blocks(_PARSER.parse(text, self._references))
+
+    def marked(self, markdown: str) -> str:
+        """As the text of a block."""
+        return "".join(_text(token) for token in _PARSER.parseInline(markdown, self._references))
+
+    def end_of(self, heading: Block) -> int:
+        later = (
+            block.start for block in self.blocks if block.start > heading.start and 0 < block.level <= heading.level
+        )
+        return next(later, len(self.lines))
+
+    def under(self, heading: Block) -> list[Block]:
+        end = self.end_of(heading)
+        return [block for block in self.blocks[self.blocks.index(heading) + 1 :] if block.start < end]
+
+
+def words_of(text: str) -> str:
+    """On one line, and with a link's words alone."""
+    return " ".join(LINK.sub(r"\2", text).split())
+
+
+def labelled(text: str) -> tuple[str, str] | None:
+    """The two halves of `Label: value`."""
+    found = _LABELLED.fullmatch(text.strip())
+    return (found[1], found[2]) if found else None
+
+
+def _end_of_front_matter(lines: list[str]) -> int:
+    first = next((number for number, line in enumerate(lines) if line.strip()), 0)
+    fence = lines[first].strip()
+    if fence in ("---", "+++"):
+        for number in range(first + 1, len(lines)):
+            if lines[number].rstrip() in (fence, "..."):
+                # Between two rules there may be ordinary text.
+                inner = next((line for line in lines[first + 1 : number] if line.strip() and line[0] != "#"), "")
+                return number + 1 if re.match(r"\s*[\w\"'][^:=]{0,50}[:=]", inner) else 0
+    return 0
+
+
+def _blocks(tokens: list[Token]) -> list[Block]:
+    blocks: list[Block] = []
+    depth = 0
+    for index, token in enumerate(tokens):
+        start, end = token.map or (0, 0)
+        if token.type in ("list_item_open", "list_item_close"):
+            depth += token.nesting
+        elif token.type == "table_open":
+            blocks.append(Block(start, end))
+        elif token.type == "tr_open":
+            blocks[-1].rows.append([])
+        elif token.type in ("th_open", "td_open"):
+            blocks[-1].rows[-1].append(_text(tokens[index + 1]))
+        elif token.type in ("heading_open", "paragraph_open"):
+            inline = tokens[index + 1]
+            level = int(token.tag[1]) if token.type == "heading_open" and not token.level else 0
+            bold = re.match(r"(\*\*|__)(.+?)\1", inline.content)
+            opens_item = index > 0 and tokens[index - 1].type == "list_item_open"
+            blocks.append(Block(start, end, _text(inline), level, depth, opens_item, bold[2] if bold else ""))
+    return blocks
+
+
+def _text(inline: Token) -> str:
+    pieces, struck = [], 0
+    for token in inline.children or ():
+        if token.type in ("s_open", "s_close"):
+            struck += token.nesting
+        elif token.type in ("softbreak", "hardbreak"):
+            pieces.append("\n")
+        elif struck:
+            continue
+        elif token.type == "link_open":
+            pieces.append(f"\ue000{token.attrs['href']}\ue001")
+        elif token.type == "link_close":
+            pieces.append("\ue002")
+        elif token.type in ("text", "text_special", "code_inline", "image"):
+            pieces.append(re.sub("[\ue000-\ue002]", "", token.content))
+        elif token.content.lower().startswith("<br"):
+            pieces.append("; ")
+    return re.sub(
+        r"\[\[([^\]|#\n]+?)(?:\.md)?(?:[|#][^\]\n]*)?\]\]", "\ue000\\1.md\ue001\\1\ue002", "".join(pieces)
+    ).strip(" ")

@@ -1,0 +1,141 @@
+# ruff: noqa: RUF001
+"""What teams call the parts of a record, and its statuses, in ten languages."""
+
+import re
+import unicodedata
+
+
+def fold(text: str) -> str:
+    """Only its words, without case and accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    bare = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
+    return " ".join(re.findall(r"[^\W_]+", bare))
+
+
+def spellings(**meanings: str) -> dict[str, str]:
+    """From each meaning's spellings, separated by commas, to the meaning of each spelling, in the order given."""
+    return {fold(spelling): meaning for meaning, listed in meanings.items() for spelling in listed.split(",")}
+
+
+def split_list(text: str) -> list[str]:
+    """Semicolons and line breaks come first, since an item between them may hold a comma."""
+    items = re.split(r"[;\n；]" if re.search(r"[;\n；]", text.strip()) else r"[,、，](?![^(]*\))", text)
+    return list(dict.fromkeys(bare for item in items if (bare := " ".join(item.split()).lstrip("-*• "))))
+
+
+PARTS = spellings(
+    title="""title, decision title, decision name, name, subject, titel, titre, título, titolo, onderwerp, sujet,
+        タイトル, 件名, 标题, 標題, название, заголовок""",
+    status="""status, state, decision status, current status, zustand, statut, état, estado, situação, estatus, stato,
+        ステータス, 状態, 状态, 狀態, статус, состояние""",
+    date="""decision date, date decided, decided on, date of decision, decided, date, when, date made, made on,
+        date approved, approval date, created, created at, created on, date created, date raised, date logged,
+        entscheidungsdatum, datum, date de décision, fecha, data, 決定日, 日付, 日期, дата, дата решения""",
+    participants="""deciders, decider, decision makers, decision maker, decided by, made by, owner, owners,
+        decision owner, author, authors, participants, who, responsible, dri, entscheider, verantwortlich,
+        verantwortlicher, autor, autoren, décideurs, décideur, auteur, auteurs, responsable, decisores, autores,
+        responsável, beslissers, eigenaar, decisori, autore, autori, responsabile, 決定者, 担当者, 作成者, 决策者,
+        负责人, 作者, автор, авторы, ответственный, участники""",
+    approvedBy="approved by, approver, approvers, genehmigt von, approuvé par, aprobado por, aprovado por, 承認者",
+    tags="tags, tag, labels, keywords, schlagworte, mots-clés, etiquetas, タグ, 标签, теги",
+    supersedes="""supersedes, supercedes, superseeds, replaces, obsoletes, ersetzt, remplace, reemplaza, reemplaza a,
+        sustituye, sustituye a, substitui, vervangt, sostituisce, 取代, 替代, заменяет""",
+    supersededBy="""superseded by, superceded by, superseeded by, replaced by, obsoleted by, ersetzt durch,
+        abgelöst durch, abgelöst von, ersetzt von, remplacé par, remplacée par, reemplazado por, reemplazada por,
+        sustituido por, sustituida por, substituído por, substituída por, vervangen door, sostituito da,
+        sostituita da, заменено, заменён, заменена""",
+    links="""links, related, related to, relates to, related decisions, related adrs, informed by, depends on, amends,
+        see also, references, more information, verweise, liens, enlaces, collegamenti, 関連, リンク, 链接, 相关,
+        ссылки""",
+    context="""context, context and problem statement, context and problem, background, problem, problem statement,
+        issue, situation, question, kontext, kontext und problemstellung, problemstellung, hintergrund, contexte,
+        contexte et problématique, contexte et énoncé du problème, contexto, contexto y problema,
+        contexto y planteamiento del problema, contexto e problema, achtergrond, context en probleemstelling, contesto,
+        コンテキスト, コンテクスト, 背景, 文脈, 上下文, 背景与问题, контекст, проблема""",
+    decision="""decision, decision outcome, decisions, decision made, decision taken, the decision, what was decided,
+        what we decided, what, proposal, solution, resolution, entscheidung, beschluss, entscheidungsergebnis,
+        ergebnis der entscheidung, résultat de la décision, resultado de la decisión, decisão, resultado da decisão,
+        besluit, beslissing, decisione, 決定, 決定事項, 決定内容, 意思決定, 决策, 决定, 决策结果, решение""",
+    rationale="""rationale, why, reason, reasons, reasoning, justification, decision rationale, reason for decision,
+        argument, begründung, grund, warum, pourquoi, raison, raisons, justificación, motivo, razón, por qué,
+        justificativa, motivatie, onderbouwing, reden, waarom, motivazione, perché, 理由, 根拠, 原因, обоснование,
+        причина, почему""",
+    drivers="decision drivers, drivers, forces, entscheidungstreiber, entscheidungsfaktoren, facteurs de décision",
+    consequences="""consequences, implications, impact, konsequenzen, folgen, auswirkungen, consecuencias,
+        consequências, gevolgen, consequenties, conseguenze, 結果, 影響, 后果, 影响, последствия""",
+    options="""considered options, options, options considered, possible solutions, solutions considered,
+        considered solutions, possible options, evaluated options, options evaluated, candidates, positions, optionen,
+        betrachtete optionen, erwogene optionen, options envisagées, options considérées, opciones,
+        opciones consideradas, opções, opções consideradas, opties, overwogen opties, opzioni, opzioni considerate,
+        選択肢, 検討した選択肢, 选项, 备选方案, 考虑的选项, 考虑的方案, варианты, рассмотренные варианты""",
+    alternatives="""alternatives, alternatives considered, considered alternatives, rejected alternatives,
+        rejected options, other options, other options considered, alternative options, alternativen,
+        betrachtete alternativen, alternatives envisagées, alternativas, alternativas consideradas, alternatieven,
+        overwogen alternatieven, alternative, alternative considerate, 代替案, 替代方案, альтернативы""",
+    comparison="pros and cons of the options, pros and cons, vor- und nachteile der optionen",
+    chosen="""chosen option, chosen, selected option, option chosen, chosen solution, chosen alternative, choice,
+        gewählte option, option choisie, option retenue, opción elegida, opção escolhida, gekozen optie,
+        opzione scelta, 選択した選択肢, 採用案, 选择的方案, 选定方案, выбранный вариант""",
+)
+
+_STATUSES = spellings(
+    SUPERSEDED="""superseded, superceded, superseeded, replaced, obsoleted by, ersetzt, abgelöst, remplacé, remplacée,
+        reemplazado, reemplazada, sustituido, sustituida, substituído, substituída, vervangen, sostituito, sostituita,
+        superato, superata, 置き換え, 置換, 取代, 替代, заменено, заменён, заменена""",
+    DEPRECATED="""deprecated, obsolete, retired, outdated, archived, reversed, reverted, expired, inactive, veraltet,
+        überholt, déprécié, dépréciée, obsoleto, obsoleta, depreciado, descontinuado, verouderd, deprecato, deprecata,
+        非推奨, 廃止, 弃用, 废弃, устарело, устарел, устарела""",
+    REJECTED="""rejected, declined, withdrawn, abandoned, cancelled, canceled, dropped, denied, not accepted,
+        not approved, abgelehnt, verworfen, zurückgezogen, rejeté, rejetée, refusé, refusée, rechazado, rechazada,
+        rejeitado, rejeitada, afgewezen, verworpen, rifiutato, rifiutata, respinto, respinta, 却下, 不採用, 不承認,
+        拒绝, 否决, отклонено, отклонён, отклонена, не принято""",
+    PROPOSED="""proposed, proposal, draft, pending, open, review, discussion, in progress, wip, rfc, on hold, deferred,
+        postponed, tbd, undecided, not started, not yet, awaiting, to be, new, vorgeschlagen, vorschlag, entwurf, offen,
+        proposé, proposée, brouillon, en attente, propuesto, propuesta, borrador, pendiente, proposto, proposta,
+        rascunho, pendente, voorgesteld, voorstel, concept, bozza, 提案, 下書き, 検討中, 保留, 承認待ち, 未承認, 提议,
+        草案, 草稿, 待定, предложено, предложен, черновик, на рассмотрении""",
+    COMPLETED="done, complete, completed, implemented, umgesetzt, erledigt, terminé, implementado, 完了, 完成",
+    ACTIVE="""accepted, approved, active, adopted, agreed, decided, final, closed, confirmed, current, amended,
+        akzeptiert, angenommen, beschlossen, entschieden, genehmigt, accepté, acceptée, approuvé, approuvée, adopté,
+        adoptée, validé, validée, aceptado, aceptada, aprobado, aprobada, aceito, aceita, aceite, aprovado, aprovada,
+        geaccepteerd, aanvaard, goedgekeurd, aangenomen, accettato, accettata, approvato, approvata, 承認, 採用, 採択,
+        受理, 受け入れ, 決定, 接受, 通过, 采纳, 批准, принято, принят, принята, утверждено, одобрено""",
+)
+_PARTLY = spellings(
+    partly="""partly, partially, partial, in part, part of, parts of, except, teilweise, partiellement, en partie,
+        parcialmente, en parte, em parte, gedeeltelijk, deels, parzialmente, in parte, 一部, 部分, частично"""
+)
+
+
+def any_of(words: list[str]) -> str:
+    """A pattern for folded text, longest first. Japanese and Chinese put no spaces around a word."""
+    ordered = sorted(words, key=len, reverse=True)
+    return "|".join(word if word[0] >= "\u3000" else rf"\b{word}\b" for word in ordered)
+
+
+def words_for(*parts: str) -> list[str]:
+    return [word for word, part in PARTS.items() if part in parts]
+
+
+_STATUS = re.compile(any_of(list(_STATUSES)))
+PARTLY = re.compile(any_of(list(_PARTLY)))
+
+
+def part_named(label: str) -> str | None:
+    """What a heading, label or column names, whatever its number, emphasis or remark in brackets."""
+    label = re.sub(r"[(（][^()]*[)）]", "", label)
+    whole, first = (
+        PARTS.get(re.sub(r"^(?:\d+ |[ivx]+ )+", "", fold(words)))
+        for words in (label, re.split(r" (?:and|und|et|y|e|en|и|&|/) ", label)[0])
+    )
+    # As in `Context & Scope`.
+    return whole or (first if first in ("context", "decision", "options", "alternatives") else None)
+
+
+def status_meant(text: str) -> str | None:
+    """By its first word that is a status. A record that is superseded in part still stands."""
+    words = fold(text)
+    if not (found := _STATUS.search(words)):
+        return None
+    status = _STATUSES[found[0]]
+    return "ACTIVE" if status in ("SUPERSEDED", "DEPRECATED") and PARTLY.search(words) else status
