@@ -1,0 +1,190 @@
+# ruff: noqa: RUF001
+import json
+import re
+
+import pytest
+
+from decisis.errors import Invalid
+from decisis.importers.adr_folder import read_adrs
+from decisis.importers.identity import identify
+from decisis.importers.relations import edges_of
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(files, **options):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_adrs(tmp_path, **options)
+
+    return write_and_read
+
+
+def edges(reading):
+    sources = {entry: entry.metadata["source"] for entry in reading.entries}
+    return set().union(*edges_of(reading, sources, set(sources.values())).values())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# 2. Queues\n\nDate: 2024-03-15\n\n## Status\n\nRejected\n\n## Context\n\nSlow.",
+        "---\nstatus: rejected\ndate: 2024-03-15\ntitle: ADR 2: Queues\n---\n## Context and Problem Statement\nSlow.",
+        '+++\ntitle = "Queues"\nstatus = "rejected"\ndate = 2024-03-15\n+++\n## Context & Scope\nSlow.',
+        "# ADR-0002: Queues\n\n* Status: rejected <!-- optional -->\n* Date: 15 Mar 2024\n\n## Context\n\nSlow.",
+        "# [ADR-2] Queues\n\n**Status:** ❌ Rejected  \n**Date**: March 15th, 2024\n\n**Context**\n\nSlow.\n\n**Decision:** No.",
+        "| Status | Date |\n|-|-|\n| Rejected | 3/15/24 |\n\n## Context\n\nSlow.",
+        "# Queues\n\n| | |\n|-|-|\n| **Status** | Rejected |\n| **Date** | 2024/03/15 |\n\n## 1. Context\n\nSlow.",
+        "Queues\n======\n\nStatus\n------\nProposed\n\nRejected\n\nDate\n----\n15.03.2024\n\nContext\n-------\nSlow.",
+        "#\u00a0Queues\n\n> Status: Rejected | Date: Friday, 15 March 2024\n\n### Context:\n\nSlow.",
+        "# Queues\n\n## Context\n\nSlow.\n\n## Status: Rejected (2024-03-15)",
+        "\ufeff# Queues\r\n\r\nDatum: 15. März 2024\r\n\r\n## Status\r\n\r\nAbgelehnt\r\n\r\n## Kontext\r\n\r\nSlow.",
+        "# Queues\n\n- Statut : rejeté\n- Date : 15 mars 2024\n\n## Contexte\n\nSlow.".encode("cp1252"),
+        "# Queues\n\nFecha: 15 de marzo de 2024\n\n## Estado\n\nRechazada\n\n## Contexto\n\nSlow.",
+        "# Queues\n\nData: 15 de março de 2024\n\n## Situação\n\nRejeitado\n\n## Contexto\n\nSlow.",
+        "# Queues\n\nDatum: 15 maart 2024\n\n## Status\n\nAfgewezen\n\n## Achtergrond\n\nSlow.",
+        "# Queues\n\nData: 15 marzo 2024\n\n## Stato\n\nRifiutata\n\n## Contesto\n\nSlow.",
+        "# Queues\n\n日付：2024年3月15日\n\n## ステータス\n\n却下\n\n## コンテキスト\n\nSlow.",
+        "# Queues\n\n日期：2024年03月15日\n\n## 状态\n\n已拒绝\n\n## 背景\n\nSlow.",
+        "# Queues\n\nДата: 15 марта 2024 г.\n\n## Статус\n\nОтклонено\n\n## Контекст\n\nSlow.",
+    ],
+)
+def test_every_style_and_language_gives_the_same_record(read, text):
+    [entry] = read({"0002-queues.md": text}).entries
+
+    found = [entry.fields[name] for name in ("label", "status", "context")]
+    assert (found, entry.date[:10]) == (["Queues", "REJECTED", "Slow."], "2024-03-15")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "edge"),
+    [
+        ("## Status\nSuperceded by [2. B](0002-b.md)", "", "SUPERSEDES"),
+        ("", "## Status\nAccepted\n\nSupercedes [1. A](./0001-a.md#top)", "SUPERSEDES"),
+        ("---\nstatus: superseded by ADR-0002\n---", "", "SUPERSEDES"),
+        ("---\nstatus: superseded by #2\n---", "", "SUPERSEDES"),
+        ("", "---\nsupersedes: [1]\n---", "SUPERSEDES"),
+        ("Status: Superseded\nSuperseded by: 0002-b.md", "", "SUPERSEDES"),
+        ("Status: ~~Accepted~~ Superseded, see [[0002-b]]", "", "SUPERSEDES"),
+        ("", "## Links\n\n* Supersedes [A][a]\n\n[a]: 0001-a.md", "SUPERSEDES"),
+        ("", "## Context\nIt is slow. This decision supersedes\nADR-1.", "SUPERSEDES"),
+        ("Status: Ersetzt durch [B](0002-b.md)", "", "SUPERSEDES"),
+        ("", "## Status\nAkzeptiert\n\nErsetzt [A](0001-a.md)", "SUPERSEDES"),
+        ("ステータス: [B](0002-b.md) により置き換え", "", "SUPERSEDES"),
+        ("Status: Partially superseded by [B](0002-b.md)", "", "INFORMED"),
+        ("", "Supersedes: ADR-1 (in part)", "INFORMED"),
+        ("## Context\nThese ranges were superseded by [B](0002-b.md).", "", "INFORMED"),
+        ("", "## Context\nThis supersedes the caching section of ADR-1.", "INFORMED"),
+        ("", "## Context\nThis does not supersede ADR-1, and never replaces ADR-1.", "INFORMED"),
+        ("## Status\nAccepted\n\nAmended by [B](0002-b.md)", "## Status\nAmends [A](0001-a.md)", "INFORMED"),
+        ("", "Status: proposed\nSupersedes: ADR-1", "INFORMED"),
+    ],
+)
+def test_only_a_whole_supersession_is_one(read, old, new, edge):
+    reading = read({"0001-a.md": old or "# A", "0002-b.md": new or "# B"})
+
+    ends = ["0002-b.md", "0001-a.md"][:: 1 if edge == "SUPERSEDES" else -1]
+    assert edges(reading) == {(ends[0], edge, ends[1])}
+    assert reading.entries[0].fields["status"] == "ACTIVE"
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen", "rejected"),
+    [
+        ("## Considered Options\n* C\n* C#\n  * nested\n## Decision Outcome\nChosen option: \"C#\", because", "C#", ["C"]),
+        ("## Options\n1. **Redis**: fast\n2. **Kafka**: big\n## Decision\nWe use Kafka rather than Redis.", "Kafka", ["Redis"]),
+        ("## Options\n### A: Buy\n### B: Build\n## Decision\nWe follow option B.", "B: Build", ["A: Buy"]),
+        ("## Options\n| Option | Cost |\n|-|-|\n| Buy (chosen) | 3 |\n| Build | 9 |", "Buy", ["Build"]),
+        ("## Betrachtete Optionen\n- Kauf\n- Bau\n## Entscheidung\nGewählte Option: „Bau“, weil es geht", "Bau", ["Kauf"]),
+        ("## Decision\nWe use Redis, and drop Kafka.\n## Alternatives\n- Kafka\n- Mail", None, ["Kafka", "Mail"]),
+        ("## Options\n- Buy\n- Build\n## Decision\nTo be made.", None, []),
+    ],
+)  # fmt: skip
+def test_options_are_found_with_the_chosen_one(read, text, chosen, rejected):
+    [entry] = read({"0001-a.md": f"# A title\n{text}"}).entries
+
+    assert (entry.chosen, entry.rejected) == (chosen, rejected)
+
+
+def test_text_without_a_field_stays_and_code_is_not_read(read):
+    text = (
+        "---\nconsulted: [Legal]\ntags: [a, b]\n---\n# Queues\n\nTicket: 12\nDeciders: Billing, Platform\n\n"
+        "## Rationale\n\nCheap.\n\n## Ghost\n\n```\nStatus: rejected\n## Context\nADR-9\n```"
+    )
+
+    reading = read({"0001-a.md": text})
+
+    [entry] = reading.entries
+    assert entry.fields == {
+        "label": "Queues",
+        "status": "ACTIVE",
+        "tags": ["a", "b"],
+        "participants": ["Billing", "Platform"],
+        "rationale": "Cheap.",
+        "content": "Ticket: 12\n\n## Ghost\n\n```\nStatus: rejected\n## Context\nADR-9\n```",
+    }
+    assert (entry.metadata, reading.warnings) == ({"source": "0001-a.md", "consulted": "Legal"}, [])
+
+
+def test_names_may_be_listed_below_their_label_and_a_date_may_have_a_remark(read):
+    text = "# A\n\n- Date: 5 Jun 2024 (updated 2024-09-01)\n- Deciders:\n  - Billing\n  - Platform\n- Ticket: 12"
+
+    [entry] = read({"0001-a.md": text}).entries
+
+    assert (entry.fields["participants"], entry.date[:10]) == (["Billing", "Platform"], "2024-06-05")
+
+
+def test_templates_and_indexes_are_skipped_and_subfolders_are_read(read):
+    record = "# A\n\nSee [it](../0003-use-template-engine.md)."
+    names = ["README.md", "adr-template.md", "0000-template.md", "notes.md", "0004-b.rst"]
+    records = ["0003-use-template-engine.md", "0005-own/README.md", "web/0003-c.md"]
+
+    reading = read(dict.fromkeys([*names, *records], record))
+
+    assert sorted(reading.skipped_files) == sorted(names)
+    assert edges(reading) == {(records[0], "INFORMED", source) for source in records[1:]}
+    assert len(set(identify(reading.entries, "w", {}).values())) == 3
+
+
+def test_what_cannot_be_resolved_is_a_warning_with_its_line(read):
+    reading = read({"0001-a.md": "# A\n\nStatus: superseded by ADR-7\nDate: soon\n\nSee\n[B](0002-b.md), [us](https://example.org/a.md)."})  # fmt: skip
+
+    assert (edges(reading), reading.entries[0].fields["status"]) == (set(), "DEPRECATED")
+    said = [re.search(r"0001-a.md, line (\d): (\S+ \S+ \S+)", warning).groups() for warning in reading.warnings]
+    assert said == [("4", "'soon' is not"), ("3", "it names record"), ("7", "the link to"), ("1", "it is superseded,")]
+
+
+def test_a_date_with_two_readings_is_a_question_unless_another_settles_it(read):
+    files = {"0001-a.md": "# A\n\nDate: 03/04/2024"}
+
+    [fault] = read(files).faults
+
+    assert (fault.line, "--date-order dmy or --date-order mdy" in fault.message) == (3, True)
+    assert read(files, date_order="mdy").entries[0].date[:10] == "2024-03-04"
+    assert read({"0002-b.md": "Date: 25/04/2024"}).entries[0].date[:10] == "2024-04-03"
+
+
+def test_a_folder_without_records_is_refused(read):
+    with pytest.raises(Invalid, match=r"holds no decision records.*README.md: an index page"):
+        read({"README.md": "# Decisions"})
+
+
+@pytest.mark.parametrize("name", ["govuk-aws", "hyades", "log4brains", "madr"])
+def test_real_records_are_read_as_expected(shared, name):
+    folder = shared / "data" / "adr" / name
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    statuses = {"accepted": "ACTIVE", "proposed": "PROPOSED", "superseded": "SUPERSEDED"}
+
+    reading = read_adrs(folder)
+
+    assert {entry.metadata["source"] for entry in reading.entries} == expected.keys()
+    for entry in reading.entries:
+        one = expected[entry.metadata["source"]]
+        assert (entry.metadata.get("status"), entry.date and entry.date[:10]) == (one["status_text"], one["date"])
+        assert one["status"] not in statuses or entry.fields["status"] == statuses[one["status"]]
+        assert one["title"] in (None, entry.fields["label"])
+        assert one["options"] in (None, len(entry.options))
+    replaced = {(new, "SUPERSEDES", old) for new, one in expected.items() for old in one["supersedes"]}
+    assert {edge for edge in edges(reading) if edge.type == "SUPERSEDES"} == replaced
+    assert (reading.warnings, reading.faults) == ([], [])

@@ -1,0 +1,124 @@
+from datetime import date
+
+import openpyxl
+import pytest
+
+from decisis.errors import Invalid
+from decisis.importers.entries import Relation
+from decisis.importers.sheet import read_sheet
+
+LOG = "ID,Decision,Why,Date,Owner,Status,Supersedes,Cost\nD-1,Cron,Café,2023-01-09,Billing,Done,-,12\nD-2,Queue,,2024-06-23,,draft,1,\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content, *mapping, name="log.csv", **options):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_sheet(tmp_path / name, mapping, **options)
+
+    return write_and_read
+
+
+def check_log(reading):
+    cron, queue = reading.entries
+    assert cron.fields == {
+        "label": "Cron",
+        "content": "",
+        "rationale": "Café",
+        "participants": ["Billing"],
+        "status": "COMPLETED",
+    }
+    assert (cron.metadata["Cost"], cron.date[:10], queue.date[:10]) == ("12", "2023-01-09", "2024-06-23")
+    assert [(link.relation, link.target) for link in queue.links] == [(Relation.SUPERSEDES, cron)]
+    assert reading.faults == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        LOG,
+        LOG.replace(",", "\t").encode("utf-16"),
+        LOG.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
+        "\ufeffsep=|\n" + LOG.replace(",", "|"),
+        "Decisions\nAs of June, 2024\n\n" + LOG.replace("\n", "\n,,,\n") + "D-3\n,Total,,,,,,12",
+        LOG.replace("2023-01-09", "1/9/23").replace("2024-06-23", "6/23/24"),
+        LOG.replace("2023-01-09", "09.01.2023").replace("2024-06-23", "23.06.2024 14:30"),
+        LOG.replace("2023-01-09", "44935").replace("2024-06-23", "23-Jun-24"),
+        LOG.replace("ID,Decision,Why,Date,Owner", "Nr.,Entscheidung,Begründung,Datum,Verantwortlich"),
+    ],
+)
+def test_a_log_is_read_however_it_was_saved(read, content):
+    check_log(read(content))
+
+
+def test_a_workbook_is_read_from_the_sheet_that_holds_the_log(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["How to fill this in"])
+    log = book.create_sheet("Log")
+    log.append(["Decision log"])
+    log.append(LOG.splitlines()[0].split(","))
+    log.append([1, "Cron", "Café", date(2023, 1, 9), "Billing", "Done", None, 12.0])
+    log.append([2, "Queue", None, date(2024, 6, 23), None, "draft", 1])
+    log.merge_cells("E3:E4")
+    book.save(tmp_path / "log.xlsx")
+
+    check_log(reading := read_sheet(tmp_path / "log.xlsx"))
+    assert reading.entries[1].fields["participants"] == ["Billing"]
+    with pytest.raises(Invalid, match="Its sheets are Sheet, Log"):
+        read_sheet(tmp_path / "log.xlsx", sheet="Other")
+
+
+def test_map_overrides_the_usual_names(read):
+    reading = read("Title,Decision,Call,Notes,Status\nA,B,C,D,E", "call=title", "Notes=why", "Status=metadata")
+
+    assert list(reading.columns.values()) == ["metadata", "decision", "title", "rationale", "metadata"]
+
+
+def test_a_long_decision_is_kept_whole_and_options_and_outcomes_are_read(read):
+    long = "word " * 200 + "end"
+
+    first, second = read(f"Decision,Options,Outcome\n{long},,Took a week\nUse Redis,Redis; Kafka,Failed").entries
+
+    assert (first.fields["content"], first.outcome, first.outcome_notes) == (long, "UNKNOWN", "Took a week")
+    assert (second.options, second.outcome) == ({"Redis": True, "Kafka": False}, "FAILED")
+
+
+def test_a_dangling_link_and_a_row_without_a_title_are_warnings_with_their_lines(read):
+    reading = read('Title,Why,Supersedes\nA,"two\nlines",\nB,,Z\n,Lost,')
+
+    assert [warning.partition(", ")[2] for warning in reading.warnings] == [
+        "line 5: skipped, because the row names no decision.",
+        "line 4: it names 'Z', which is no other row here.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("Title,Date\nA,2024-01-02\nB,03/04/2024", "--date-order dmy or --date-order mdy"),
+        ("Title,Date\nA,13/01/2024\nB,03/04/2024\nC,01/13/2024", "the day or the month first"),
+        ("Title,Date\nA,\nB,2024-02-30", "is not a date"),
+        ("ID,Title\n1,A\n1,B", "on line 2 too"),
+        ("Title,Why\nA,x\nB,cheap, fast", "more cells than the header"),
+    ],
+)
+def test_a_faulty_row_is_named(read, content, said):
+    [fault] = read(content).faults
+
+    assert (fault.line, said in fault.message) == (3, True), fault.message
+
+
+@pytest.mark.parametrize(
+    ("content", "mapping", "name", "said"),
+    [
+        ("Call,Cost\nA,1", [], "log.csv", "COLUMN=title.*Call, Cost"),
+        ("Title\nA", ["Typo=why"], "log.csv", "not a column"),
+        ("Title\nA", ["Title=colour"], "log.csv", "The fields are"),
+        ('Title,Why\nA,"open\nB,x', [], "log.csv", "line 2: a quoted cell"),
+        ("", [], "log.csv", "it is empty"),
+        ("Title\nA", [], "log.xlsx", "not an xlsx workbook"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(read, content, mapping, name, said):
+    with pytest.raises(Invalid, match=said):
+        read(content, *mapping, name=name)

@@ -1,0 +1,228 @@
+import asyncio
+import shutil
+
+import pytest
+
+from decisis.client.connection import Connection
+from tests.cli.running import User
+from tests.client.conftest import door
+
+__all__ = ["door"]
+
+DECISIONS = """{ nodes(filter: {kinds: [DECISION]}, first: 200) { nodes { ... on Decision {
+    id label status outcome revision rationale context content tags participants metadata createdAt workspace
+    supersededBy { label } informedBy { label } options { chosen option { id label } } outcomes { result } } } } }"""
+CRON = """# 1. Cron
+
+Date: 2023-01-09
+
+## Status
+
+Accepted
+
+## Context
+
+Invoices go out nightly.
+"""
+QUEUE = """# 2. Queue
+
+- Status: accepted
+- Date: 2024-06-03
+- Supersedes: [1](0001-cron.md)
+
+## Considered Options
+
+- Redis
+- Kafka
+- Mail
+
+## Decision Outcome
+
+Chosen option: "Redis", because it is there. See [retries](0003-retries.md).
+"""
+RETRIES = "# 3. Retries\n\nStatus: draft\nDate: 2024-01-20\n"
+
+
+class Team:
+    def __init__(self, api, user, folder):
+        self.api, self.user, self.folder = api, user, folder
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text()
+        assert old in text
+        (self.folder / name).write_text(text.replace(old, new))
+
+    async def imports(self, *flags, path=None):
+        return await asyncio.to_thread(self.user.json, "import", path or self.folder, *flags)
+
+    async def stored(self):
+        return {node["label"]: node for node in (await self.api.ask(DECISIONS))["nodes"]}
+
+    async def mutate(self, call):
+        await self.api.ask(f"mutation {{ {call} {{ userErrors {{ code message }} }} }}")
+
+
+@pytest.fixture
+def team(api, door, tmp_path):
+    folder = tmp_path / "billing" / "docs" / "adr"
+    folder.mkdir(parents=True)
+    (tmp_path / "billing" / ".git").mkdir()
+    for name, text in {"0001-cron": CRON, "0002-queue": QUEUE, "0003-retries": RETRIES, "README": "# Log"}.items():
+        (folder / f"{name}.md").write_text(text)
+    return Team(api, User(tmp_path / "home", url=door.url), folder)
+
+
+def counts(summary):
+    return summary["imported"], summary["updated"], summary["unchanged"]
+
+
+def labels(nodes):
+    return sorted(node["label"] for node in nodes)
+
+
+def options(node):
+    return {weighed["option"]["label"]: weighed["chosen"] for weighed in node["options"]}
+
+
+async def test_a_dry_run_writes_nothing_and_nor_does_a_second_import(team):
+    shown = await asyncio.to_thread(team.user.text, "import", team.folder, "--dry-run")
+    assert "Skipped README.md: an index page." in shown
+    assert "Would import 3 decisions with 1 supersession into billing. Would add 1 link." in shown
+    assert await team.stored() == {}
+
+    assert counts(await team.imports()) == (3, 0, 0)
+
+    stored = await team.stored()
+    assert {label: (node["status"], node["outcome"]) for label, node in stored.items()} == {
+        "Cron": ("SUPERSEDED", "UNKNOWN"),
+        "Queue": ("ACTIVE", "UNKNOWN"),
+        "Retries": ("PROPOSED", "UNKNOWN"),
+    }
+    assert labels(stored["Queue"]["informedBy"]) == ["Retries"]
+    assert options(stored["Queue"]) == {"Redis": True, "Kafka": False, "Mail": False}
+    for path in (team.folder, team.folder.parent, team.folder / "0002-queue.md"):
+        summary = await team.imports("--author", "another", path=path)
+        assert (*counts(summary)[:2], summary["links"], summary["unlinked"], summary["warnings"]) == (0, 0, 0, 0, [])
+    assert await team.stored() == stored
+
+
+async def test_an_edit_is_a_revision_and_what_was_done_in_decisis_stays(team):
+    await team.imports()
+    before = await team.stored()
+    queue, cron = before["Queue"]["id"], before["Cron"]["id"]
+    await team.api.add("Load test")
+    await team.mutate(f'edgeAdd(input: {{from: "Load test", to: "{queue}", type: INFORMED}})')
+    await team.mutate(f'decisionRecordOutcome(input: {{decision: "{queue}", result: FAILED}})')
+    await team.mutate(f'nodeUpdate(id: "{queue}", changes: {{tags: ["ours"], label: "A queue"}})')
+    team.edit(
+        "0002-queue.md", '"Redis", because it is there. See [retries](0003-retries.md)', "Kafka, because it scales"
+    )
+    team.edit("0002-queue.md", "- Mail", "- Streams")
+    team.edit("0002-queue.md", "- Supersedes: [1](0001-cron.md)\n", "")
+    team.edit("0001-cron.md", "Accepted", "Deprecated")
+
+    assert counts(await team.imports()) == (0, 2, 1)
+
+    after = await team.stored()
+    node = after["A queue"]
+    assert (node["id"], node["rationale"], node["outcome"], node["tags"]) == (queue, "it scales.", "FAILED", ["ours"])
+    assert labels(node["informedBy"]) == ["Load test"]
+    assert options(node) == {"Redis": False, "Kafka": True, "Streams": False}
+    assert (after["Cron"]["id"], after["Cron"]["status"]) == (cron, "DEPRECATED")
+    assert after["Retries"] == before["Retries"]
+    assert counts(await team.imports()) == (0, 0, 3)
+
+
+async def test_a_clone_and_a_renamed_file_are_known_and_another_repository_is_not(team, tmp_path):
+    await team.imports("-w", "all")
+    clone, other = tmp_path / "clone", tmp_path / "shop" / "docs" / "adr"
+    shutil.copytree(tmp_path / "billing", clone)
+    (clone / "docs/adr/0003-retries.md").rename(clone / "docs/adr/0004-retry.md")
+    other.mkdir(parents=True)
+    (other / "0001-cron.md").write_text(CRON.replace("Cron", "Timers"))
+
+    assert counts(await team.imports("-w", "all", path=clone / "docs/adr"))[0] == 0
+    assert counts(await team.imports("-w", "all", path=other)) == (1, 0, 0)
+
+    stored = await team.stored()
+    assert sorted(stored) == ["Cron", "Queue", "Retries", "Timers"]
+    assert stored["Retries"]["metadata"]["source"] == "0004-retry.md"
+    assert counts(await team.imports("-w", "another", "--dry-run")) == (3, 0, 0)
+
+
+async def test_a_deleted_record_stays_deleted_and_a_removed_file_is_only_reported(team):
+    await team.imports()
+    await team.mutate(f'nodeDelete(id: "{(await team.stored())["Retries"]["id"]}")')
+    (team.folder / "0003-retries.md").rename(team.folder / "0003-retrying.md")
+    (team.folder / "0001-cron.md").unlink()
+
+    summary = await team.imports()
+
+    said = "\n".join(summary["warnings"])
+    assert (summary["imported"], summary["skipped"]) == (0, 1)
+    assert "0003-retrying.md, line 1: skipped, because it was deleted" in said
+    assert "0001-cron is no longer in" in said
+    assert sorted(await team.stored()) == ["Cron", "Queue"]
+
+
+async def test_a_run_that_is_interrupted_after_every_write_still_finishes(team, monkeypatch):
+    execute = Connection.execute
+
+    def once(connection, query, /, **variables):
+        answer = execute(connection, query, **variables)
+        if query.startswith("mutation"):
+            raise KeyboardInterrupt
+        return answer
+
+    async def runs():
+        for count in range(1, 20):
+            if (await asyncio.to_thread(team.user.run, "import", team.folder)).exit_code == 0:
+                return count
+        return None
+
+    monkeypatch.setattr(Connection, "execute", once)
+    assert await runs() > 2
+    team.edit("0002-queue.md", "- Mail", "- Streams")
+    team.edit("0002-queue.md", "[1](0001-cron.md)", "ADR-3")
+    assert await runs() > 4
+
+    stored = await team.stored()
+    assert (stored["Cron"]["status"], stored["Retries"]["status"]) == ("ACTIVE", "SUPERSEDED")
+    assert (len(stored["Queue"]["options"]), "Streams" in options(stored["Queue"])) == (3, True)
+
+
+async def test_nothing_is_written_if_a_record_is_too_long_or_supersessions_run_in_a_cycle(team):
+    team.edit("0001-cron.md", "Accepted", "Accepted\n\nSupersedes ADR-2")
+    team.edit("0003-retries.md", "2024-01-20\n", "2024-01-20\n\n" + "x" * 50_001)
+
+    said = await asyncio.to_thread(team.user.error, "import", team.folder)
+
+    assert "0003-retries.md, line 1: content has 50,001 characters, and the limit is 50,000" in said
+    assert "0001-cron.md, line 9: The supersessions among 0001-cron, 0002-queue run in a cycle" in said
+    assert await team.stored() == {}
+
+
+async def test_a_sheet_says_how_it_was_mapped_and_its_edits_become_revisions(team):
+    log = team.folder / "log.csv"
+    log.write_text("Call,Why,Date,Result,Cost\nCron,Simple,2023-01-09,,12\nQueue,Scales,2024-06-03,,\n")
+    shown = await asyncio.to_thread(team.user.text, "import", log, "--map", "Call=title")
+    assert "Call -> title, Why -> rationale, Date -> date, Result -> outcome, Cost -> metadata" in shown
+    log.write_text("Call,Why,Date,Result,Cost\nA queue,Scales,2024-06-03,,\nCron,Simple,2023-01-10,failed,\n")
+
+    summary = await team.imports("--map", "Call=title", path=log)
+
+    stored = await team.stored()
+    assert (counts(summary), sorted(stored)) == ((0, 2, 0), ["A queue", "Cron"])
+    assert (stored["Cron"]["outcome"], "Cost" in stored["Cron"]["metadata"]) == ("FAILED", False)
+    assert "line 3: its new date is in metadata.date, while createdAt stays 2023-01-09" in summary["warnings"][0]
+
+
+async def test_a_list_has_a_dry_run_and_takes_no_flags_of_other_formats(team):
+    path = team.folder / "list.jsonl"
+    path.write_text('{"id": "a", "title": "A"}\n{"title": "B", "supersedes": ["a"]}')
+
+    summary = await team.imports("--dry-run", path=path)
+
+    assert (summary["imported"], summary["supersessions"], await team.stored()) == (2, 1, {})
+    assert await team.imports(path=path) == {**summary, "dry_run": False}
+    assert "--map is for CSV" in team.user.error("import", path, "--map", "a=title")
