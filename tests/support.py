@@ -169,9 +169,9 @@ class Api:
                 learnings { score learning { id content disputed disputedBy { id } } } notes { note { id } contradicts { id } } } }"""
         return await self.ask(query, topic=topic, **options)
 
-    async def vote(self, id, useful, **fields):
+    async def vote(self, subject, useful, **fields):
         query = f"mutation($input: FeedbackInput!) {{ learningFeedback(input: $input) {{ {ERRORS} }} }}"
-        await self.ask(query, input={"learningId": id, "useful": useful, **fields})
+        await self.ask(query, input={"learningId": subject, "useful": useful, **fields})
 
     async def apply(self, *rules, workspace="default"):
         """Rules are active, and named r0, r1 and so on, unless they say otherwise."""

@@ -112,7 +112,7 @@ def tool_request(tool, id):
     wanted = [
         name
         for name in declared["properties"]
-        if name in declared.get("required", ()) or (NAMES_A_NODE.search(name) and name != "userId")
+        if name in (*declared.get("required", ()), "label") or (NAMES_A_NODE.search(name) and name != "userId")
     ]
     given = {name: sample(name, declared["properties"][name]) for name in wanted}
     return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool["name"], "arguments": given}}

@@ -5,9 +5,6 @@ import pytest
 
 from decisis.client.connection import Connection
 from tests.cli.running import User
-from tests.client.conftest import door
-
-__all__ = ["door"]
 
 DECISIONS = """{ nodes(filter: {kinds: [DECISION]}, first: 200) { nodes { ... on Decision {
     id label status outcome revision rationale context content tags participants metadata createdAt workspace

@@ -78,6 +78,7 @@ async def test_an_export_shows_one_instant_while_writes_go_on_and_an_interrupted
 
 async def test_an_export_that_paused_past_a_deletion_does_not_go_on(api, monkeypatch):
     monkeypatch.setattr(exporting, "LEASE_SECONDS", 0)
+    monkeypatch.setattr(exporting, "NODES", 1)
     await api.draw("a>b")
 
     with pytest.raises(Refused, match="Begin it again"):

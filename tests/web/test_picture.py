@@ -13,7 +13,8 @@ from tests.test_docs import blocks
 async def test_a_hub_is_folded_and_keeps_what_matters_most(api):
     await api.add("goal", "GOAL")
     await api.log("hub", parent="goal", outcome="SUCCESSFUL")
-    await api.draw(*(f"hub>citer{n}>far{n}" for n in range(60)), type="INFORMED")
+    await api.draw(*(f"citer{n}>far{n}" for n in range(60)), type="INFORMED")
+    await api.add_graph(edges=[{"from": "hub", "to": f"citer{n}", "type": "INFORMED"} for n in range(60)])
     await api.log("heir", supersedes=["hub"], createdAt="2000-01-01")
 
     async def send(query, **variables):

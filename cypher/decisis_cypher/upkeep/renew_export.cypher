@@ -1,11 +1,12 @@
 // Extends an export's lease, or ends it with 0 seconds. If anything has been erased since it began: no row.
+// A lease near its end is renewed behind the guard, since an erasure may be about to pass it.
 // params: tenant, lease, seconds
 CYPHER 25
 MATCH (guard:DecisisGuard {tenant: $tenant, name: 'search'})
 MATCH (lease:DecisisGuard {tenant: $tenant, name: $lease})
 WHERE lease.name STARTS WITH 'export:'
 CALL (guard, lease) {
-  FILTER lease.until <= datetime.realtime() + duration('PT30S')
+  FILTER lease.until <= datetime.realtime() + duration('PT5S')
   SET guard.lock = true
   REMOVE guard.lock
 }

@@ -9,7 +9,7 @@ import json
 import time
 import uuid
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -24,7 +24,7 @@ from decisis.upkeep.records import encoded
 NODES = 200
 ROWS = 1_000
 # If no page is asked for in this time, deletions go on.
-LEASE_SECONDS = 60
+LEASE_SECONDS = 15
 # Our transactions end within 30 s, but one that is older than the instant and still open is seldom ours by now.
 _BARRIER_SECONDS = 20
 
@@ -57,6 +57,8 @@ class _Part:
 
 
 def _edge(row: Any) -> dict[str, Any] | None:
+    if row["crosses"]:
+        return None
     stored = {name: value for name, value in row["edge"].items() if name != "type"}
     if not row["isRemoved"]:
         stored |= {"removedAt": None, "removedBy": None, "removedKeyId": None}
@@ -79,28 +81,34 @@ async def export_page(database: Database, workspace: str | None, after: str | No
     place = _Place(*position) if position else await _begin(database)
     if place.part >= len(_PARTS):
         raise Invalid("after is not a cursor of an export. Pass the `next` of the page before.", ["after"])
-    part = _PARTS[place.part]
-    window = {"after": place.after, "nodes": NODES, "skip": place.skip, "limit": ROWS}
-    [page] = await database.write(part.query, workspace=workspace, asOf=place.as_of, **window, **part.parameters)
+    records: Records = []
+    left_out = 0
+    # A page goes on into the next part, so a small tenant takes one request and holds up no deletion afterwards.
+    while True:
+        part, window = _PARTS[place.part], {"after": place.after, "nodes": NODES, "skip": place.skip, "limit": ROWS}
+        [page] = await database.write(part.query, workspace=workspace, asOf=place.as_of, **window, **part.parameters)
+        found = [record for row in page["rows"] if (record := part.record(row))]
+        records, left_out = records + found, left_out + len(page["rows"]) - len(found)
+        place = _after(place, page)
+        if place.after or place.skip or place.part == len(_PARTS):
+            break
 
-    if len(page["rows"]) == ROWS:
-        following = replace(place, skip=place.skip + ROWS)
-    elif page["last"] is not None:
-        following = replace(place, after=page["last"], skip=0)
-    else:
-        following = _Place(place.lease, place.as_of, place.part + 1)
-    is_last = following.part == len(_PARTS)
+    is_last = place.part == len(_PARTS)
     renewed = await database.write("upkeep/renew_export", lease=place.lease, seconds=0 if is_last else LEASE_SECONDS)
     if not renewed:
         raise Conflict(
             "This export paused for so long that something was deleted meanwhile. Begin it again.", ["after"]
         )
-
-    rows = [row for row in page["rows"] if not (isinstance(row, dict) and row.get("crosses") is True)]
-    records = [record for row in rows if (record := part.record(row))]
     _as_at_the_instant(records, place.as_of, json.loads(renewed[0]["counts"]))
-    cursor = None if is_last else encode_cursor(list(vars(following).values()))
-    return ExportPage(records, cursor, place.as_of, len(page["rows"]) - len(rows))
+    return ExportPage(records, None if is_last else encode_cursor(astuple(place)), place.as_of, left_out)
+
+
+def _after(place: _Place, page: Any) -> _Place:
+    if len(page["rows"]) == ROWS:
+        return replace(place, skip=place.skip + ROWS)
+    if page["last"] is not None:
+        return replace(place, after=page["last"], skip=0)
+    return _Place(place.lease, place.as_of, place.part + 1)
 
 
 def _as_at_the_instant(records: Records, as_of: datetime, counts: dict[str, list[int]]) -> None:

@@ -10,7 +10,8 @@ from graphql import GraphQLError
 
 from decisis.api.graphql.context import REQUEST_SECONDS, Context, out_of_time
 from decisis.api.graphql.documents import checked_document
-from decisis.api.graphql.executor import QuickExecutorfrom decisis.api.graphql.permissions import authorize
+from decisis.api.graphql.executor import QuickExecutor
+from decisis.api.graphql.permissions import authorize
 from decisis.api.graphql.schema import schema
 from decisis.errors import DecisisError, Invalid, RateLimited, Refusal, TooLarge, Unavailable
 
