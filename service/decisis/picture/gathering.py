@@ -57,6 +57,11 @@ class Picture:
     folds: list[Fold] = field(default_factory=list)
     links_left_out: int = 0
 
+    def verb_for(self, id: str) -> str:
+        """How the node nearer the centre stands to this one, as in "informed by"."""
+        link = next((link for link in self.links if id in (link.source, link.target)), None)
+        return EDGE_VERBS[link.type][link.target == id] if link and id != self.centre else ""
+
 
 def caption_of(node: Node) -> str:
     """Its kind, and whatever of its state is not the usual."""
