@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import agents, faults, graph, learnings, notes, policy, quality, search
+from benchmarks import agents, faults, graph, learnings, limits, notes, policy, quality, search
 
 PARTS = {
     "quality": quality.run,
@@ -17,6 +17,7 @@ PARTS = {
     "notes": notes.run,
     "policy": policy.run,
     "faults": faults.run,
+    "limits": limits.run,
 }
 
 

@@ -115,6 +115,7 @@ def run(data: Path, scratch: Path) -> None:
             measured.append(
                 {name: (one, _measure(service, session, one)) for name, one in operations(stories, unused).items()}
             )
+            note(", ".join(f"{name} {times['bolt']}, {times['api']}" for name, (_, times) in measured[-1].items()))
 
     def row(name: str) -> list[object]:
         (operation, small), (_, large) = (at_size[name] for at_size in measured)

@@ -19,7 +19,7 @@ from decisis.home import Home
 from decisis.local import stored_password
 
 _CONSOLIDATE = "mutation { learningConsolidate { consolidation { waiting } } }"
-_KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR")
+_KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR", "DECISIS_NEO4J_JAVA_OPTIONS")
 
 
 class NotStarted(Exception):

@@ -30,6 +30,8 @@ def pytest_configure(config):
     home = tempfile.TemporaryDirectory(prefix="decisis-home-")
     config.add_cleanup(home.cleanup)
     os.environ["DECISIS_HOME"] = home.name
+    # No test lives long enough to gain from Java's optimizing compiler, which takes a core while Neo4j starts.
+    os.environ["DECISIS_NEO4J_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=128m"
 
 
 def docker_answers():

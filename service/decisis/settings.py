@@ -73,6 +73,7 @@ class Settings(BaseSettings):
     neo4j_database: str | None = None
     neo4j_browser_url: WebAddress | None = None
     neo4j_heap: MemorySize = "1g"
+    neo4j_java_options: str = ""
     neo4j_page_cache: MemorySize = "512m"
 
     model: str | None = None

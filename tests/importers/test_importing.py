@@ -145,8 +145,14 @@ def test_an_empty_file_is_refused(user, listed):
     assert "holds no decisions" in user.error("import", listed("", " "))
 
 
-def test_the_peps_are_imported_found_and_traced_to_their_successors(shared, user, own):
-    summary = user.json("import", shared / "data" / "precedents" / "peps.jsonl")
+def test_the_peps_are_imported_found_and_traced_to_their_successors(shared, user, own, tmp_path):
+    """With only the start of each text, since embedding all of it takes a minute. The benchmark does that."""
+    with (shared / "data" / "precedents" / "peps.jsonl").open(encoding="utf-8") as lines:
+        records = [
+            {**record, "context": record["context"][:150], "rationale": "Cut"} for record in map(json.loads, lines)
+        ]
+    (tmp_path / "peps.jsonl").write_text("\n".join(map(json.dumps, records)))
+    summary = user.json("import", tmp_path / "peps.jsonl")
 
     found = user.json("find", "We want optional static type annotations for function arguments", "-w", own)
 

@@ -46,6 +46,8 @@ def test_json_reads_as_json_does(tmp_path):
         ("    if: {<<: {a: 1}}", "merges"),
         ("    if: {file: *py}", "no such anchor"),
         ("    exception: [{a: 1}]", r"line 4: rules\[0\].exception is not known"),
+        ("  - name: s\n    then:\n      tool:\n        deny:\n          - bash\n            - curl", "runs on"),
+        ("  - {name: s, then: {tool: {deny: [bash curl]}}}", "reads as one tool"),
         ("    state: enabled", "draft, shadow, active, disabled"),
         ("    priority: true", "whole number"),
         ("  - then: {}", r"line 4: rules\[1\] needs a name"),

@@ -165,6 +165,34 @@ async def test_tasks_teach_only_by_failing(api):
     assert [(one["content"], one["warning"], one["disputed"]) for one in await api.consolidated()] == [
         ("Failed: Upgrade to Node 22", True, True)
     ]
+    for author in "abc":
+        await api.note("Upgrade to Node 22", "done", author=author)
+    await api.note("Run the tests in parallel", "learning")
+    await api.note("Run the tests in parallel", "done", outcome="FAILED")
+    assert [(one["content"], one["warning"]) for one in await api.consolidated()] == [
+        ("Succeeded: Upgrade to Node 22", False),
+        ("Run the tests in parallel", False),
+    ]
+
+
+async def test_an_older_learning_wins_against_a_mistaken_rival_with_two_new_notes(api):
+    await api.note(RESET, "learning", author="a")
+    await api.note(KEPT, "learning", author="b")
+    for author in "cd":
+        await api.note(RESET, author=author)
+
+    assert [(one["content"], one["disputed"]) for one in await api.consolidated()] == [(RESET, False)]
+
+
+async def test_without_its_notes_a_successor_gives_way_to_what_it_replaced(api):
+    for id, text in zip("abcd", (RESET, RESET, KEPT, KEPT), strict=True):
+        await api.note(text, id=id, author=id)
+    assert [one["content"] for one in await api.consolidated()] == [KEPT]
+
+    for id in "cd":
+        await api.update(id, status="REJECTED")
+
+    assert [(one["content"], one["disputed"]) for one in await api.learnings()] == [(RESET, False)]
 
 
 async def test_without_the_model_notes_are_served_and_the_status_says_what_waits(api, services, monkeypatch):

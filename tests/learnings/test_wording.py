@@ -9,6 +9,9 @@ from decisis.learnings.wording import differ_in_a_detail, paths_in
     [
         ("Customer 4411 is billed monthly", "Customer 4412 is billed monthly"),
         ("Customer Acme is billed monthly", "Customer Globex is billed yearly"),
+        ("Customer ACME is billed monthly", "Customer IBM is billed monthly"),
+        ("Customer Acme Corp is billed monthly", "Customer Acme Labs is billed monthly"),
+        ("src/api has no tests", "src/web has no tests"),
         ("cust_17 is on hold", "cust_18 is on hold"),
         ("PR #812 broke the build", "PR #813 broke the build"),
         ("config.yaml is generated", "routes.yaml is generated"),
@@ -23,6 +26,8 @@ def test_notes_on_other_cases_or_beyond_the_model_are_unrelated(one, other):
     ("one", "other"),
     [
         ("SHOP-1 is caused by skew", "Skew is behind shop-1"),
+        ("The site uses Vue.js", "The site uses React.js"),
+        ("It is at api.example.com", "It is at api.example.org"),
         ("Hashes use SHA-256", "Hashes use SHA-512"),
         ("We need Python 3.11.2", "We need Python 3.12.1"),
         ("src/auth/token.py signs them", "They are signed in token.py"),
@@ -35,6 +40,8 @@ def test_other_differences_are_left_to_the_model(one, other):
 def test_another_amount_or_name_rules_out_a_merge():
     assert differ_in_a_detail("It waits 30 seconds", "It waits 60 seconds")
     assert differ_in_a_detail("Set max_retries", "Set max_workers")
+    assert differ_in_a_detail("It waits 30 seconds", "It waits 30 minutes")
+    assert not differ_in_a_detail("It waits 30 seconds", "It waits 30s")
     assert not differ_in_a_detail("It lasts 72 hours", "It lasts 3 days")
 
 

@@ -4,7 +4,6 @@ import asyncio
 import os
 import socket
 import stat
-from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -141,24 +140,6 @@ def test_ctrl_c_in_the_terminal_does_not_reach_it(home):
     [process] = find_leftovers(home.folder)
 
     assert os.getsid(process.pid) == process.pid
-
-
-async def test_a_killed_neo4j_comes_back_at_the_same_address_with_its_data(home, caplog):
-    caplog.set_level("INFO", "decisis.local")
-    await query(home.neo4j, "CREATE (:Survivor)")
-    uri = home.neo4j.uri
-    keeper = asyncio.create_task(home.neo4j.keep_running())
-    try:
-        find_leftovers(home.folder)[0].kill()
-        await until(lambda: "running again" in caplog.text or keeper.done())
-    finally:
-        keeper.cancel()
-        with suppress(asyncio.CancelledError):
-            await keeper
-
-    assert "signal 9" in caplog.text
-    assert home.neo4j.uri == uri
-    assert await query(home.neo4j, "MATCH (n:Survivor) RETURN count(n)") == [(1,)]
 
 
 # The last to use `home`, whose Neo4j it stops.

@@ -57,7 +57,17 @@ def test_only_the_owner_can_read_the_home(first):
         "neo4j": 0o700,
         "service.json": 0o600,
         "service.lock": 0o600,
+        "service.token": 0o600,
     }
+
+
+def test_a_reindex_rebuilds_the_entries_and_a_model_that_cannot_be_loaded_changes_nothing(first, tmp_path):
+    assert "sentence-transformers" in first.error("reindex", "--model", tmp_path)
+
+    summary = first.json("reindex")
+
+    assert (summary["model"], summary["embedded"] > 0, summary["failed"]) == (first.json("status")["model"], True, 0)
+    assert "demo-cache-layers" in first.text("find", "Should we cache layers?")
 
 
 def test_a_second_home_runs_beside_it_and_ctrl_c_twice_stops_that_one_cleanly(first, user):

@@ -1,4 +1,6 @@
-from tests.support import fill, problems
+import pytest
+
+from tests.support import Refused, everything, fill, problems, tool
 
 NODE = "MATCH (n:Node {tenant: $tenant, id: $id}) "
 
@@ -45,3 +47,25 @@ async def test_what_cannot_be_derived_is_named_and_left(api, other_api):
     await problems(api, repair=True)
 
     assert {one["id"] for one in await problems(api) if not one["repairable"]} == {*edits, "i"}
+
+
+async def test_damage_is_not_spread_by_a_repair_nor_put_into_a_backup(api):
+    await api.log("decision")
+    await api.outcome("decision", "FAILED", id="outcome")
+    await api.log_all([{"id": id, "label": id} for id in ("policy", "sure")])
+    await api.apply(tool(deny="a"))
+    await api.select()
+    for id, edit in {"outcome": "result = 'worked'", "policy": "policyApplied = 42", "sure": "confidence = 80"}.items():
+        await api.cypher(f"{NODE} SET n.{edit}", id=id)
+    await api.cypher("MATCH (rule:Rule {tenant: $tenant}) DETACH DELETE rule")
+
+    assert {one["id"]: one["repairable"] for one in await problems(api, repair=True)} == dict.fromkeys(
+        ("outcome", "policy", "sure"), False
+    )
+    assert (await api.decision("decision", "outcome"), (await api.select())["selectedTool"]) == (
+        {"outcome": "FAILED"},
+        "a",
+    )
+    await api.cypher(NODE + "SET n.status = 'accepted'", id="sure")
+    with pytest.raises(Refused, match="sure is damaged"):
+        await everything(api)

@@ -1,6 +1,7 @@
 // The active learnings and the lone, consolidated notes nearest to a note in its workspace, nearest first.
 // A note that is part of a learning stands for it, so a learning is found before it has been indexed.
 // Earlier and later notes are searched apart: behind a backlog, the later ones would crowd out the others.
+// A learning brings its newest objectors along, since its own notes could crowd those out.
 // The turn is read first, so that any change after it is noticed.
 // params: tenant, id, generation, pool, limit
 CYPHER 25
@@ -30,7 +31,19 @@ RETURN turn, COLLECT {
     WHEN found:Learning THEN found
     ELSE coalesce(head(COLLECT { MATCH (found)-[:INFORMED]->(learning:Learning) RETURN learning }), found)
   END
+  WITH note, vector, node AS near, max(score) AS nearness
+  CALL (vector, near, nearness) {
+    RETURN near AS node, nearness AS score
+    UNION ALL
+    MATCH (near:Learning)<-[:CONTRADICTS]-(objector:Node) WHERE objector.noteType IS NOT NULL
+    WITH objector ORDER BY objector.createdAt DESC LIMIT 3
+    MATCH (its:DecisisEntry {tenant: $tenant, id: objector.id, generation: $generation, part: 0})
+    RETURN coalesce(head(COLLECT { MATCH (objector)-[:INFORMED]->(rival:Learning) RETURN rival }), objector) AS node,
+           vector.similarity.cosine(its.vector, vector) AS score
+  }
   FILTER node <> note AND node.status IN ['ACTIVE', 'COMPLETED'] AND NOT EXISTS { (note)-[:UNLINKED]-(node) }
   WITH node, max(score) AS score
-  RETURN {node: properties(node), cosine: 2 * score - 1} ORDER BY score DESC, node.id LIMIT $limit
+  RETURN {
+    node: properties(node), cosine: 2 * score - 1, objects: EXISTS { (node)-[:CONTRADICTS]->(:Learning {status: 'ACTIVE'}) }
+  } ORDER BY score DESC, node.id LIMIT $limit
 } AS neighbours

@@ -10,6 +10,7 @@ RETURN id, COLLECT {
     WHEN $asOf IS NULL THEN type(edge) = $type
     ELSE coalesce(edge.type, type(edge)) = $type AND edge.recordedAt <= $asOf AND coalesce(edge.removedAt > $asOf, true)
   END
+  AND (NOT note.status IN ['REJECTED', 'DEPRECATED', 'SUPERSEDED'] OR note.updatedAt > $asOf)
   AND ($type = 'INFORMED' OR NOT EXISTS {
     (note)-[:INFORMED]->(own:Learning) WHERE own.status <> 'ACTIVE' AND ($asOf IS NULL OR own.updatedAt <= $asOf)
   })

@@ -8,7 +8,7 @@ RETURN id,
        COLLECT { MATCH (note)-[:CONTRADICTS]->(learning:Learning) RETURN learning.id } AS disputes,
        COLLECT {
          MATCH (note)-[:CONTRADICTS]-(other:Observation|Action)
-         WHERE NOT EXISTS { (other)-[:INFORMED]->(:Learning) }
+         WHERE other.status IN ['ACTIVE', 'COMPLETED'] AND NOT EXISTS { (other)-[:INFORMED]->(:Learning) }
          WITH DISTINCT other ORDER BY other.createdAt DESC LIMIT $limit
          RETURN properties(other)
        } AS conflicts

@@ -1,5 +1,6 @@
-// The transactions that this user has open on this database.
-// params:
+// The transactions that this user has open for less than so many seconds. An older one is not the service's.
+// params: seconds
 CYPHER 25
-SHOW TRANSACTIONS YIELD transactionId AS id
+SHOW TRANSACTIONS YIELD transactionId AS id, elapsedTime
+WHERE elapsedTime.seconds < $seconds
 RETURN id

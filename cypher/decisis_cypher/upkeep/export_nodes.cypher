@@ -5,6 +5,7 @@
 CYPHER 25
 CALL () {
   MATCH (node:Node {tenant: $tenant}) USING INDEX node:Node(tenant, id) WHERE node.id > $after
+    AND coalesce(node.recordedAt <= $asOf, true)
   WITH node ORDER BY node.tenant, node.id LIMIT $nodes
   SET node.lock = true
   REMOVE node.lock

@@ -1,8 +1,8 @@
-// Holds off erasures for a time, and clears away the leases of earlier days. The caller holds the guard of search.
+// Holds off erasures for a time, and clears away old leases. The caller holds the guard of search.
 // params: tenant, lease, counts, seconds
 CYPHER 25
 CALL () {
-  MATCH (old:DecisisGuard {tenant: $tenant}) WHERE old.name STARTS WITH 'export:' AND old.until < datetime() - duration('P1D')
+  MATCH (old:DecisisGuard {tenant: $tenant}) WHERE old.name STARTS WITH 'export:' AND old.until < datetime() - duration('PT1H')
   DELETE old
 }
 MATCH (guard:DecisisGuard {tenant: $tenant, name: 'search'})

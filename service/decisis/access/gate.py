@@ -78,14 +78,17 @@ class Gate:
             admitted = Pass(key.tenant, key.role, key)
         elif self.needs_keys or (secret or "").startswith("dk_"):
             raise Unauthorized(
-                "This key is not known here, or has been revoked. Set DECISIS_API_KEY to another."
+                "This key is not known here, or was revoked. Change DECISIS_API_KEY; the owner can unset it."
                 if secret
                 else "This service needs a key. Set DECISIS_API_KEY, or send it as X-Api-Key or as a bearer token."
             )
         else:
             admitted = Pass(DEFAULT_TENANT)
         if tenant not in (None, admitted.tenant):
-            raise Forbidden("Only the owner of the service's machine can act in another tenant, or make one.")
+            raise Forbidden(
+                "Only the owner of the service's machine can act in another tenant, or make one. "
+                "If that is you, unset DECISIS_API_KEY."
+            )
         return admitted
 
     async def open(self) -> None:

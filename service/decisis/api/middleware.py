@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+_ADDRESS = re.compile(r"[\d.]+|\[[\da-f:]+\]")
 _PORT = re.compile(r":\d+$")
 
 
@@ -24,7 +25,9 @@ class OwnSiteOnly:
 
     def _refusal(self, headers: Headers, path: str) -> JSONResponse | None:
         host = headers.get("host", "").lower()
-        if _PORT.sub("", host) not in self.hosts and "*" not in self.hosts:
+        # An orchestrator probes by address, and a page that names an address is another site's anyway.
+        is_probe = path in ("/healthz", "/readyz") and _ADDRESS.fullmatch(_PORT.sub("", host))
+        if _PORT.sub("", host) not in self.hosts and "*" not in self.hosts and not is_probe:
             return _forbidden(
                 path, 400, "This service does not answer to that Host. Add the name to DECISIS_ALLOWED_HOSTS."
             )

@@ -1,5 +1,6 @@
 """export and restore."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,8 +50,9 @@ def export(
                     break
                 report(Step(f"Exporting ({counts.total():,} records)"))
             # A misspelt name must not replace a backup with an empty one.
-            if not counts and (workspace or (tenant and tenant not in known["tenants"])):
-                raise NotFound(f"{workspace or tenant} holds nothing, so no file was written. Check the name.")
+            if not counts and (workspace or tenant or file.exists()):
+                named = workspace or facts["tenant"]
+                raise NotFound(f"{named} holds nothing, so no file was written. Check the name, and DECISIS_HOME.")
 
         write_export(file, {"tenant": facts["tenant"], "workspace": workspace}, records())
     if as_json:
@@ -91,8 +93,10 @@ def restore(
                 done.update(records=len(batch), added=answer["added"], deleted=answer["deleted"])
                 progress(stage, done["records"], export.count)
         # What a node derived from an edge to another workspace no longer holds.
-        if export.head.get("workspace"):
-            check_tenant(connection, progress, repair=True)
+        workspace = export.head.get("workspace")
+        mended = check_tenant(connection, progress, repair=True, workspace=workspace)[1] if workspace else []
+        for problem in mended[:20]:
+            print(plain(f"Without its edges to other workspaces, {problem['id']} has changed."), file=sys.stderr)
         most = 0
         while waiting := _unindexed(connection):
             progress("Indexing", (most := max(most, waiting)) - waiting, most)
@@ -101,6 +105,7 @@ def restore(
     if as_json:
         return print_json({"tenant": into, "records": export.count, "added": done["added"], "deleted": done["deleted"]})
     left_out = f" Left out, because they have been deleted here: {done['deleted']:,}." if done["deleted"] else ""
+    print("An export holds no keys. If this is a new home that others can reach, make one now.", file=sys.stderr)
     return print(
         plain(f"Restored {export.count:,} records into tenant {into}; {done['added']:,} nodes were new.{left_out}")
     )

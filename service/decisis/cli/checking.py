@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 _PAGE = "checked next problems { id message repairable }"
 _CHECK = f"query($after: String) {{ page: storeCheck(after: $after) {{ {_PAGE} }} }}"
-_REPAIR = f"mutation($after: String) {{ storeRepair(after: $after) {{ page {{ {_PAGE} }} {USER_ERRORS} }} }}"
+_REPAIR = f"""mutation($after: String, $workspace: String) {{
+  storeRepair(after: $after, workspace: $workspace) {{ page {{ {_PAGE} }} {USER_ERRORS} }}
+}}"""
 _SHOWN = 100
 
 
@@ -55,12 +57,14 @@ def check(
         raise Exit(1)
 
 
-def check_tenant(connection: "Connection", progress: Progress, *, repair: bool) -> tuple[int, list[dict[str, Any]]]:
+def check_tenant(
+    connection: "Connection", progress: Progress, *, repair: bool, workspace: str | None = None
+) -> tuple[int, list[dict[str, Any]]]:
     """The number of nodes, and their problems."""
     total = sum(row["count"] for row in connection.execute("{ status { counts { count } } }")["status"]["counts"])
     checked, problems, after = 0, [], None
     while True:
-        answer = connection.execute(_REPAIR if repair else _CHECK, after=after)
+        answer = connection.execute(_REPAIR if repair else _CHECK, after=after, workspace=workspace)
         page = answer.get("storeRepair", answer)["page"]
         checked, after = checked + page["checked"], page["next"]
         problems += page["problems"]

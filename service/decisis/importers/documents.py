@@ -31,6 +31,8 @@ class Document:
     name: str
     value: Any = None
     lines: dict[tuple[str, ...], int] = field(default_factory=dict)
+    loose: set[Place] = field(default_factory=set)
+    """Where text with a space or a comma has no quotes, and so may have been meant as several values."""
 
     def fault(self, place: Any, message: str) -> Invalid:
         """At the line of that place, or of the nearest that holds it."""
@@ -101,6 +103,10 @@ class _Reader:
         if event.tag is not None:
             raise self._fault(place, f"has the YAML tag {event.tag}. Put text that begins with ! in quotes")
         if isinstance(event, yaml.ScalarEvent):
+            if not event.style and re.search(r"[\s,]", event.value):
+                self._document.loose.add(place)
+                if event.start_mark.line != event.end_mark.line and re.search(r" -( |$)", event.value):  # type: ignore[union-attr]
+                    raise self._fault(place, "runs on into the next line. Indent the items of a list alike")
             return self._text(event, place) if event.style else self._plain(event.value, place)
         if isinstance(event, yaml.SequenceStartEvent):
             return [

@@ -70,6 +70,13 @@ def read_rules_file(path: Path) -> RulesFile:
     if not isinstance(top.get("workspace", ""), str):
         faults.append(document.fault(["workspace"], "workspace must be text; put it in quotes."))
     rules = [_rule(document, ["rules", index], rule, faults) for index, rule in enumerate(top["rules"])]
+    faults += [
+        document.fault(
+            place, f"{spell(place)} reads as one tool. Give each an item of its own, or put the name in quotes."
+        )
+        for place in sorted(document.loose, key=str)
+        if place[3:4] == ("tool",) and str(place[2]).lower() == "then"
+    ]
     if faults:
         raise _together(faults[:50])
     return RulesFile(document, top.get("workspace"), rules)

@@ -18,6 +18,7 @@ from decisis.learnings.neighbours import Surroundings, surroundings_of
 from decisis.search.engine import SHORT_BACKLOG_SECONDS, SearchEngine
 from decisis.settings import Settings
 from decisis.store import NO_TENANT, Database
+from decisis.vocabulary import Status
 
 logger = logging.getLogger(__name__)
 
@@ -151,8 +152,8 @@ class Consolidator:
             await change.lock([note.id])
             if not await change.transaction.write("learnings/take_note", id=note.id, worker=self._name, now=change.now):
                 raise _Overtaken
-            if around is not None:
-                await fold(change, note, around.neighbours)
+            if note.status in (Status.ACTIVE, Status.COMPLETED) and self._failures.get(key, 0) <= _TRIES:
+                await fold(change, note, around.neighbours if around else [])
 
         try:
             if self._failures.get(key, 0) < _TRIES:
@@ -165,7 +166,8 @@ class Consolidator:
         except Exception:
             self._failures[key] = self._failures.get(key, 0) + 1
             raise
-        self._failures.pop(key, None)
+        if self._failures.pop(key, 0) >= _TRIES:
+            logger.error("The note %r could not be compared with others, and stays alone.", note.id)
         return True
 
 

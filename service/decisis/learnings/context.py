@@ -69,8 +69,11 @@ class Advisor:
         (learnings, notes), weights = await asyncio.gather(
             self._search.search_each(database, asked.topic, filters, pool), self.weights(database)
         )
-        rows = await database.read("learnings/places", ids=[match.node.id for match in notes.matches], limit=_CONFLICTS)
-        places = {row["id"]: row for row in rows}
+        places = await _places_of(database, notes.matches)
+        # The many notes of one learning may have taken the room of the lone ones.
+        if len(places) == pool < SEARCH_SIZE and sum(not place["learning"] for place in places.values()) < asked.first:
+            [notes] = await self._search.search_each(database, asked.topic, filters[1:], SEARCH_SIZE)
+            places = await _places_of(database, notes.matches)
         found = _gathered(learnings.matches, notes.matches, places, asked.min_confidence)
 
         now, votes = datetime.now(UTC), await votes_on(database, found, notes.model)
@@ -99,6 +102,11 @@ class Advisor:
             weights = await asyncio.to_thread(ranking.trained_weights, examples)
             self._weights[database.tenant] = row["latestAt"], weights
         return weights
+
+
+async def _places_of(database: Database, notes: list[Match]) -> dict[str, Any]:
+    rows = await database.read("learnings/places", ids=[match.node.id for match in notes], limit=_CONFLICTS)
+    return {row["id"]: row for row in rows}
 
 
 def _gathered(

@@ -3,12 +3,12 @@
 from decisis.errors import Invalid
 from decisis.graph.change import Change, in_one_change
 from decisis.graph.model import Node
-from decisis.graph.reading import nodes_by_id
+from decisis.graph.reading import neighbours, nodes_by_id
 from decisis.graph.remove import erase, in_one_erasure
 from decisis.learnings.evidence import locked_learnings, reweigh, sides_of
 from decisis.limits import Name, check
 from decisis.store import Database
-from decisis.vocabulary import EdgeType, Kind
+from decisis.vocabulary import Direction, EdgeType, Kind
 
 
 async def interrupt_consolidation(change: Change) -> int:
@@ -24,18 +24,35 @@ async def follow_up(change: Change, author: str | None = None) -> None:
         [row] = await change.transaction.read("learnings/disputed_by", ids=touched)
         await change.lock(row["ids"])
         await reweigh(change, [*touched, *row["ids"]], author)
+        await _reinstate(change, touched, author)
         await change.transaction.write("learnings/requeue", ids=list(change.locked))
 
 
-async def follow_up_on(database: Database, nodes: list[Node], author: str | None) -> None:
-    """After a supersession, which is a statement of its own."""
+async def follow_up_on_status(change: Change, id: str, author: str | None) -> None:
+    """A note that has been rejected or superseded no longer counts for a learning."""
+    [row] = await change.transaction.read("learnings/resting_on", id=id)
+    await change.lock([id, *row["ids"]])
+    await follow_up(change, author)
 
-    async def work(change: Change) -> None:
-        await change.lock(ids)
-        await follow_up(change, author)
 
-    if ids := [node.id for node in nodes if node.kind is Kind.LEARNING]:
-        await in_one_change(database, work)
+async def follow_up_on_supersession(database: Database, old: Node, author: str | None) -> None:
+    """A supersession is a statement of its own, so this is a second change."""
+    if old.kind is Kind.LEARNING or old.note_type is not None:
+        await in_one_change(database, lambda change: follow_up_on_status(change, old.id, author))
+
+
+async def _reinstate(change: Change, ids: list[str], author: str | None) -> None:
+    """A learning that has lost all its notes gives way to those that it replaced."""
+    empty = [node for node in (await nodes_by_id(change.transaction, ids)).values() if node.evidence_count == 0]
+    for node, replaced in zip(
+        empty, await neighbours(change.transaction, empty, Direction.OUTGOING, [EdgeType.SUPERSEDES]), strict=True
+    ):
+        for old in replaced:
+            await change.transaction.lock_guard("supersession")
+            await change.lock([old.id])
+            await change.unlink(node.id, EdgeType.SUPERSEDES, old.id, author)
+            await change.settle([old.id], author)
+            await reweigh(change, [old.id], author)
 
 
 async def detach(database: Database, learning: str, note: str, author: str | None) -> Node:

@@ -86,6 +86,11 @@ class Entailment:
             if not answer:
                 raise SetupError(f"The entailment model stopped: {self._last_words()}")
             return [Reading(**reading) for reading in json.loads(answer)]
+        except (TimeoutError, OSError) as error:
+            await self.close()
+            raise SetupError(
+                f"The entailment model does not answer ({type(error).__name__}). It is tried again."
+            ) from None
         except BaseException:
             # An answer that nobody waits for any more would be taken for that of the next question.
             await self.close()

@@ -108,7 +108,7 @@ async def _write(change: Change, new: Sequence[NewNode], edges: Sequence[NewEdge
 
 
 async def _overturn(change: Change, id: str, rivals: set[str], note: Node) -> list[Sides]:
-    """The learning supersedes each older one that its notes contradict and outweigh. Returns the others."""
+    """The learning supersedes each one that its notes contradict and outweigh. Returns the others."""
     if not rivals:
         return []
     await change.lock(rivals)
@@ -126,7 +126,10 @@ async def _overturn(change: Change, id: str, rivals: set[str], note: Node) -> li
 def _outweighs(new: Sides, old: Sides) -> bool:
     objections = {note.id for note in old.opposing}
     objecting = [note for note in new.supporting if note.id in objections]
+    if new.learning.created_at < old.learning.created_at:
+        # The older of two has to win anew, or one more note for it would end every dispute.
+        objecting = [note for note in objecting if all(noted_at(note) > noted_at(other) for other in old.supporting)]
     if old.learning.status is not Status.ACTIVE or len(objecting) < NOTES_TO_OVERTURN:
         return False
     at = max(map(noted_at, [*objecting, *old.supporting]))
-    return new.learning.created_at >= old.learning.created_at and weight(objecting, at) > weight(old.supporting, at)
+    return weight(objecting, at) > weight(old.supporting, at)

@@ -42,7 +42,7 @@ async def surroundings_of(
         "learnings/neighbours", id=note.id, generation=generation.number, pool=_POOL, limit=_POOL
     )
     closeness = {found["node"]["id"]: generation.calibration.closeness(found["cosine"]) for found in row["neighbours"]}
-    nodes = [node for found in row["neighbours"] if _comparable(note, node := Node(found["node"]))]
+    nodes = [node for found in row["neighbours"] if _comparable(note, node := Node(found["node"]), found["objects"])]
     floor = max(_FLOOR, min(_ALWAYS, closeness[nodes[0].id] - _BEHIND)) if nodes else _FLOOR
     near = [node for node in nodes if closeness[node.id] >= floor]
 
@@ -61,12 +61,15 @@ def _claim(node: Node) -> str:
     return text_of(node).removeprefix(opening)
 
 
-def _comparable(one: Node, other: Node) -> bool:
-    """That a task went well, or partly, teaches nothing, unless the same task has failed."""
+def _comparable(one: Node, other: Node, other_objects: bool) -> bool:
+    """A task is compared only with tasks: its words read like advice to do what failed.
+
+    That a task went well, or partly, teaches nothing, unless the same task has failed.
+    """
     outcomes = {one.task_outcome, other.task_outcome}
-    if other.kind is Kind.LEARNING and outcomes == {TaskOutcome.SUCCESS}:
-        return True
-    return outcomes <= {None, TaskOutcome.FAILED} or outcomes == {TaskOutcome.FAILED, TaskOutcome.SUCCESS}
+    if outcomes == {TaskOutcome.SUCCESS}:
+        return other.kind is Kind.LEARNING or other_objects
+    return outcomes in ({None}, {TaskOutcome.FAILED}, {TaskOutcome.FAILED, TaskOutcome.SUCCESS})
 
 
 def _with_outcomes(verdict: Verdict, one: Node, other: Node) -> Verdict:

@@ -17,7 +17,26 @@ _NEGATION = re.compile(r"\b(?:not|no|never|none|nothing|without|cannot|neither|n
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _QUANTITY = re.compile(r"(\d+(?:[.,]\d+)*) ?([a-z%]+)?")
 _PATH = re.compile(r"(?<![\w./@-])(?:(?:[\w.@-]*/)+[\w.@-]*\w|[\w-]+(?:\.[\w-]+)*\.[A-Za-z]\w{0,5}\b|(?:[\w.@-]+/)+)")
-_FILE = re.compile(r"\w\.[A-Za-z]\w{0,5}$|/.*/")
+# Not a host, a library such as Vue.js, or two words with a slash between them.
+_FILE = re.compile(
+    r"(?!.*\.(?:com|org|net|io|dev)$|[A-Z][a-z]+\.js$)"
+    r"(?:.*\w\.[A-Za-z]\w{0,5}$|.*/.*/|(?:src|lib|apps?|packages|services|tests?|docs|cmd|internal|pkg)/)"
+)
+_UNITS = (
+    {
+        "ms": "ms",
+        "mil": "ms",
+        "s": "s",
+        "sec": "s",
+        "min": "min",
+        "h": "h",
+        "hou": "h",
+        "day": "d",
+        "wee": "w",
+        "mon": "mo",
+    },
+    {"kb": "k", "kib": "k", "mb": "m", "mib": "m", "gb": "g", "gib": "g", "tb": "t"},
+)
 _CASE = re.compile(
     r"""
       \b(?!(?:SHA|UTF|AES|RSA|ISO|TLS|HTTP|GPT)-)[A-Z][A-Z0-9]{1,9}-\d[\d-]*            # a ticket
@@ -26,7 +45,8 @@ _CASE = re.compile(
     | \b[A-Za-z]{2,10}_[A-Za-z]*\d\w*                                                   # cust_4411
     | [\w.+-]+@[\w-]+\.[\w.]*\w
     | (?<![\w-])(?i:customer|client|tenant|account|user|ticket|issue|order|invoice|incident|PR|bug)
-      \ (?:[A-Za-z_-]*\d[\w-]*|[A-Z][a-z]+)\b(?!\ ?(?:%|ms|sec|min|hour|day|times))    # customer Acme
+      \ (?:[A-Za-z_-]*\d[\w-]*|(?!IDs?\b|API\b|UI\b)[A-Z]\w+(?:\ [A-Z]\w+)?)\b          # customer Acme
+      (?!\ ?(?:%|ms|sec|min|hour|day|times))
     """,
     re.VERBOSE,
 )
@@ -50,11 +70,18 @@ def concern_other_cases(one: str, other: str) -> bool:
 
 
 def differ_in_a_detail(one: str, other: str) -> bool:
-    """In a name from code, or in an amount of one unit. A model overlooks these, and they rule out a merge."""
+    """In a name from code, or in an amount or its unit. A model overlooks these, and they rule out a merge."""
     ours, theirs = ({name.lower() for name in identifiers(text)} for text in (one, other))
     if _each_has_its_own(ours, theirs, one, other):
         return True
     our_amounts, their_amounts = _amounts(one), _amounts(other)
+    for units in _UNITS:
+        mine, yours = (
+            {(number, units[unit]) for unit in units.keys() & amounts.keys() for number in amounts[unit]}
+            for amounts in (our_amounts, their_amounts)
+        )
+        if {number for number, _ in mine - yours} & {number for number, _ in yours - mine}:
+            return True
     return any(
         our_amounts[unit] - their_amounts[unit] and their_amounts[unit] - our_amounts[unit]
         for unit in our_amounts.keys() & their_amounts.keys()
@@ -124,8 +151,8 @@ def _has_other_subject(one: str, other: str) -> bool:
 
 
 def _cases(text: str) -> set[str]:
-    named = (case.rpartition(" ")[2] for case in _CASE.findall(text))
-    return {name.lower().lstrip("#") for name in (*named, *filter(_FILE.search, paths_in(text)))}
+    named = (case.partition(" ")[2] or case for case in _CASE.findall(text))
+    return {name.lower().lstrip("#") for name in (*named, *filter(_FILE.match, paths_in(text)))}
 
 
 def _each_has_its_own(ours: set[str], theirs: set[str], one: str, other: str) -> bool:
@@ -139,5 +166,7 @@ def _amounts(text: str) -> dict[str, set[str]]:
     """By the word that follows each."""
     found: dict[str, set[str]] = {}
     for number, unit in _QUANTITY.findall(text.lower()):
-        found.setdefault("" if unit in _SMALL_WORDS else unit[:3], set()).add(number.replace(",", "").lstrip("0"))
+        found.setdefault("" if unit in _SMALL_WORDS - {"s"} else unit[:3], set()).add(
+            number.replace(",", "").lstrip("0")
+        )
     return found

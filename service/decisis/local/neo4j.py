@@ -28,9 +28,14 @@ PING = resources.files("decisis_cypher").joinpath("local/ping.cypher").read_text
 PORT_RETRIES = 3
 SLOW_START_SECONDS = 30
 LONGEST_PAUSE_SECONDS = 60
+LOOK_SECONDS = 5
 
 
 class _PortTaken(SetupError):
+    pass
+
+
+class _Broken(SetupError):
     pass
 
 
@@ -76,8 +81,12 @@ class LocalNeo4j:
         pause = 0
         while True:
             began = time.monotonic()
+            looked = began
             while not self._wanted or self._jvm is None or self._jvm.is_alive():
                 await asyncio.sleep(0.25)
+                if time.monotonic() - looked > LOOK_SECONDS:
+                    await self._end_if_broken()
+                    looked = time.monotonic()
             if time.monotonic() - began > LONGEST_PAUSE_SECONDS:
                 pause = 0
             logger.warning("Neo4j is down (%s). Starting it again in %d s.", self._jvm.cause_of_exit(), pause)
@@ -90,6 +99,17 @@ class LocalNeo4j:
         self._wanted = False
         if self._jvm is not None:
             await self._jvm.stop()
+
+    async def _end_if_broken(self) -> None:
+        """After a failed write, as on a full disk, Neo4j lives on and refuses everything until it is started again."""
+        try:
+            await asyncio.wait_for(self._answers(), LOOK_SECONDS)
+        except _Broken:
+            if self._wanted and self._jvm is not None:
+                logger.error("Neo4j has given up on its database. Is the disk that holds %s full?", self._folder)
+                self._jvm.kill()
+        except (SetupError, TimeoutError):
+            pass
 
     async def _restart(self) -> None:
         def report(step: Step) -> None:
@@ -114,7 +134,7 @@ class LocalNeo4j:
                 first_start.begin(self._folder, self.password)
             write_config(self._folder, self._ports, self._settings)
             report(Step("Starting Neo4j for the first time" if is_first else "Starting Neo4j"))
-            self._jvm = jvm = Jvm(self._folder, jars, self._settings.neo4j_heap)
+            self._jvm = jvm = Jvm(self._folder, jars, self._settings.neo4j_heap, self._settings.neo4j_java_options)
         except OSError as error:
             raise SetupError(
                 f"Cannot start Neo4j in {self._folder}: {error}. Check its permissions and free space."
@@ -157,7 +177,8 @@ class LocalNeo4j:
             ) from None
         except Neo4jError as error:
             # Neo4j opens its databases before it says that it has started, so waiting would not help.
-            raise SetupError(
+            is_for_good = (error.code or "").endswith((".TransactionStartFailed", ".DatabaseUnavailable"))
+            raise (_Broken if is_for_good else SetupError)(
                 f"Neo4j started, but cannot open its database ({error.code}). "
                 f"The reason is in {self._folder / 'logs' / 'debug.log'}."
             ) from None

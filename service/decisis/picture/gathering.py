@@ -96,15 +96,26 @@ async def gather(send: Send, centre: Node, depth: int, as_of: str | None = None)
 
 
 async def _edges_of(send: Send, ids: list[str], first: int, as_of: str | None) -> dict[str, Any]:
+    """Citations are read apart, so that however many there are, they hide no other edge."""
+    telling = ", ".join(type for type in EDGE_VERBS if type != "INFORMED")
     declared = "".join(f", $id{index}: ID!" for index in range(len(ids)))
     fields = " ".join(f"n{index}: node(id: $id{index}, asOf: $asOf) {{ ...linked }}" for index in range(len(ids)))
     query = f"""query($asOf: DateTime, $first: Int!{declared}) {{ {fields} }} {_BRIEF}
+    fragment page on EdgePage {{ edges {{ type from {{ ...brief }} to {{ ...brief }} }} pageInfo {{ hasNextPage }} }}
     fragment linked on Node {{
-      edges(first: $first) {{ edges {{ type from {{ ...brief }} to {{ ...brief }} }} pageInfo {{ hasNextPage }} }}
+      telling: edges(first: $first, types: [{telling}]) {{ ...page }}
+      evidence: edges(first: $first, types: [INFORMED], direction: INCOMING) {{ ...page }}
+      citations: edges(first: $first, types: [INFORMED], direction: OUTGOING) {{ ...page }}
     }}"""
     answer = await send(query, asOf=as_of, first=first, **{f"id{index}": id for index, id in enumerate(ids)})
-    gone = {"edges": {"edges": [], "pageInfo": {"hasNextPage": False}}}
-    return {id: (answer[f"n{index}"] or gone)["edges"] for index, id in enumerate(ids)}
+    pages = {id: (answer[f"n{index}"] or {}).values() for index, id in enumerate(ids)}
+    return {
+        id: {
+            "edges": [edge for page in found for edge in page["edges"]],
+            "has_more": any(page["pageInfo"]["hasNextPage"] for page in found),
+        }
+        for id, found in pages.items()
+    }
 
 
 def _link(edge: Mapping[str, Any]) -> Link:
@@ -130,5 +141,5 @@ def _add_layer(picture: Picture, pages: Mapping[str, Any], layer: int) -> list[s
         picture.nodes[id], picture.layers[id] = found[id][0], layer
         picture.links.append(found[id][1])
     for of, count in Counter(found[id][2] for id in ranked[len(kept) :]).items():
-        picture.folds.append(Fold(of, layer, count, pages[of]["pageInfo"]["hasNextPage"]))
+        picture.folds.append(Fold(of, layer, count, pages[of]["has_more"]))
     return [id for id, at in picture.layers.items() if at == layer] if kept is ranked else []

@@ -133,7 +133,13 @@ async def _matches(
 ) -> list[Match]:
     voters = [voter.candidate for voter in best_direct(question, candidates.found)]
     voter_ids = [voter.id for voter in voters]
-    await candidates.add({id for voter in voters for id in voter.rests_on})
+    # The evidence seldom changes who is listed, so the likely ones are read meanwhile.
+    likely = [ranked.candidate.id for ranked in rank(question, candidates.found, voter_ids) if ranked.is_match][
+        : first + 2
+    ]
+    nodes, _ = await asyncio.gather(
+        nodes_by_id(database, likely), candidates.add({id for voter in voters for id in voter.rests_on})
+    )
     ranking = rank(question, candidates.found, voter_ids)
     best = [ranked.candidate for ranked in ranking if ranked.is_match][:first]
 
@@ -145,7 +151,7 @@ async def _matches(
         ranking = rank(question, candidates.found, voter_ids)
 
     listed = _with_successors(question, ranking, current)[:first]
-    nodes = await nodes_by_id(database, [ranked.candidate.id for ranked in listed])
+    nodes |= await nodes_by_id(database, {ranked.candidate.id for ranked in listed} - nodes.keys())
     replaces = defaultdict(list)
     for id, successors in current.items():
         for successor in successors:

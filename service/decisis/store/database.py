@@ -145,5 +145,7 @@ def _is_outage(error: Neo4jError | DriverError, code: str) -> bool:
     return (
         error.is_retryable()
         or isinstance(error, IncompleteCommit | neo4j.exceptions.ConnectionAcquisitionTimeoutError)
-        or code.endswith((".Terminated", ".LockClientStopped", ".DatabaseNotFound", ".TransactionCommitFailed"))
+        or code.endswith((".Terminated", ".LockClientStopped", ".DatabaseNotFound"))
+        # It could not begin, log or commit, as on a full disk.
+        or code.startswith("Neo.DatabaseError.Transaction.")
     )

@@ -1,8 +1,9 @@
 """select_tool and tool_feedback."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from decisis.asking import CHOICE, USER_ERRORS, without_blanks
 from decisis.ids import new_id
@@ -16,9 +17,18 @@ _SELECT = f"""mutation($input: ToolSelectInput!) {{
 _FEEDBACK = f"mutation($input: ToolFeedbackInput!) {{ toolFeedback(input: $input) {{ ruleIds {USER_ERRORS} }} }}"
 
 
+def _one_name_at_most(value: Any) -> Any:
+    """Taken for one name, "bash, curl" would get past a rule that denies bash."""
+    if isinstance(value, str) and not re.match(r'\s*\[\s*"', value) and re.search(r"[,;\[\s]", value.strip()):
+        raise ValueError('must be a JSON list, such as ["bash", "curl"]')
+    return value
+
+
 class SelectTool(Parameters):
     context: Object[dict[str, Any]] = Field(description='Your situation, such as {"intent": "deploy"}')
-    candidates: Texts = Field(description="The names of the tools you could call")
+    candidates: Annotated[Texts, BeforeValidator(_one_name_at_most)] = Field(
+        description="The names of the tools you could call"
+    )
     run_id: str | None = Field(None, description="The same for all steps of one task")
     strict: bool = Field(True, description="False drops allow lists that leave nothing; denies always hold")
     workspace: Annotated[str | None, Field(description="Whose rules. Default: the configured one")] = None

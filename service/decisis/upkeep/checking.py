@@ -1,5 +1,6 @@
 """Verifies a tenant's store page by page, since people edit in Neo4j Browser, and derives again what can be."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,17 +12,28 @@ from decisis.graph.model import Node, Stored
 from decisis.graph.paging import decode_cursor, encode_cursor
 from decisis.graph.reading import edge_types
 from decisis.learnings.evidence import reweigh, sides_of, standing
-from decisis.policy.editing import next_version
 from decisis.policy.rule import STATUSES, Rule
 from decisis.search import entries
 from decisis.search.generation import Generations
 from decisis.search.terms import opaque
 from decisis.store import NO_TENANT, Database
-from decisis.vocabulary import Kind
+from decisis.vocabulary import Kind, Result
 
 NODES = 500
 _REQUIRED = ("kind", "label", "status", "workspace", "revision", "createdAt", "recordedAt", "updatedAt")
-_TEXTS = ("label", "workspace", "content", "context", "rationale", "action", "query", "domain", "author")
+_TEXTS: tuple[str, ...] = (
+    "label",
+    "workspace",
+    "content",
+    "context",
+    "rationale",
+    "action",
+    "query",
+    "domain",
+    "author",
+)
+_TEXTS += ("policyApplied", "exceptionType", "area", "expected", "actual", "impact")
+_RANGES = {"revision": (1, 2**31), "confidence": (0, 1), "relevance": (0, 1), "importance": (1, 10)}
 _AUTHOR = "decisis check"
 
 
@@ -44,7 +56,12 @@ async def tenants(database: Database) -> list[str]:
 
 
 async def check_page(
-    database: Database, generations: Generations, after: str | None, *, repair: bool = False
+    database: Database,
+    generations: Generations,
+    after: str | None,
+    *,
+    repair: bool = False,
+    workspace: str | None = None,
 ) -> CheckPage:
     """The nodes are locked while they are read, so a write that is under way is not taken for damage."""
     [start] = decode_cursor(after, str) or [""]
@@ -64,6 +81,8 @@ async def check_page(
         sound, stale = {}, list(window["orphans"])
         for row in rows:
             node = Node(row["node"])
+            if workspace not in (None, node.workspace):
+                continue
             if damage := list(_damage(node, row["labels"])):
                 problems += [Problem(node.id, text) for text in damage]
                 continue
@@ -79,12 +98,12 @@ async def check_page(
             for id, names in wrong.items()
         ]
         if repair:
-            await _repair(
-                change, [sound[id] for id in wrong], [node for node in sound.values() if node.kind is Kind.RULE]
-            )
+            await _repair(change, [sound[id] for id in wrong])
             await transaction.write("upkeep/drop_entries", ids=stale, now=change.now)
         return CheckPage(len(rows), problems, window["last"] and encode_cursor([window["last"]]))
 
+    if repair and after is None:
+        await database.write("upkeep/renew_rules")
     return await in_one_change(database, work)
 
 
@@ -95,7 +114,12 @@ def _damage(node: Node, labels: list[str]) -> Iterator[str]:
         return
     unreadable = [name for name in _TEXTS if not isinstance(node.properties.get(name, ""), str)]
     unreadable += [name for name in ("tags", "participants") if not _is_texts(node.properties.get(name, []))]
-    unreadable += ["revision"] * (not isinstance(node.revision, int))
+    unreadable += [
+        name for name in ("isException", "setsPrecedent") if not isinstance(node.properties.get(name, False), bool)
+    ]
+    for name, (low, high) in _RANGES.items():
+        if type(value := node.properties.get(name, low)) not in (int, float) or not low <= value <= high:
+            unreadable.append(name)
     for attribute, stored in vars(Node).items():
         try:
             isinstance(stored, Stored) and getattr(node, attribute)
@@ -145,22 +169,22 @@ async def _wrongly_derived(change: Change, nodes: dict[str, Node]) -> dict[str, 
     wanted: dict[str, dict[str, Any]] = {}
     for row in await change.transaction.read("graph/derived_facts", ids=list(nodes)):
         node = nodes[row["node"]["id"]]
-        wanted[node.id] = derived(node, row["successors"], row["result"])
+        # What would be derived from a damaged node is left until that has been put right.
+        is_sound = row["result"] in (None, *Result)
+        wanted[node.id] = derived(node, row["successors"], row["result"]) if is_sound else {}
         if node.kind is Kind.RULE:
             wanted[node.id]["status"] = STATUSES[node.state].value
     for id, sides in (
         await sides_of(change.transaction, (id for id, node in nodes.items() if node.kind is Kind.LEARNING))
     ).items():
-        weighed = standing(sides.supporting, sides.opposing, sides.evidence_count)
-        wanted[id] |= {name: weighed[name] for name in ("confidence", "evidenceCount", "disputed")}
+        with contextlib.suppress(ValueError, TypeError, AttributeError):
+            weighed = standing(sides.supporting, sides.opposing, sides.evidence_count)
+            wanted[id] |= {name: weighed[name] for name in ("confidence", "evidenceCount", "disputed")}
     return {id: names for id, fields in wanted.items() if (names := list(differences(nodes[id], fields)))}
 
 
-async def _repair(change: Change, wrong: list[Node], rules: list[Node]) -> None:
+async def _repair(change: Change, wrong: list[Node]) -> None:
     await change.settle([node.id for node in wrong], _AUTHOR)
     await reweigh(change, [node.id for node in wrong], _AUTHOR)
     if statuses := {node.id: {"status": STATUSES[node.state].value} for node in wrong if node.kind is Kind.RULE}:
         await change.revise(statuses, _AUTHOR)
-    # An edit in Neo4j moves no version, so every process is made to read its rules again.
-    for workspace in sorted({rule.workspace for rule in rules}):
-        await next_version(change, workspace, starts_over=True)

@@ -13,20 +13,20 @@ from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from decisis.errors import Conflict, Invalid
+from decisis.errors import Conflict, Invalid, TooLarge, Unavailable
 from decisis.graph.model import native_time
 from decisis.graph.paging import decode_cursor, encode_cursor
 from decisis.graph.reading import edge_types
 from decisis.limits import Name, check
 from decisis.store import Database, Transaction
-from decisis.upkeep.records import encoded
+from decisis.store.database import TRANSACTION_SECONDS
+from decisis.upkeep.records import encoded, read_record
 
 NODES = 200
-ROWS = 1_000
+ROWS = 500
 # If no page is asked for in this time, deletions go on.
 LEASE_SECONDS = 15
-# Our transactions end within 30 s, but one that is older than the instant and still open is seldom ours by now.
-_BARRIER_SECONDS = 20
+_BARRIER_SECONDS = 10
 
 Records = list[dict[str, Any]]
 
@@ -85,11 +85,10 @@ async def export_page(database: Database, workspace: str | None, after: str | No
     left_out = 0
     # A page goes on into the next part, so a small tenant takes one request and holds up no deletion afterwards.
     while True:
-        part, window = _PARTS[place.part], {"after": place.after, "nodes": NODES, "skip": place.skip, "limit": ROWS}
-        [page] = await database.write(part.query, workspace=workspace, asOf=place.as_of, **window, **part.parameters)
-        found = [record for row in page["rows"] if (record := part.record(row))]
+        page, limit = await _read(database, workspace, place)
+        found = [record for row in page["rows"] if (record := _PARTS[place.part].record(row))]
         records, left_out = records + found, left_out + len(page["rows"]) - len(found)
-        place = _after(place, page)
+        place = _after(place, page, limit)
         if place.after or place.skip or place.part == len(_PARTS):
             break
 
@@ -99,13 +98,41 @@ async def export_page(database: Database, workspace: str | None, after: str | No
         raise Conflict(
             "This export paused for so long that something was deleted meanwhile. Begin it again.", ["after"]
         )
+    _check_restorable(records)
     _as_at_the_instant(records, place.as_of, json.loads(renewed[0]["counts"]))
     return ExportPage(records, None if is_last else encode_cursor(astuple(place)), place.as_of, left_out)
 
 
-def _after(place: _Place, page: Any) -> _Place:
-    if len(page["rows"]) == ROWS:
-        return replace(place, skip=place.skip + ROWS)
+async def _read(database: Database, workspace: str | None, place: _Place) -> tuple[Any, int]:
+    """Fewer rows where they are too long for Neo4j's memory, and how many were asked for."""
+    part, limit = _PARTS[place.part], ROWS
+    while True:
+        window = {"after": place.after, "nodes": NODES, "skip": place.skip, "limit": limit}
+        try:
+            [page] = await database.write(
+                part.query, workspace=workspace, asOf=place.as_of, **window, **part.parameters
+            )
+            return page, limit
+        except TooLarge:
+            if not (limit := limit // 8):
+                raise
+
+
+def _check_restorable(records: Records) -> None:
+    """The time to learn that a backup is of no use is now."""
+    for record in records:
+        try:
+            read_record(record, 0)
+        except Invalid as fault:
+            id = record.get("to") or record.get("properties", record).get("id")
+            raise Invalid(
+                f"{id} is damaged, and could not be restored. Run `decisis check`, and put it right. {fault}"
+            ) from None
+
+
+def _after(place: _Place, page: Any, limit: int) -> _Place:
+    if len(page["rows"]) == limit:
+        return replace(place, skip=place.skip + limit)
     if page["last"] is not None:
         return replace(place, after=page["last"], skip=0)
     return _Place(place.lease, place.as_of, place.part + 1)
@@ -130,7 +157,7 @@ async def _begin(database: Database) -> _Place:
         return native_time(row["now"])
 
     as_of = await database.transact(work)
-    await _outlast(lambda: database.write("store/open_transactions"))
+    await _outlast(lambda: database.write("store/open_transactions", seconds=TRANSACTION_SECONDS + 1))
     return _Place(lease, as_of)
 
 
@@ -138,5 +165,7 @@ async def _outlast(open_transactions: Callable[[], Awaitable[list[Any]]]) -> Non
     """A transaction that is open now may yet commit something dated before the instant."""
     deadline = time.monotonic() + _BARRIER_SECONDS
     waiting = {row["id"] for row in await open_transactions()}
-    while (waiting := waiting & {row["id"] for row in await open_transactions()}) and time.monotonic() < deadline:
+    while waiting := waiting & {row["id"] for row in await open_transactions()}:
+        if time.monotonic() > deadline:
+            raise Unavailable("A long write is under way, which an export has to wait for. Try again shortly.")
         await asyncio.sleep(0.02)

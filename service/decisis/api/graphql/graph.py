@@ -19,7 +19,12 @@ from decisis.graph.reading import nodes_by_id
 from decisis.graph.remove import remove_edge
 from decisis.graph.supersede import supersede
 from decisis.graph.update import update_node
-from decisis.learnings.corrections import delete_with_its_words, follow_up, follow_up_on
+from decisis.learnings.corrections import (
+    delete_with_its_words,
+    follow_up,
+    follow_up_on_status,
+    follow_up_on_supersession,
+)
 from decisis.limits import GRAPH_EDGES, GRAPH_NODES, Name, check, check_count
 from decisis.vocabulary import Direction, EdgeType, Kind
 
@@ -147,13 +152,14 @@ class GraphMutations:
         payload = NodePayload()
         with payload.unless_refused():
             asked = inputs.NodeChanges.parse(given(changes), "changes")
+            then = partial(follow_up_on_status, id=id, author=author) if "status" in asked.model_fields_set else None
             payload.node = await update_node(
                 info.context.database,
                 id,
                 asked,
                 if_revision=if_revision,
                 author=author,
-                then=partial(follow_up, author=author),
+                then=then,
             )
         return payload
 
@@ -182,7 +188,7 @@ class GraphMutations:
             payload.old, payload.new = await supersede(
                 info.context.database, old, new, reason=rationale, split=split, author=author
             )
-            await follow_up_on(info.context.database, [payload.old], author)
+            await follow_up_on_supersession(info.context.database, payload.old, author)
         return payload
 
     @strawberry.mutation(description="Link two nodes. Adding an edge that is there succeeds, and changes nothing.")

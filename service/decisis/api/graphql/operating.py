@@ -126,8 +126,12 @@ class OperatingMutations:
         return payload
 
     @strawberry.mutation(description="As storeCheck, and derive again what can be.")
-    async def store_repair(self, info: Info, after: Cursor = None) -> RepairPayload:
+    async def store_repair(
+        self, info: Info, after: Cursor = None, workspace: Annotated[str | None, about("By default, all.")] = None
+    ) -> RepairPayload:
         payload, generations = RepairPayload(), info.context.services.search.generations
         with payload.unless_refused():
-            payload.page = await checking.check_page(info.context.database, generations, after, repair=True)
+            payload.page = await checking.check_page(
+                info.context.database, generations, after, repair=True, workspace=workspace
+            )
         return payload
