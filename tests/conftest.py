@@ -6,11 +6,12 @@ import tempfile
 import uuid
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from decisis.local import LocalNeo4j
-from decisis.local.config import PRIVACY_SETTINGS
+from decisis.local.config import PRIVACY_SETTINGS, STORE_SETTINGS
 from decisis.server.parts import open_services
 from decisis.settings import Settings
 from tests.support import Api
@@ -61,7 +62,9 @@ async def neo4j_settings(tmp_path_factory):
             yield Settings(home=home, neo4j_uri=container.get_connection_url(), neo4j_password=password)
     else:
         neo4j = LocalNeo4j(home / "neo4j", Settings(), report=lambda step: None)
-        await neo4j.start()
+        # The tests fill and empty it all the time, and planning every query anew each time would double their time.
+        with patch.dict(STORE_SETTINGS, {"dbms.cypher.min_replan_interval": "2h"}):
+            await neo4j.start()
         yield Settings(home=home, neo4j_uri=neo4j.uri, neo4j_password=neo4j.password)
         await neo4j.stop()
 
