@@ -27,7 +27,7 @@ from decisis.local.leftover import find_leftovers
 from decisis.settings import Settings
 
 CLIENTS, KILLS = 8, 20
-_WRITES_BETWEEN_KILLS = 24
+_WRITES_BETWEEN_KILLS = 16
 _SECONDS = 600
 _LOG = f"mutation($input: DecisionInput!) {{ decisionLog(input: $input) {{ {USER_ERRORS} }} }}"
 _SUPERSEDE = f"mutation($old: ID!, $new: ID!) {{ nodeSupersede(old: $old, new: $new) {{ {USER_ERRORS} }} }}"

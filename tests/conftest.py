@@ -18,6 +18,8 @@ from tests.support import Api
 
 pytest_plugins = ["tests.door", "tests.keyed"]
 
+# Neo4j would plan a query again for each size of its parameters and of the store, which is most of its work here.
+PLAN_ONCE = {"dbms.cypher.min_replan_interval": "2h", "internal.cypher.use_parameter_size": "false"}
 IMAGE = "neo4j:2026.08.0"
 SHARED = Path(__file__).parents[2] / "shared"
 KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR", "DECISIS_TEST_")
@@ -62,8 +64,7 @@ async def neo4j_settings(tmp_path_factory):
             yield Settings(home=home, neo4j_uri=container.get_connection_url(), neo4j_password=password)
     else:
         neo4j = LocalNeo4j(home / "neo4j", Settings(), report=lambda step: None)
-        # The tests fill and empty it all the time, and planning every query anew each time would double their time.
-        with patch.dict(STORE_SETTINGS, {"dbms.cypher.min_replan_interval": "2h"}):
+        with patch.dict(STORE_SETTINGS, PLAN_ONCE):
             await neo4j.start()
         yield Settings(home=home, neo4j_uri=neo4j.uri, neo4j_password=neo4j.password)
         await neo4j.stop()

@@ -70,7 +70,6 @@ async def with_notes(api):
     await api.note("Upgrade the parser", "done", outcome="SUCCESS")
     first = await api.note("Upgrade the parser", "done", outcome="FAILED")
     await api.consolidated()
-    await api.note("Upgrade the parser", "done", outcome="SUCCESS")
     await api.note("Upgrade the parser", "done", outcome="FAILED")
     learning, *_ = await api.consolidated()
     await api.context("Upgrade the parser")

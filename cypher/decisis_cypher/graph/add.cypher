@@ -1,6 +1,7 @@
 // Creates nodes, then the edges that are not there yet, and returns each edge as it is stored.
 // The caller holds the locks on the ends, and rolls back if `deleted` names any node: creating a node
 // waits for a deletion of its id that is under way, so only afterwards is that list certain.
+// The index is named, since a plan made while the store was empty would scan for each edge of a large first write.
 // params: tenant, nodes, edges, now, key
 CYPHER 25
 CALL () {
@@ -17,8 +18,8 @@ CALL () {
 }
 CALL () {
   UNWIND $edges AS row
-  MATCH (source:Node {tenant: $tenant, id: row.source})
-  MATCH (target:Node {tenant: $tenant, id: row.target})
+  MATCH (source:Node {tenant: $tenant, id: row.source}) USING INDEX source:Node(tenant, id)
+  MATCH (target:Node {tenant: $tenant, id: row.target}) USING INDEX target:Node(tenant, id)
   MERGE (source)-[edge:$(row.type)]->(target)
   ON CREATE SET edge.metadata = row.metadata,
                 edge.author = row.author,

@@ -15,8 +15,8 @@ CALL () {
 }
 CALL () {
   UNWIND $edges AS row
-  MATCH (source:Node {tenant: $tenant, id: row.source})
-  MATCH (target:Node {tenant: $tenant, id: row.target})
+  MATCH (source:Node {tenant: $tenant, id: row.source}) USING INDEX source:Node(tenant, id)
+  MATCH (target:Node {tenant: $tenant, id: row.target}) USING INDEX target:Node(tenant, id)
   CALL (row, source, target) {
     LET isRemoved = row.properties.removedAt IS NOT NULL
     FILTER NOT EXISTS {

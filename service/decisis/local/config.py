@@ -47,8 +47,6 @@ def write_config(folder: Path, ports: Ports, settings: Settings) -> None:
         # No lockout: the password cannot be guessed, and a Browser tab that remembers the password of
         # another home on these ports would lock the service out.
         "dbms.security.auth_max_failed_attempts": "0",
-        # By default a query is planned again, for up to a second, for each new size of its lists and strings.
-        "internal.cypher.use_parameter_size": "false",
         # By default a stop idles for ten seconds after the last connection has closed.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "100ms",
     }
