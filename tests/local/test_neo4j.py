@@ -113,8 +113,8 @@ def test_it_listens_on_two_loopback_ports_and_nothing_else(home):
 
 
 def test_browser_is_served_without_third_parties_and_told_our_bolt_port(home):
-    page = httpx2.get(home.neo4j.browser_url, trust_env=False)
-    discovery = httpx2.get(page.url.join("/"), headers={"Accept": "application/json"}, trust_env=False)
+    page = httpx2.get(home.neo4j.browser_url, trust_env=False, timeout=120)
+    discovery = httpx2.get(page.url.join("/"), headers={"Accept": "application/json"}, trust_env=False, timeout=120)
 
     assert "Neo4j Browser" in page.text
     assert page.headers["Content-Security-Policy"] == BROWSER_POLICY

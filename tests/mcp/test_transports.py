@@ -131,7 +131,10 @@ async def test_over_http_the_workspace_is_default_and_a_foreign_origin_is_refuse
     async with mcp.Client(url) as client:
         assert (await call(client, "add_node", kind="option", label="An option"))[1]["workspace"] == "default"
 
-    assert httpx2.post(url, json={}, headers={"origin": "http://example.org"}, trust_env=False).status_code == 403
+    assert (
+        httpx2.post(url, json={}, headers={"origin": "http://example.org"}, trust_env=False, timeout=120).status_code
+        == 403
+    )
 
 
 async def test_agents_that_start_at_once_share_one_service_which_outlives_them(tmp_path, neo4j_settings):

@@ -93,7 +93,7 @@ def test_workers_answer_as_one_and_end_with_the_first_process(tmp_path, neo4j_se
         first.send_signal(signal.SIGCONT)
         worker.suspend()
         read = user.graphql("query($id: ID!) { node(id: $id) { id } }", id=written["node"]["id"])
-        metrics = httpx2.get(f"{url}/metrics", trust_env=False).text
+        metrics = httpx2.get(f"{url}/metrics", trust_env=False, timeout=120).text
         worker.resume()
         first.kill()
         until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)

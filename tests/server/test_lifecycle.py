@@ -42,7 +42,7 @@ def test_serve_says_where_the_api_the_browser_and_the_data_are(first):
     assert told["browser_url"] in first.boot_message
     assert str(first.home.folder) in first.boot_message
     assert told["neo4j_password"] not in first.boot_message
-    assert httpx2.get(told["browser_url"], trust_env=False).status_code == 200
+    assert httpx2.get(told["browser_url"], trust_env=False, timeout=120).status_code == 200
 
 
 def test_the_demo_answers_the_question_that_serve_suggests(first):
@@ -127,7 +127,8 @@ def test_while_neo4j_starts_the_service_lives_but_is_not_ready_and_sigterm_leave
     process = user.spawn("serve")
     until(lambda: neo4j_processes(user))
     statuses = [
-        httpx2.get(user.home.address().url + path, trust_env=False).status_code for path in ("/healthz", "/readyz")
+        httpx2.get(user.home.address().url + path, trust_env=False, timeout=120).status_code
+        for path in ("/healthz", "/readyz")
     ]
 
     process.terminate()

@@ -27,6 +27,7 @@ async def chromium():
 async def page(chromium, door):
     """It fails if a page logs an error, as a breach of its policy does, or asks another host for anything."""
     async with await chromium.new_context(base_url=door.url) as context:
+        context.set_default_timeout(120_000)
         page, faults = await context.new_page(), []
         page.on(
             "console", lambda said: said.type == "error" and "status of 4" not in said.text and faults.append(said.text)

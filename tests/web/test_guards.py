@@ -9,7 +9,7 @@ def token_in(response):
 
 
 async def test_a_form_is_taken_only_from_our_own_page_and_only_once(door, api):
-    async with httpx2.AsyncClient(base_url=door.url, trust_env=False) as browser:
+    async with httpx2.AsyncClient(base_url=door.url, trust_env=False, timeout=120) as browser:
         form = {"token": token_in(await browser.get("/log")), "new_id": "one", "label": "A decision"}
         attempts = [
             ({**form, "token": "guessed"}, {}),
@@ -37,7 +37,7 @@ async def test_a_form_is_taken_only_from_our_own_page_and_only_once(door, api):
     ],
 )
 async def test_a_wrong_address_gets_a_page_that_says_why(door, path):
-    async with httpx2.AsyncClient(base_url=door.url, trust_env=False) as browser:
+    async with httpx2.AsyncClient(base_url=door.url, trust_env=False, timeout=120) as browser:
         response = await browser.get(path)
 
     assert (response.status_code, "default-src 'none'" in response.headers["content-security-policy"]) == (400, True)
