@@ -193,3 +193,8 @@ async def test_tenants_do_not_see_each_other(api, other_api):
     ):
         with pytest.raises(Refused, match="NOT_FOUND"):
             await attempt
+
+
+async def test_a_huge_list_is_refused_before_it_is_converted(api):
+    with pytest.raises(Refused, match="TOO_LARGE: nodes has 20,000 items, and no list"):
+        await api.add_graph([{"kind": "no such kind"}] * 20_000)

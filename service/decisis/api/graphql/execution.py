@@ -18,6 +18,12 @@ from decisis.errors import DecisisError, Invalid, RateLimited, Refusal, TooLarge
 logger = logging.getLogger(__name__)
 
 _MESSAGE_LENGTH = 1_000
+# More than the longest input, and more than fit into a JSON value.
+_OBJECTS_IN_A_LIST = 12_000
+
+
+class _NotBegun(TooLarge):
+    pass
 
 
 async def execute(
@@ -39,6 +45,7 @@ async def execute(
             writes = chosen is not None and chosen.operation is graphql.OperationType.MUTATION
             if writes and not may_write:
                 raise Invalid("Send a mutation with POST.")
+            _check_lists(variables or {})
             fields = authorize(context.admitted, document, chosen) if chosen else 1
             await context.services.rates.spend(context.admitted, writes=writes, count=fields)
             if not writes:
@@ -55,6 +62,8 @@ async def execute(
         if writes:
             context.services.search.indexer.note_write()
         context.check_limits()
+    except _NotBegun as error:
+        return failure(error)
     except (TimeoutError, TooLarge) as error:
         try:
             await context.services.gate.refresh()
@@ -69,6 +78,19 @@ async def execute(
     if not result.errors:
         return {"data": result.data}
     return {"data": result.data, "errors": [_shown(error, context) for error in result.errors]}
+
+
+def _check_lists(variables: dict[str, Any]) -> None:
+    """GraphQL would take seconds to convert the objects of a huge list, before any resolver could refuse it."""
+    for name, value in variables.items():
+        if (
+            isinstance(value, list)
+            and len(value) > _OBJECTS_IN_A_LIST
+            and all(isinstance(one, dict) and one for one in value)
+        ):
+            raise _NotBegun(
+                f"{name[:100]} has {len(value):,} items, and no list takes more than 5,000. Send them in parts."
+            )
 
 
 def failure(error: DecisisError) -> dict[str, Any]:
