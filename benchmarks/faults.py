@@ -21,7 +21,7 @@ from benchmarks.measure import at_most, note, table
 from benchmarks.service import NotStarted, Service
 from decisis.asking import USER_ERRORS
 from decisis.client.connection import Connection
-from decisis.errors import AlreadySuperseded, Unavailable
+from decisis.errors import AlreadySuperseded, TooLarge, Unavailable
 from decisis.local import LocalNeo4j
 from decisis.local.leftover import find_leftovers
 from decisis.settings import Settings
@@ -46,7 +46,7 @@ class Ledger:
         self.decisions: list[str] = []
         self.supersessions: list[tuple[str, str]] = []
         self.links: list[tuple[str, str]] = []
-        self.searches = self.unfound = 0
+        self.searches = self.unfound = self.timeouts = 0
 
 
 def run(data: Path, scratch: Path) -> None:
@@ -87,6 +87,7 @@ def under_faults(scratch: Path, victims: Sequence[str]) -> tuple[dict[str, int],
             finished.set()
         for client in clients:
             client.result()
+        note(f"Requests that ran out of time, and were sent again: {ledger.timeouts}")
         faults = _verify(services[0], database, ledger)
     done = {
         "kills": len(victims),
@@ -106,7 +107,9 @@ def _client(number: int, services: Sequence[Service], ledger: Ledger, finished: 
             while True:
                 try:
                     return next(iter(connection.execute(query, **variables).values()))
-                except Unavailable:
+                except (Unavailable, TooLarge) as failure:
+                    # A Neo4j that has just started may take more than the 30 s of a request on a busy machine.
+                    ledger.timeouts += isinstance(failure, TooLarge)
                     if time.monotonic() > deadline:
                         raise
 
