@@ -1,7 +1,7 @@
 // Creates nodes, then the edges that are not there yet, and returns each edge as it is stored.
 // The caller holds the locks on the ends, and rolls back if `deleted` names any node: creating a node
 // waits for a deletion of its id that is under way, so only afterwards is that list certain.
-// The index is named, since a plan made while the store was empty would scan for each edge of a large first write.
+// No edge comes twice. They are not merged: planned on an empty store, a MERGE scans every edge of its type.
 // params: tenant, nodes, edges, now, key
 CYPHER 25
 CALL () {
@@ -20,13 +20,18 @@ CALL () {
   UNWIND $edges AS row
   MATCH (source:Node {tenant: $tenant, id: row.source}) USING INDEX source:Node(tenant, id)
   MATCH (target:Node {tenant: $tenant, id: row.target}) USING INDEX target:Node(tenant, id)
-  MERGE (source)-[edge:$(row.type)]->(target)
-  ON CREATE SET edge.metadata = row.metadata,
-                edge.author = row.author,
-                edge.keyId = $key.id,
-                edge.createdAt = coalesce(row.createdAt, $now),
-                edge.recordedAt = $now
-  RETURN collect(edge {.metadata, .createdAt}) AS edges
+  LET stored = head(COLLECT {
+    MATCH (source)-[edge]->(target) WHERE toString(type(edge)) = row.type
+    RETURN {metadata: edge.metadata, createdAt: edge.createdAt}
+  })
+  LET createdAt = coalesce(row.createdAt, $now)
+  CALL (row, source, target, stored, createdAt) {
+    FILTER stored IS NULL
+    CREATE (source)-[:$(row.type) {
+      metadata: row.metadata, author: row.author, keyId: $key.id, createdAt: createdAt, recordedAt: $now
+    }]->(target)
+  }
+  RETURN collect(coalesce(stored, {metadata: row.metadata, createdAt: createdAt})) AS edges
 }
 RETURN edges,
        COLLECT {

@@ -106,6 +106,9 @@ class Change:
 
     async def add(self, nodes: Sequence[NewNode], edges: Sequence[NewEdge]) -> list[dict[str, Any]]:
         """Returns the properties of each edge, which are the older ones if it was there already."""
+        distinct: dict[tuple[str, EdgeType, str], NewEdge] = {}
+        for edge in edges:
+            distinct.setdefault((edge.source, edge.type, edge.target), edge)
         [row] = await self.transaction.write(
             "graph/add",
             nodes=[
@@ -121,13 +124,14 @@ class Change:
                     "createdAt": edge.created_at,
                     "metadata": edge.metadata,
                 }
-                for edge in edges
+                for edge in distinct.values()
             ],
             now=self.now,
         )
         if row["deleted"]:
             raise id_deleted(row["deleted"][0], ())
-        return list(row["edges"])
+        stored = dict(zip(distinct, row["edges"], strict=True))
+        return [stored[edge.source, edge.type, edge.target] for edge in edges]
 
     async def unlink(self, source: str, type: EdgeType, target: str, author: str | None) -> bool:
         """False if there was no such edge. History remembers one that there was."""
