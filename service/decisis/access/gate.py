@@ -1,6 +1,7 @@
 """Says who a caller is. What it knows is at most a second old, so a revocation holds in every process by then."""
 
 import asyncio
+import logging
 import secrets
 import time
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from decisis.graph.model import DEFAULT_TENANT
 from decisis.limits import Name, check
 from decisis.store import Database
 from decisis.vocabulary import Role
+
+logger = logging.getLogger(__name__)
 
 KNOWN_SECONDS = 1
 # A database that takes longer than this over the smallest query counts as away.
@@ -116,7 +119,13 @@ class Gate:
     async def _read(self) -> None:
         began = time.monotonic()
         # As a write, so that a cluster's leader answers: a member that lags would still know a revoked key.
-        [row] = await self._database.write("access/live_keys", known=self._version)
+        try:
+            [row] = await self._database.write("access/live_keys", known=self._version)
+        except Unavailable:
+            raise
+        except Exception as error:
+            logger.exception("The keys could not be read")
+            raise Unavailable("The keys cannot be read just now. Send the same request again shortly.") from error
         if row["version"] is not None and row["version"] > (self._version or 0):
             self._version, self._keys = row["version"], {stored["hash"]: Key.of(stored) for stored in row["keys"]}
         self._known_at = max(self._known_at, began)

@@ -121,7 +121,7 @@ async def with_retries(attempt: Callable[[], Awaitable[T]]) -> T:
     reconnected = False
     while True:
         try:
-            return await attempt()
+            return await _with_lost_sockets_named(attempt)
         except (Neo4jError, DriverError) as error:
             code = (error.code or "") if isinstance(error, Neo4jError) else ""
             if code in _LOST_RACE and time.monotonic() < deadline:
@@ -139,6 +139,16 @@ async def with_retries(attempt: Callable[[], Awaitable[T]]) -> T:
             else:
                 # A pooled connection may have outlived a restart of Neo4j, or a change of leader.
                 reconnected = True
+
+
+async def _with_lost_sockets_named(attempt: Callable[[], Awaitable[T]]) -> T:
+    """The driver lets some failures of a socket through as they are. uvloop's for a closed one is a RuntimeError."""
+    try:
+        return await attempt()
+    except (ConnectionError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "the handler is closed" not in str(error):
+            raise
+        raise neo4j.exceptions.ServiceUnavailable("The connection was lost.") from error
 
 
 def _is_outage(error: Neo4jError | DriverError, code: str) -> bool:
