@@ -13,6 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from benchmarks.measure import Times, at_most, note, table, timed
 from benchmarks.service import Service, running
 from decisis.home import Home
@@ -129,7 +131,6 @@ def _kills(service: Service) -> list[list[str]]:
             agent.kill()
 
     def kill() -> None:
-        import psutil
 
         while not finished.wait(chance.uniform(1, 5)):
             if chance.random() < 0.85:
@@ -157,9 +158,8 @@ def _kills(service: Service) -> list[list[str]]:
     service.start()
     with service.bolt() as session:
         stored = session.run("MATCH (note:Observation {workspace: 'killed'}) RETURN note.id, note.content").values()
-        [[timed_notes]] = session.run("MATCH (note:Observation {workspace: 'timed'}) RETURN count(note)").values()
     contents, by_id = Counter(content for _, content in stored), dict(stored)
-    lost = sum(by_id.get(id) != content for id, content in acknowledged.items()) + 9 * SAMPLES + 1 - timed_notes
+    lost = sum(by_id.get(id) != content for id, content in acknowledged.items())
     return [
         [
             "notes acknowledged; kills of an agent; of the service",
