@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -27,6 +26,7 @@ SMALL, LARGE = 10_000, 100_000
 WARM_UP = 700
 SAMPLES = 80
 CLIENTS = 16
+MODEL_SAMPLE = 3_000
 FILTERS = {
     "filtered to 1% by outcome": {"outcomes": ["FAILED"]},
     "filtered to 1% by tag": {"tags": [RARE_TAG]},
@@ -86,6 +86,7 @@ class Workload:
 @dataclass
 class AtSize:
     import_rate: float
+    model_rate: float
     times: dict[str, Times]
     searches_per_second: float
     vector_recall: float
@@ -97,13 +98,11 @@ def run(data: Path, scratch: Path) -> None:
     model = asyncio.run(load_model(DEFAULT_MODEL, Settings(), lambda step: None))
     stock = [corpus.decision(number) for number in range(SMALL)]
     note("Embedding with the model alone")
-    began = time.perf_counter()
     vectors = model.embed_documents([text_of(decision) for decision in stock])
-    model_rate = SMALL / (time.perf_counter() - began)
 
     with running(scratch / "home") as service:
         first_start, workload = service.seconds_to_first_answer, Workload(service, corpus)
-        small_rate = SMALL / service.import_records(stock)
+        small_rates = _import(service, model, stock)
         with running_peer(scratch / "peer") as peer:
             note("Loading and warming up the peer")
             rows = [
@@ -118,10 +117,10 @@ def run(data: Path, scratch: Path) -> None:
             }
             for name, count in (("peer search", WARM_UP), ("peer write", 2 * SAMPLES)):
                 alternate({name: theirs[name]}, each=count, rounds=1)
-            small = _measure(workload, model, small_rate, theirs)
+            small = _measure(workload, model, small_rates, theirs)
 
-        large_rate = (LARGE - SMALL) / service.import_records(corpus.decision(number) for number in range(SMALL, LARGE))
-        large = _measure(workload, model, large_rate, {})
+        large_rates = _import(service, model, [corpus.decision(number) for number in range(SMALL, LARGE)])
+        large = _measure(workload, model, large_rates, {})
         writes_per_second = workload.per_second(workload.write)
         under_backlog = alternate(
             {"read": timed(lambda: service.ask("{ recentDecisions { id } }"))}, each=100, rounds=1
@@ -142,9 +141,10 @@ def run(data: Path, scratch: Path) -> None:
                 f"{small.import_rate:.0f}",
                 f"{large.import_rate:.0f}",
             ],
+            ["the model alone, decisions a second", f"{small.model_rate:.0f}", f"{large.model_rate:.0f}"],
             [
-                f"as a share of the model alone ({model_rate:.0f} a second)",
-                *(at_least(at.import_rate / model_rate, 0.6, ".0%") for at in (small, large)),
+                "the import's share of that",
+                *(at_least(at.import_rate / at.model_rate, 0.6, ".0%") for at in (small, large)),
             ],
             [
                 "the true top 10 that the vector stage finds",
@@ -173,8 +173,17 @@ def run(data: Path, scratch: Path) -> None:
     )
 
 
+def _import(service: Service, model: EmbeddingModel, decisions: list[dict[str, Any]]) -> tuple[float, float]:
+    """Decisions a second: imported, and embedded by the model alone just before and after, since the machine drifts."""
+    texts = [text_of(decision) for decision in decisions[:MODEL_SAMPLE]]
+    before = milliseconds(lambda: model.embed_documents(texts))
+    seconds = service.import_records(decisions)
+    after = milliseconds(lambda: model.embed_documents(texts))
+    return len(decisions) / seconds, 2 * len(texts) * 1000 / (before + after)
+
+
 def _measure(
-    workload: Workload, model: EmbeddingModel, import_rate: float, theirs: dict[str, Callable[[], float]]
+    workload: Workload, model: EmbeddingModel, rates: tuple[float, float], theirs: dict[str, Callable[[], float]]
 ) -> AtSize:
     note("Warming up")
     workload.warm_up()
@@ -183,7 +192,7 @@ def _measure(
     note(", ".join(f"{name} {time}" for name, time in times.items()))
     searches = workload.per_second(workload.search)
     megabytes = workload.service.megabytes()
-    return AtSize(import_rate, times, searches, _vector_recall(workload, model), megabytes)
+    return AtSize(*rates, times, searches, _vector_recall(workload, model), megabytes)
 
 
 def _vector_recall(workload: Workload, model: EmbeddingModel) -> float:

@@ -90,8 +90,9 @@ async def test_fragments_that_double_each_other_are_refused_unexpanded(api):
         await api.ask(f"{{ ...f0 }} {fragments} fragment f60 on Query {{ briefing }}")
 
 
-async def test_an_answer_of_too_many_objects_is_refused_whole(api):
-    await api.draw(*(f"hub>n{n}" for n in range(250)))
+@pytest.mark.parametrize("spokes", [170, 250], ids=["counted while it is built", "seen in one batch"])
+async def test_an_answer_of_too_many_objects_is_refused_whole(api, spokes):
+    await api.draw(*(f"hub>n{n}" for n in range(spokes)))
     edges = "edges(first: 1000) { edges"
 
     answer = await api.raw(f'{{ node(id: "hub") {{ {edges} {{ from {{ {edges} {{ to {{ id }} }} }} }} }} }} }} }}')

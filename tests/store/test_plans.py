@@ -54,7 +54,7 @@ async def sent(services):
         await api.ask('{ decisionContext(id: "old") { entities } }')
         await api.ask('{ decisionCheck(inputs: [{label: "d"}]) { verdict } }')
         await api.raw(
-            "{ briefing workspaces trackRecord { overall { judged } } status { counts { count } supersessions indexFailures { id } } }"
+            "{ briefing workspaces trackRecord { overall { judged } } status { counts { count } supersessions unindexed indexFailures { id } } }"
         )
         await api.indexed()
         await asyncio.gather(api.find("AUTH-4029"), api.find("AUTH-4029", tags=["a"]))

@@ -1,11 +1,12 @@
 // What ranking needs to know of each of these nodes that passes the filter as it is now.
-// Nodes made at `before` or later do not count, as evidence, citers or successors.
+// Nodes made at `before` or later do not count, as evidence, citers or successors. A null bound is none.
 // A citation counts for less as it ages: `citations` sums 1 / (1 + its age in years), over at most `linkLimit`.
 // params: tenant, generation, vector, ids, kinds, filter, since, before, now, linkLimit
 CYPHER 25
 UNWIND $ids AS id
 MATCH (node:Node {tenant: $tenant, id: id})
-FILTER node.kind IN $kinds AND $since <= node.createdAt < $before
+FILTER node.kind IN $kinds
+  AND ($since IS NULL OR node.createdAt >= $since) AND ($before IS NULL OR node.createdAt < $before)
   AND ($filter.workspaces IS NULL OR node.workspace IN $filter.workspaces)
   AND ($filter.statuses IS NULL OR node.status IN $filter.statuses)
   AND ($filter.tags IS NULL OR all(tag IN $filter.tags WHERE toLower(tag) IN [own IN node.tags | toLower(own)]))
@@ -24,7 +25,7 @@ CALL (id) {
 FILTER cosine IS NOT NULL
 CALL (node) {
   MATCH (node)-[edge:INFORMED|SUPERSEDES]-(other:Node)
-  WHERE other.createdAt < $before
+  WHERE $before IS NULL OR other.createdAt < $before
   WITH other, (type(edge) = 'INFORMED') = (endNode(edge) = node) AS restsOn LIMIT $linkLimit
   WITH DISTINCT other, restsOn
   RETURN collect(CASE WHEN restsOn THEN other.id END) AS restsOn,

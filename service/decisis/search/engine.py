@@ -114,7 +114,9 @@ class SearchEngine:
     async def _catch_up_and_match_keywords(
         self, database: Database, generation: Generation, text: str, within: SearchFilter
     ) -> tuple[int, KeywordMatches]:
-        """Both happen while the question is being embedded."""
+        """Both happen while the question is being embedded. Mostly nothing waits, and one query does for both."""
+        if keywords := await keyword_matches(database, text, within, only_if_current=True):
+            return 0, keywords
         waiting = await backlog.measure(database)
         if waiting.generation != generation.number:
             await self.generations.follow()
@@ -125,7 +127,7 @@ class SearchEngine:
                 within.scope.tenant, SHORT_BACKLOG_SECONDS if is_short else LONG_BACKLOG_SECONDS
             )
             unindexed = (await backlog.measure(database)).unindexed
-        return unindexed, await keyword_matches(database, text, within)
+        return unindexed, await keyword_matches(database, text, within) or KeywordMatches()
 
 
 async def _matches(

@@ -40,9 +40,9 @@ class SearchFilter:
     def __init__(self, wanted: NodeFilter, scope: Scope) -> None:
         self.wanted, self.scope = wanted, scope
         self.kinds = wanted.kinds_among(SEARCHED_KINDS)
-        self.since, self.before = wanted.since or BEGINNING_OF_TIME, wanted.before or END_OF_TIME
+        self.before = wanted.before or END_OF_TIME
         self.conditions = {name: value for name, value in wanted.conditions().items() if name != "kinds"}
-        self.times = {"since": microseconds(self.since), "before": microseconds(self.before)}
+        self.times = {"since": microseconds(wanted.since or BEGINNING_OF_TIME), "before": microseconds(self.before)}
 
     @property
     def has_lists(self) -> bool:

@@ -53,11 +53,16 @@ class KeywordMatches:
         return {*list(self.strength)[:count], *(id for ids in self.holders.values() for id in ids)}
 
 
-async def keyword_matches(database: Database, question: str, within: SearchFilter) -> KeywordMatches:
+async def keyword_matches(
+    database: Database, question: str, within: SearchFilter, *, only_if_current: bool = False
+) -> KeywordMatches | None:
+    """With `only_if_current`, None unless the entries hold every write so far."""
     named = list({name.lower(): name for name in identifiers(question)}.values())[:_IDENTIFIERS]
     terms = _weighted_terms(question)
-    [row] = await database.read(
+    rows = await database.read(
         "search/keywords",
+        generation=within.scope.generation,
+        onlyIfCurrent=only_if_current,
         query=f"{within.for_text_index()} +words:({terms})" if terms else None,
         **within.times,
         scan=_RANGE_SCAN if within.has_ranges else POOL,
@@ -65,6 +70,9 @@ async def keyword_matches(database: Database, question: str, within: SearchFilte
         identifiers=[f"identifiers:{within.scope.term('identifier', name.lower())}" for name in named],
         identifierLimit=RARE + 1,
     )
+    if not rows:
+        return None
+    [row] = rows
     scores = dict(row["matches"])
     # A node outside a full pool scores at most what the last one in it does, so that is the zero.
     edge = min(scores.values()) if len(scores) == POOL else 0
@@ -106,8 +114,8 @@ class Candidates:
             ids=list(new),
             kinds=within.kinds,
             filter=within.conditions,
-            since=within.since,
-            before=within.before,
+            since=within.wanted.since,
+            before=within.wanted.before,
             now=min(time.time(), within.times["before"] / 1e6),
             linkLimit=_LINKS,
         )

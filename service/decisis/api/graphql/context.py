@@ -12,7 +12,8 @@ from decisis.access.gate import Pass
 from decisis.api.services import Services
 from decisis.errors import TooLarge
 from decisis.graph.model import Node
-from decisis.limits import check_answer_size
+from decisis.graph.paging import Page
+from decisis.limits import ANSWER_OBJECTS, check_answer_size
 
 T = TypeVar("T")
 
@@ -34,9 +35,20 @@ class Context:
         key = (read, node.view, arguments)
         if key not in self._loaders:
             # Nothing is cached: a later mutation of the same request has to see its own write.
-            self._loaders[key] = DataLoader(lambda nodes: read(self.database, nodes, *arguments), cache=False)
+            self._loaders[key] = DataLoader(
+                lambda nodes: self._within_limit(read(self.database, nodes, *arguments)), cache=False
+            )
         answer: T = await self._loaders[key].load(node)
         return answer
+
+    async def _within_limit(self, reading: Awaitable[Sequence[T]]) -> Sequence[T]:
+        """A batch that is too large by itself is refused now, and not after seconds of building its objects."""
+        answers = await reading
+        lists = (answer.items if isinstance(answer, Page) else answer for answer in answers)
+        if (coming := sum(len(items) for items in lists if isinstance(items, list))) > ANSWER_OBJECTS:
+            self.objects += coming
+            self.check_limits()
+        return answers
 
     async def once(self, read: Callable[..., Awaitable[T]], *arguments: Hashable) -> T:
         """`read(database, *arguments)`, shared among the fields that ask for it at the same time."""

@@ -1,6 +1,6 @@
 """A short cut through graphql-core for the commonest field: a scalar that is an attribute of its object."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import graphql
@@ -28,18 +28,30 @@ _NONE: dict[str, Any] = {}
 
 
 class QuickExecutor(Executor[Any]):
-    """The general way builds an object and makes several calls for each field, which adds up in a long answer."""
+    """The general way builds two objects and makes several calls for each field, which adds up in a long answer."""
 
-    def execute_field(
-        self, parent_type: Any, source: Any, field_details_list: Any, path: Any, position_context: Any
+    def execute_fields(
+        self, parent_type: Any, source_value: Any, path: Any, grouped_field_set: Any, position_context: Any
     ) -> Any:
-        if plain := _PLAIN.get(parent_type.name, _NONE).get(field_details_list[0].node.name.value):
-            attribute, written, may_be_null = plain
-            try:
-                if (value := getattr(source, attribute)) is not None:
-                    return written(value)
-                if may_be_null:
-                    return None
-            except Exception:
-                pass  # The general way meets the same fault, and reports it with its path.
-        return super().execute_field(parent_type, source, field_details_list, path, position_context)
+        plain_fields = _PLAIN.get(parent_type.name, _NONE)
+        results, others = dict.fromkeys(grouped_field_set), {}
+        for key, details in grouped_field_set.items():
+            if plain := plain_fields.get(details[0].node.name.value):
+                attribute, written, may_be_null = plain
+                try:
+                    if (value := getattr(source_value, attribute)) is not None:
+                        results[key] = written(value)
+                        continue
+                    if may_be_null:
+                        continue
+                except Exception:
+                    pass  # The general way meets the same fault, and reports it with its path.
+            others[key] = details
+        if not others:
+            return results
+        rest = super().execute_fields(parent_type, source_value, path, others, position_context)
+        return results | rest if isinstance(rest, dict) else _joined(results, rest)
+
+
+async def _joined(results: dict[str, Any], rest: Awaitable[dict[str, Any]]) -> dict[str, Any]:
+    return results | await rest
