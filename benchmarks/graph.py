@@ -86,7 +86,7 @@ def operations(stories: int, unused: "itertools.count[int]") -> dict[str, Operat
             "graph/supersede",
             2,
             pair,
-            {"reason": None, "split": False, "author": None, "now": None},
+            {"reason": None, "split": False, "author": None, "key": None, "now": None},
         ),
         "`recentDecisions`": Operation(
             f"{{ recentDecisions {{ {_FIELDS} }} }}",
