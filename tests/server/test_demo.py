@@ -1,18 +1,22 @@
 from decisis.server.demo import add_demo
-from decisis.vocabulary import EdgeType
+from decisis.vocabulary import EdgeType, Kind
 
-EVERYTHING = "{ nodes(first: 100) { nodes { id revision workspace edges { edges { type } } } } }"
+EVERYTHING = """query($kinds: [Kind!]) {
+  nodes(first: 100, filter: {kinds: $kinds}) { nodes { id kind revision workspace edges { edges { type } } } }
+}"""
 
 
-async def test_the_demo_uses_every_type_of_edge_and_is_added_once(api, caplog):
+async def test_the_demo_has_every_kind_of_node_and_edge_and_is_added_once(api, caplog):
     await add_demo(api.database)
-    nodes = (await api.ask(EVERYTHING))["nodes"]
+    await api.consolidated()
+    nodes = (await api.ask(EVERYTHING, kinds=list(Kind)))["nodes"]
 
     await add_demo(api.database)
 
     assert {edge["type"] for node in nodes for edge in node["edges"]["edges"]} == set(EdgeType)
+    assert {node["kind"] for node in nodes} == set(Kind)
     assert {node["workspace"] for node in nodes} == {"demo"}
-    assert (await api.ask(EVERYTHING))["nodes"] == nodes
+    assert (await api.ask(EVERYTHING, kinds=list(Kind)))["nodes"] == nodes
     assert "demo" not in caplog.text
 
 

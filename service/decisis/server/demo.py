@@ -1,4 +1,4 @@
-"""A small example workspace: a team shortening its builds. It uses every type of edge."""
+"""A small example workspace: a team shortening its builds. It uses every kind of node and edge."""
 
 import logging
 from typing import Any
@@ -10,11 +10,19 @@ from decisis.graph.add import add_graph
 from decisis.graph.inputs import EdgeInput, NodeInput
 from decisis.graph.reading import nodes_by_id
 from decisis.graph.supersede import supersede
+from decisis.learnings.writing import add_notes
+from decisis.notes import LearningInput
+from decisis.policy.editing import save_rule
+from decisis.policy.requests import SelectRequest
+from decisis.policy.rule import RuleInput
+from decisis.policy.rulebook import Rulebook
+from decisis.policy.selecting import select
 from decisis.store import Database
 
 logger = logging.getLogger(__name__)
 
 WORKSPACE = "demo"
+_AUTHOR = "build-agent"
 
 _NODES: list[tuple[str, str, str, str, dict[str, Any]]] = [
     ("fast-builds", "GOAL", "2025-01-06", "Get a pull request's build under ten minutes", {"confidence": 0.8}),
@@ -105,6 +113,24 @@ _EDGES = [
     ("fast-builds", "ENABLES", "safe-releases"),
     ("safe-releases", "LEADS_TO", "auto-deploy"),
 ]
+# A second note near this one would have to be judged, and the demo would fetch the entailment model.
+_LEARNING = "Profile a slow build before paying for larger machines."
+_RULES: list[dict[str, Any]] = [
+    {
+        "name": "no-shell-in-releases",
+        "state": "ACTIVE",
+        "if": {"intent": "release"},
+        "then": {"tool": {"prefer": ["deploy"], "deny": ["bash"]}},
+        "rationale": "A release has to leave a record.",
+    },
+    {
+        "name": "no-downloads-in-releases",
+        "state": "SHADOW",
+        "if": {"intent": "release"},
+        "then": {"tool": {"deny": ["curl"]}},
+    },
+]
+_SELECTION = {"scope": WORKSPACE, "context": {"intent": "release"}, "candidates": ["bash", "curl", "deploy"]}
 
 
 async def add_demo(database: Database) -> None:
@@ -120,7 +146,7 @@ async def add_demo(database: Database) -> None:
 
 
 async def _write(database: Database) -> None:
-    origin = {"workspace": WORKSPACE, "author": "build-agent"}
+    origin = {"workspace": WORKSPACE, "author": _AUTHOR}
     nodes = [
         NodeInput.parse(
             {"id": f"demo-{id}", "kind": kind, "createdAt": f"{day}T00:00Z", "label": label, **more, **origin}
@@ -136,6 +162,10 @@ async def _write(database: Database) -> None:
         EdgeInput.parse({"from": f"demo-{one}", "type": type, "to": f"demo-{other}"}) for one, type, other in _EDGES
     ]
     await add_graph(database, [], [(edge, ()) for edge in edges])
+    await add_notes(database, [LearningInput.parse({"id": "demo-profile-first", "content": _LEARNING, **origin})])
+    for rule in _RULES:
+        await save_rule(database, WORKSPACE, RuleInput.parse(rule), None, _AUTHOR)
+    await select(database, Rulebook(), SelectRequest.read(_SELECTION), "demo", _AUTHOR)
     await supersede(
         database, "demo-bigger-runners", "demo-cache-layers", reason="The time went to downloads, not to the CPU."
     )
