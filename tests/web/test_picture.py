@@ -10,6 +10,22 @@ from tests.cli.running import User
 from tests.test_docs import blocks
 
 
+async def picture_of(api, id):
+    async def send(query, **variables):
+        return (await api.raw(query, **variables))["data"]
+
+    return await gather(send, await api.node(id, "id kind label status"), 3)
+
+
+async def test_a_citation_is_not_drawn_over_a_supersession(api):
+    await api.log("old")
+    await api.log("new", supersedes=["old"], informedBy=["old"])
+
+    picture = await picture_of(api, "old")
+
+    assert ([link.type for link in picture.links], picture.links_left_out) == (["SUPERSEDES"], 1)
+
+
 async def test_a_hub_is_folded_and_keeps_what_matters_most(api):
     await api.add("goal", "GOAL")
     await api.log("hub", parent="goal", outcome="SUCCESSFUL")
@@ -17,10 +33,7 @@ async def test_a_hub_is_folded_and_keeps_what_matters_most(api):
     await api.add_graph(edges=[{"from": "hub", "to": f"citer{n}", "type": "INFORMED"} for n in range(60)])
     await api.log("heir", supersedes=["hub"], createdAt="2000-01-01")
 
-    async def send(query, **variables):
-        return (await api.raw(query, **variables))["data"]
-
-    picture = await gather(send, await api.node("hub", "id kind label status"), 3)
+    picture = await picture_of(api, "hub")
 
     assert (picture.layers["goal"], picture.layers["heir"], len(picture.nodes)) == (-1, 1, IN_A_LAYER + 1)
     assert "OUTCOME" in [node["kind"] for node in picture.nodes.values()]

@@ -87,12 +87,17 @@ async def gather(send: Send, centre: Node, depth: int, as_of: str | None = None)
         seen |= dict.fromkeys(_link(edge) for page in pages.values() for edge in page["edges"])
 
     cross = [link for link in seen if link not in picture.links and {link.source, link.target} <= picture.nodes.keys()]
-    drawn = [link for link in cross if abs(picture.layers[link.source] - picture.layers[link.target]) <= 1][
-        :_CROSS_LINKS
-    ]
+    drawn = [link for link in cross if _has_room(picture, link)][:_CROSS_LINKS]
     picture.links += drawn
     picture.links_left_out = len(cross) - len(drawn)
     return picture
+
+
+def _has_room(picture: Picture, link: Link) -> bool:
+    """A citation between two that are already joined would lie on that line, and hide which way it points."""
+    if link.type == "INFORMED" and any({one.source, one.target} == {link.source, link.target} for one in picture.links):
+        return False
+    return abs(picture.layers[link.source] - picture.layers[link.target]) <= 1
 
 
 async def _edges_of(send: Send, ids: list[str], first: int, as_of: str | None) -> dict[str, Any]:
