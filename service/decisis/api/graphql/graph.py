@@ -69,7 +69,7 @@ class GraphQueries:
     async def nodes(
         self,
         info: Info,
-        filter: Annotated[NodeFilter | None, about("Which nodes. By default, all.")] = None,
+        filter: Annotated[NodeFilter | None, about("Which nodes. By default, all but selections.")] = None,
         first: First = 50,
         after: After = None,
     ) -> Page[model.Node]:
