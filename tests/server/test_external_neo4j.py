@@ -91,6 +91,8 @@ def test_workers_answer_as_one_and_end_with_the_first_process(tmp_path, neo4j_se
         first.send_signal(signal.SIGSTOP)
         written = user.graphql('mutation { nodeAdd(input: {kind: OPTION, label: "A private matter"}) { node { id } } }')
         first.send_signal(signal.SIGCONT)
+        # A request is counted, and then logged, only after its answer has gone out.
+        until(lambda: '"/graphql"' in (tmp_path / "log").read_text())
         worker.suspend()
         read = user.graphql("query($id: ID!) { node(id: $id) { id } }", id=written["node"]["id"])
         metrics = httpx2.get(f"{url}/metrics", trust_env=False, timeout=120).text
