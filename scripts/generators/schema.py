@@ -1,4 +1,4 @@
-"""Writes schema.graphql, and the named operations as Python strings, each with the fragments that it uses."""
+"""Writes schema.graphql, the named operations as Python strings with their fragments, and their results' types."""
 
 import sys
 from pathlib import Path
@@ -9,15 +9,21 @@ from pydantic.alias_generators import to_snake
 from decisis.server.graphql.schema import schema
 from scripts.generators import SOURCE
 from scripts.generators.fields import SHOWN
+from scripts.generators.results import result_name, results_module
 
 OPERATIONS = SOURCE / "client/operations"
 
 
 def files() -> dict[Path, str]:
-    return {Path("schema.graphql"): graphql.print_schema(schema) + "\n", OPERATIONS / "__init__.py": _operations()}
+    document = _document()
+    return {
+        Path("schema.graphql"): graphql.print_schema(schema) + "\n",
+        OPERATIONS / "__init__.py": _operations(document),
+        SOURCE / "client/results.py": results_module(schema, document),
+    }
 
 
-def _operations() -> str:
+def _document() -> graphql.DocumentNode:
     kinds = (f"... on {name} {{ {' '.join(field.key for field in fields)} }}" for name, fields in SHOWN.items())
     sources = [graphql.Source(path.read_text("utf-8"), str(path)) for path in sorted(OPERATIONS.glob("*.graphql"))]
     document = graphql.concat_ast(
@@ -25,15 +31,24 @@ def _operations() -> str:
     )
     if errors := graphql.validate(schema, document):
         sys.exit("\n\n".join(map(str, errors)))
+    return document
+
+
+def _operations(document: graphql.DocumentNode) -> str:
     lines = [
         '"""The operations of the .graphql files in this folder."""',
+        # The types are never imported at run time, so that a hook does not wait for them.
+        "from __future__ import annotations",
+        "from typing import TYPE_CHECKING",
         "from decisis.client.documents import Operation",
+        "if TYPE_CHECKING:\n    from decisis.client import results",
     ]
     lines += [f'_{_constant(one)} = """\n{graphql.print_ast(one)}"""' for one in _fragments(document)]
     for separate in graphql.separate_operations(document).values():
         operation = graphql.get_operation_ast(separate)
         parts = [f'"""{graphql.print_ast(operation)}"""', *(f"_{_constant(one)}" for one in _fragments(separate))]
-        lines.append(f"{_constant(operation)} = Operation({' + '.join(parts)})")
+        type = f"Operation[results.{result_name(operation)}]"
+        lines.append(f"{_constant(operation)}: {type} = Operation({' + '.join(parts)})")
     return "\n\n".join(lines)
 
 

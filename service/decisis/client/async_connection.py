@@ -3,10 +3,11 @@
 import asyncio
 import threading
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import httpx2
 
+from decisis.client.documents import Operation
 from decisis.client.local_service import service_url
 from decisis.client.outbox import Outbox
 from decisis.client.responses import data_of
@@ -14,6 +15,8 @@ from decisis.client.transport import RetryPolicy, encoded, http_client, reaching
 from decisis.model.errors import Unavailable
 from decisis.model.progress import Step
 from decisis.model.settings import Settings
+
+T = TypeVar("T")
 
 
 class AsyncConnection:
@@ -39,7 +42,7 @@ class AsyncConnection:
             threading.Thread(target=self._locate, args=[located], daemon=True).start()
         return self._located
 
-    async def execute(self, query: str, /, **variables: Any) -> dict[str, Any]:
+    async def execute(self, query: Operation[T], /, **variables: object) -> T:
         body = encoded(query, variables)
         wait_after = self._retry_policy.for_one_request()
         while True:
@@ -52,7 +55,7 @@ class AsyncConnection:
                 with reaching(url):
                     response = await self._http.post(f"{url}/graphql", content=body, headers=self._headers)
                 self._retry_policy.has_answered = True
-                return data_of(response, query)
+                return cast(T, data_of(response, query))
             except Unavailable as failure:
                 if self._located is located:
                     self._located = None

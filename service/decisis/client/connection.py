@@ -3,15 +3,18 @@
 import copy
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar, cast
 from urllib.parse import quote
 
 import httpx2
 
+from decisis.client.documents import Operation
 from decisis.client.responses import data_of
 from decisis.client.transport import RetryPolicy, encoded, http_client, reaching
 from decisis.model.errors import Unavailable
 from decisis.model.settings import Settings
+
+T = TypeVar("T")
 
 
 class Connection:
@@ -46,7 +49,7 @@ class Connection:
         self._url = url = self._url or self._locate()
         return url
 
-    def execute(self, query: str, /, **variables: Any) -> dict[str, Any]:
+    def execute(self, query: Operation[T], /, **variables: object) -> T:
         body = encoded(query, variables)
         wait_after = self._retry_policy.for_one_request()
         headers = None if self.tenant is None else {"decisis-tenant": quote(self.tenant, errors="replace")}
@@ -58,7 +61,7 @@ class Connection:
                 with reaching(url):
                     response = http.post(f"{url}/graphql", content=body, headers=headers)
                 self._retry_policy.has_answered = True
-                return data_of(response, query)
+                return cast(T, data_of(response, query))
             except Unavailable as failure:
                 self._url = None
                 if not self._retries:

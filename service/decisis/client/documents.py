@@ -1,13 +1,25 @@
 """The type of the named operations, and a way to send one for many ids at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+Result_co = TypeVar("Result_co", covariant=True)
+Found = TypeVar("Found")
+
+if TYPE_CHECKING:
+    from typing_extensions import ReadOnly, TypedDict
+
+    class _OfOneNode(TypedDict, Generic[Found]):
+        node: ReadOnly[Found]
 
 
-class Operation(str):
+class Operation(str, Generic[Result_co]):
     """The text of an operation in operations/, with its fragments. It is valid in this release's schema."""
 
-    def for_each(self, ids: Sequence[str]) -> tuple["Operation", dict[str, str]]:
-        """Repeats the one field at the root for each `$id`, under the aliases id0, id1 and so on.
+    def for_each(
+        self: "Operation[_OfOneNode[Found]]", ids: Sequence[str]
+    ) -> tuple["Operation[Mapping[str, Found]]", dict[str, str]]:
+        """Repeats the field `node` at the root for each `$id`, under the aliases id0, id1 and so on.
 
         Returns the variables that hold the ids too: the text depends only on how many there are.
         """
