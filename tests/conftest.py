@@ -33,6 +33,8 @@ def isolate_settings():
     for name in list(os.environ):
         if name.startswith("DECISIS_") and not name.startswith(KEPT_SETTINGS):
             del os.environ[name]
+    # The compatibility tests run older releases, which do not set this themselves.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     # No test lives long enough to gain from Java's optimizing compiler, which takes a core while Neo4j starts.
     os.environ["DECISIS_NEO4J_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=128m"
 

@@ -22,6 +22,7 @@ class Encoder:
         import onnxruntime
         from tokenizers import Tokenizer
 
+        # Some Windows builds trace through the system, which ORT_DISABLE_TELEMETRY does not reach.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = min(os.cpu_count() or 1, _MAX_THREADS)

@@ -47,7 +47,6 @@ class OnnxModel:
 
 class SentenceTransformersModel:
     def __init__(self, name: str) -> None:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError:
