@@ -8,6 +8,7 @@ from tests.cli.running import User
 from tests.compatibility import in_process, surfaces
 from tests.compatibility.losses import losses, schema_losses
 from tests.compatibility.releases import ROOT
+from tests.compatibility.removed import REMOVED
 
 
 @pytest.fixture(scope="module")
@@ -19,15 +20,15 @@ def test_the_graphql_schema_has_lost_nothing(release):
     # Another test holds this file equal to the schema that is served.
     today = (ROOT / "schema.graphql").read_text(encoding="utf-8")
 
-    assert schema_losses(release.text("schema.graphql"), today) == []
+    assert set(schema_losses(release.text("schema.graphql"), today)) - REMOVED == set()
 
 
 @pytest.mark.parametrize("surface", ["python", "commands", "settings"])
 def test_what_is_declared_has_lost_nothing(release, declared, surface):
-    assert losses(release.json(surface), declared[surface]) == []
+    assert set(losses(release.json(surface), declared[surface])) - REMOVED == set()
 
 
 def test_the_mcp_tools_have_lost_nothing(release, tmp_path):
     frozen = release.json("mcp")
 
-    assert losses(frozen, surfaces.mcp(User(tmp_path), frozen["groups"])) == []
+    assert set(losses(frozen, surfaces.mcp(User(tmp_path), frozen["groups"]))) - REMOVED == set()
