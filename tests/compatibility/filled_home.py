@@ -1,4 +1,4 @@
-"""Something of every sort, written with nothing but what the first release offers."""
+"""Something of every sort that a release can store, written with nothing but what that release offers."""
 
 from tests.compatibility.surfaces import graphql
 from tests.compatibility.writes import send
@@ -41,6 +41,14 @@ _EDITS = [
     'nodeAdd(input: {id: "gone", kind: GOAL, label: "Gone"})',
     'nodeDelete(id: "gone")',
 ]
+_PROPOSALS = [
+    'decisionLog(input: {id: "tls", label: "Require TLS 1.3", status: PROPOSED, paths: ["proxy/**"], workspace: "edge", options: [{label: "TLS 1.3 only", chosen: true}, {label: "Allow TLS 1.0", rationale: "It is broken"}]})',
+    'decisionAccept(id: "tls", reason: "The audit asks for it", author: "two")',
+    'decisionRevisit(id: "looked", decision: "tls", notes: "It still holds")',
+    'decisionLog(input: {id: "http", label: "Serve plain HTTP", status: PROPOSED, workspace: "edge"})',
+    'decisionReject(id: "http", reason: "Passwords would travel in the clear")',
+    'decisionLog(input: {id: "quic", label: "Serve only QUIC", status: PROPOSED, supersedes: ["tls"], workspace: "edge"})',
+]
 _FEEDBACK = [
     'learningFeedback(input: {id: "vote", learningId: "lunch", useful: true, author: "two"})',
     'toolFeedback(input: {runId: "run", outcome: POSITIVE, actor: "two"})',
@@ -70,6 +78,11 @@ def fill(http):
     consolidate = "mutation { learningConsolidate { consolidation { waiting blockedBy } } }"
     while (state := graphql(http, consolidate)["consolidation"])["waiting"]:
         assert state["blockedBy"] is None
+
+
+def add_proposals(http):
+    """One that is accepted, one that is rejected and one that waits. The first release has none."""
+    _mutate(http, *_PROPOSALS)
 
 
 def send_creations(http):

@@ -1,4 +1,4 @@
-"""Freezes a release: uv run python -m tests.compatibility.freeze COMMIT
+"""Freezes a release: uv run python -m tests.compatibility.freeze COMMIT VERSION
 
 It installs that commit, asks it what it offers and stores, and writes the answers to frozen/VERSION.
 First add what the release brought to `GROUPS` here, `surfaces.REQUESTS`, `writes.py` and `queue_notes.py`.
@@ -28,9 +28,9 @@ with Client() as client:
 """
 
 
-def freeze(commit, scratch):
+def freeze(commit, version, scratch):
     user = User(scratch / "home", python=install(commit, scratch / "code", "pydantic-ai"))
-    folder = HERE / "frozen" / user.output("--version").split()[1]
+    folder = HERE / "frozen" / version
     if folder.exists():
         sys.exit(f"{folder} exists. Give the new release a version of its own.")
 
@@ -77,4 +77,4 @@ if __name__ == "__main__":
     isolate_settings()
     commit = subprocess.check_output(["git", "rev-parse", f"{sys.argv[1]}^{{commit}}"], cwd=ROOT, text=True).strip()
     with tempfile.TemporaryDirectory() as scratch:
-        freeze(commit, Path(scratch))
+        freeze(commit, sys.argv[2], Path(scratch))

@@ -43,6 +43,10 @@ def upgraded(release, tmp_path_factory):
             filled_home.fill(http)
             for file in files:
                 old.output("import", file, "--workspace", "imported")
+            if str(release) != "0.1.0":
+                filled_home.add_proposals(http)
+                old.output("adr", "write", folder / "written", "--workspace", "edge")
+            old.output("export", folder / "export.jsonl")
             ids = [record["properties"]["id"] for record in exported(http) if record["type"] == "node"]
             nodes = read_nodes(http, schema, ids)
     finally:
@@ -54,7 +58,7 @@ def upgraded(release, tmp_path_factory):
         # The notes in the queue are delivered now, so that no test sees them arrive.
         user.text("consolidate")
         with user.http(headers={"x-api-key": key}) as http:
-            yield SimpleNamespace(user=user, http=http, schema=schema, nodes=nodes, files=files)
+            yield SimpleNamespace(user=user, http=http, schema=schema, nodes=nodes, files=files, folder=folder)
 
 
 def test_the_home_holds_every_kind_of_node_and_edge(upgraded):
@@ -64,8 +68,20 @@ def test_the_home_holds_every_kind_of_node_and_edge(upgraded):
     assert {edge["type"] for edge in edges} == set(upgraded.schema.type_map["EdgeType"].values)
 
 
-def test_every_node_reads_back_with_its_edges_and_history(upgraded):
-    today = read_nodes(upgraded.http, upgraded.schema, upgraded.nodes)
+@pytest.fixture(params=["home", "export"])
+def opened(request, upgraded):
+    """A client of the upgraded home, or of another tenant into which the release's export was restored."""
+    if request.param == "home":
+        yield upgraded.http
+        return
+    upgraded.user.text("restore", upgraded.folder / "export.jsonl", "--tenant", "restored")
+    key = upgraded.user.json("keys", "create", "--name", "reader", "--role", "admin", "--tenant", "restored")["key"]
+    with upgraded.user.http(headers={"x-api-key": key}) as http:
+        yield http
+
+
+def test_every_node_reads_back_with_its_edges_and_history(upgraded, opened):
+    today = read_nodes(opened, upgraded.schema, upgraded.nodes)
 
     for id, node in upgraded.nodes.items():
         # The confidence of a learning fades with time.
@@ -90,7 +106,9 @@ def test_search_finds_decisions_notes_and_learnings(upgraded):
     assert known["learnings"][0]["learning"]["content"] == "Lunch is at noon"
 
 
-def test_the_store_keeps_its_model_and_gets_its_passages_with_no_command(upgraded):
+def test_the_store_keeps_its_model_and_gets_its_passages_with_no_command(release, upgraded):
+    if str(release) != "0.1.0":
+        pytest.skip("later releases store passages")
     query = """query($text: String!) { precedents(situation: $text, first: 1) {
         matches { passage { option { chosen option { label } } } decision { label } } } }"""
 
@@ -117,12 +135,25 @@ def test_sending_the_same_writes_again_changes_nothing(upgraded):
     assert exported(upgraded.http) == before
 
 
-def test_importing_the_same_files_again_adds_nothing(upgraded):
+def test_importing_the_same_files_again_adds_nothing(release, upgraded):
     summaries = [upgraded.user.json("import", file, "--workspace", "imported", "--dry-run") for file in upgraded.files]
 
-    # One ADR is updated, because the release did not read the reasons of its options.
-    assert [(summary["imported"], summary["unchanged"]) for summary in summaries] == [(0, 1), (0, 2), (0, 2)]
+    # One ADR is updated, because the first release did not read the reasons of its options.
+    adrs = 1 if str(release) == "0.1.0" else 2
+    assert [(summary["imported"], summary["unchanged"]) for summary in summaries] == [(0, adrs), (0, 2), (0, 2)]
     assert [summary["supersessions"] for summary in summaries] == [0, 0, 0]
+
+
+def test_an_approval_and_a_written_record_still_hold(release, upgraded):
+    if str(release) == "0.1.0":
+        pytest.skip("the first release had neither")
+    approval = '{ node(id: "tls") { ... on Decision { approval { author reason isOutdated } } } }'
+
+    assert graphql(upgraded.http, approval) == {
+        "approval": {"author": "two", "reason": "The audit asks for it", "isOutdated": False}
+    }
+    summary = upgraded.user.json("import", upgraded.folder / "written", "--workspace", "edge", "--dry-run")
+    assert (summary["imported"], summary["unchanged"]) == (0, 1)
 
 
 def test_a_deleted_id_stays_deleted(upgraded):

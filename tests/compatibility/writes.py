@@ -71,6 +71,8 @@ _REST_SELECTION = {
 # For each mutation, or route: the fields that it needs, and values for the others.
 _KINDS = [
     ("decisionLog", {"label": "Use a queue"}, _DECISION),
+    ("decisionLog", {"label": "Use a stream"}, {"paths": [[], ["src/**", "b/*.{py,js}", "src/**"]], "options": [[], [{"label": " Cron "}], [{"label": "A stream", "chosen": True, "rationale": _TEXT}, {"label": "Cron", "rationale": "It ran twice"}]]}),
+    ("decisionRevisit", {"decision": "decision", "notes": _TEXT}, {"author": ["someone"]}),
     ("decisionLogBatch", {"label": " Use a queue "}, {"importance": [7], "chosen": ["A queue"]}),
     ("decisionRecordOutcome", {"decision": "decision", "result": "PARTIAL"}, {"result": ["PENDING"], "notes": [_TEXT, ""], "metrics": _METRICS, "author": ["someone"], "createdAt": _ORIGIN["createdAt"]}),
     ("nodeAdd", {"kind": "OPTION", "label": "An option"}, {**_NODE, "kind": ["GOAL", "DECISION", "ACTION", "OBSERVATION", "REVISIT"]}),
@@ -79,9 +81,9 @@ _KINDS = [
     ("noteObserve", {"content": "Builds are slow"}, {**_ORIGIN, "content": [_TEXT], "category": ["CODE_QUALITY"]}),
     ("noteExplore", {"content": "Builds are slow"}, {"area": ["ci"], "relevance": [0, 1, 0.5]}),
     ("noteDeviation", {"content": "Builds are slow"}, {"expected": ["Fast"], "actual": ["Slow"], "impact": ["high"]}),
-    ("noteLearning", {"content": "Builds are slow"}, {"tags": _ORIGIN["tags"]}),
+    ("noteLearning", {"content": "Builds are slow"}, {"tags": _ORIGIN["tags"], "propose": [False, True]}),
     ("noteDone", {"task": "Builds are slow"}, {"outcome": ["SUCCESS", "FAILED"], "quality": ["0.9"], "goalId": ["goal"]}),
-    ("noteDecision", {"decision": _TEXT, "rationale": "Why not"}, {**_ORIGIN, "alternatives": ["Kafka, SQS (or, SNS)", ""], "confidence": [1]}),
+    ("noteDecision", {"decision": _TEXT, "rationale": "Why not"}, {**_ORIGIN, "alternatives": ["Kafka, SQS (or, SNS)", ""], "confidence": [1], "propose": [False, True]}),
     ("noteBatch", {"content": "Builds are slow"}, {"category": ["BUG"]}),
     ("toolSelect", {"context": {}, "candidates": ["a"]}, _SELECTION),
     ("/v1/memory/tools/select", {"context": {}, "candidates": ["a"]}, _REST_SELECTION),
@@ -134,6 +136,11 @@ def send(http, name, key, input):
     if name == "toolSelect":
         query = "mutation($input: ToolSelectInput!) { toolSelect(input: $input) { selection { id } userErrors { message } } }"
         return graphql(http, query, input={**input, "idempotencyKey": key})["selection"]["id"]
+    if name == "decisionRevisit":
+        query = """mutation($id: ID, $decision: ID!, $notes: String!, $author: String) {
+            decisionRevisit(id: $id, decision: $decision, notes: $notes, author: $author) { userErrors { message } } }"""
+        graphql(http, query, id=key, **input)
+        return key
     type, arguments = _ARGUMENTS[name]
     graphql(
         http,
