@@ -1,4 +1,4 @@
-"""How much a learning's evidence weighs. Pure functions; docs/learnings.md has the formula."""
+"""How much a learning's evidence weighs. Pure functions."""
 
 from collections import defaultdict
 from collections.abc import Iterable
