@@ -1,4 +1,4 @@
 """What a release offered and today's code deliberately does not. CHANGELOG.md has the upgrade step for each."""
 
 # Each is a loss as `losses` or `schema_losses` words it.
-REMOVED: set[str] = set()
+REMOVED: set[str] = {"Field Outcome.isPlaceholder was removed."}

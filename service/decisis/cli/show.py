@@ -9,7 +9,6 @@ from decisis.cli.arguments import moment
 from decisis.cli.common import AsJson, connected, print_json
 from decisis.cli.tree import print_lineage
 from decisis.client import operations
-from decisis.client.leftovers import without_leftovers
 from decisis.model.errors import NotFound
 
 if TYPE_CHECKING:
@@ -49,7 +48,6 @@ def show(
         lineage = connection.execute(operations.SHOW_LINEAGE, id=id, asOf=as_of, depth=depth, first=first)
         if as_json:
             return print_json({**node, **lineage})
-        node, lineage = without_leftovers(node), without_leftovers(lineage)
         return print_lineage(node, lineage["ancestors"], lineage["descendants"])
 
 

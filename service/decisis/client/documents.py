@@ -1,7 +1,7 @@
 """The type of the named operations, and a way to send one for many ids at once."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 Result_co = TypeVar("Result_co", covariant=True)
 Found = TypeVar("Found")
@@ -29,3 +29,9 @@ class Operation(str, Generic[Result_co]):
         head = head.replace("$id: ID!", " ".join(f"${name}: ID!" for name in names))
         fields = "".join(f"\n{name}:{field.replace('$id', f'${name}')}" for name in names)
         return Operation(f"{head} {{{fields}\n}}{fragments}"), dict(zip(names, ids, strict=True))
+
+
+class Send(Protocol):
+    """Runs an operation and gives its data. It raises for an error, and for a mutation's `userErrors`."""
+
+    def __call__(self, query: Operation[Found], /, **variables: object) -> Awaitable[Found]: ...

@@ -2,17 +2,16 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from decisis.client import operations
-from decisis.client.leftovers import without_leftovers
+from decisis.client.documents import Send
 from decisis.model.enums import EDGE_VERBS
 
 Node = Mapping[str, Any]
-Send = Callable[..., Awaitable[dict[str, Any]]]
 
 IN_A_LAYER = 8
 # More links than this outside the layers' own would hide the rest.
@@ -136,7 +135,7 @@ def _has_room(diagram: Diagram, link: Link) -> bool:
 async def _edges_of(send: Send, ids: list[str], first: int, as_of: str | None) -> dict[str, Any]:
     query, variables = operations.NEIGHBOURS.for_each(ids)
     types = [type for type in EDGE_VERBS if type != "INFORMED"]
-    answer = without_leftovers(await send(query, asOf=as_of, first=first, types=types, **variables))
+    answer = await send(query, asOf=as_of, first=first, types=types, **variables)
     pages = {id: (answer[alias] or {}).values() for alias, id in variables.items()}
     return {
         id: {

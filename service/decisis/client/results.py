@@ -159,7 +159,6 @@ class Choice(TypedDict):
 
 
 class Node(Fields):
-    isPlaceholder: ReadOnly[NotRequired[bool]]
     choice: ReadOnly[NotRequired[Choice]]
     shadowChoice: ReadOnly[NotRequired[Choice | None]]
 
@@ -203,7 +202,6 @@ class Brief(TypedDict):
     createdAt: ReadOnly[str]
     outcome: ReadOnly[NotRequired[ResultName]]
     result: ReadOnly[NotRequired[ResultName | None]]
-    isPlaceholder: ReadOnly[NotRequired[bool]]
 
 
 class Named(Brief):
@@ -320,7 +318,6 @@ class QueueNodes(Filtered):
     kind: ReadOnly[NotRequired[KindName]]
     label: ReadOnly[NotRequired[str]]
     result: ReadOnly[NotRequired[ResultName | None]]
-    isPlaceholder: ReadOnly[NotRequired[bool]]
     number: ReadOnly[NotRequired[str | None]]
     source: ReadOnly[NotRequired[str | None]]
     workspace: ReadOnly[NotRequired[str]]
@@ -398,7 +395,6 @@ class ShownReviewFindingsDecision(TypedDict):
     createdAt: ReadOnly[str]
     outcome: ReadOnly[ResultName]
     result: ReadOnly[NotRequired[ResultName | None]]
-    isPlaceholder: ReadOnly[NotRequired[bool]]
     number: ReadOnly[str | None]
     source: ReadOnly[str | None]
     workspace: ReadOnly[str]
@@ -460,7 +456,6 @@ NodeOrBrief = TypedDict(
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
         "result": ReadOnly[NotRequired[ResultName | None]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[NotRequired[str | None]],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -619,7 +614,6 @@ class TreeRelativesNode(TypedDict):
     outcome: ReadOnly[NotRequired[ResultName]]
     result: ReadOnly[NotRequired[ResultName | None]]
     metrics: ReadOnly[NotRequired[JsonValue | None]]
-    isPlaceholder: ReadOnly[NotRequired[bool]]
 
 
 class TreeRelatives(TypedDict):
@@ -751,7 +745,6 @@ class PolicySourcesRule(Rule):
     selectedTool: ReadOnly[NotRequired[str | None]]
     policySha256: ReadOnly[NotRequired[str]]
     request: ReadOnly[NotRequired[JsonValue]]
-    isPlaceholder: ReadOnly[NotRequired[bool]]
     choice: ReadOnly[NotRequired[Choice]]
     shadowChoice: ReadOnly[NotRequired[Choice | None]]
 
@@ -853,7 +846,6 @@ ImpactDifferencesSelection = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
 )
@@ -944,7 +936,6 @@ SelectionPageNodes = TypedDict(
         "selectedTool": ReadOnly[str | None],
         "policySha256": ReadOnly[str],
         "request": ReadOnly[JsonValue],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[Choice],
         "shadowChoice": ReadOnly[Choice | None],
     },
@@ -993,7 +984,6 @@ ReviewedCurrent = TypedDict(
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
         "result": ReadOnly[NotRequired[ResultName | None]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[NotRequired[str | None]],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -1061,7 +1051,6 @@ Reviewed = TypedDict(
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[ResultName],
         "result": ReadOnly[NotRequired[ResultName | None]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[str | None],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -1327,7 +1316,6 @@ DecisionLogMutationDecisionLogDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -1407,7 +1395,6 @@ DecisionLogBatchMutationDecisionLogBatchDecisions = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -1487,7 +1474,6 @@ DecisionRecordOutcomeMutationDecisionRecordOutcomeDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -1566,7 +1552,6 @@ DecisionRevisitMutationDecisionRevisitDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -1656,7 +1641,6 @@ RecentDecisionsQueryRecentDecisions = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -1698,7 +1682,6 @@ DecisionContextQueryDecisionContextDecisionOptionsOption = TypedDict(
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
         "result": ReadOnly[NotRequired[ResultName | None]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[str | None],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -1826,7 +1809,6 @@ DecisionContextQueryDecisionContextDecisionOutcomes = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[bool],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -1853,7 +1835,6 @@ DecisionContextQueryDecisionContextDecisionPolicy = TypedDict(
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[ResultName],
         "result": ReadOnly[NotRequired[ResultName | None]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[NotRequired[str | None]],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -1974,7 +1955,6 @@ DecisionContextQueryDecisionContextDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "current": ReadOnly[Sequence[EdgeFrom]],
@@ -2006,7 +1986,6 @@ DecisionContextQueryDecisionContextReplayDecision = TypedDict(
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[ResultName],
         "result": ReadOnly[NotRequired[ResultName | None]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[NotRequired[str | None]],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -2230,7 +2209,6 @@ class NodePageQueryNodeOutcomes(Note):
     status: ReadOnly[StatusName]
     outcome: ReadOnly[NotRequired[ResultName]]
     result: ReadOnly[ResultName | None]
-    isPlaceholder: ReadOnly[bool]
     edits: ReadOnly[Sequence[EditsEdits]]
     metrics: ReadOnly[JsonValue | None]
 
@@ -2243,7 +2221,6 @@ class NodePageQueryNodePolicy(TypedDict):
     createdAt: ReadOnly[str]
     outcome: ReadOnly[ResultName]
     result: ReadOnly[NotRequired[ResultName | None]]
-    isPlaceholder: ReadOnly[NotRequired[bool]]
     number: ReadOnly[str | None]
     source: ReadOnly[str | None]
 
@@ -2373,7 +2350,6 @@ class FormSubjectQueryNodeOutcomes(TypedDict):
     createdAt: ReadOnly[str]
     outcome: ReadOnly[NotRequired[ResultName]]
     result: ReadOnly[ResultName | None]
-    isPlaceholder: ReadOnly[bool]
 
 
 class FormSubjectQueryNode(Node):
@@ -2437,7 +2413,6 @@ class SearchDecisionsQuerySearchMatchesNode(Note):
     status: ReadOnly[StatusName]
     outcome: ReadOnly[ResultName]
     result: ReadOnly[NotRequired[ResultName | None]]
-    isPlaceholder: ReadOnly[NotRequired[bool]]
     number: ReadOnly[str | None]
     source: ReadOnly[str | None]
     tags: ReadOnly[Sequence[str]]
@@ -2725,14 +2700,14 @@ class ShowNodeQueryNodePolicy(TypedDict):
     status: ReadOnly[StatusName]
 
 
-class ShowNodeQueryNode(Filtered):
-    kind: ReadOnly[KindName]
-    label: ReadOnly[str]
+class ShowNodeQueryNode(Brief):
     content: ReadOnly[str | None]
     rationale: ReadOnly[str | None]
     confidence: ReadOnly[float | None]
+    tags: ReadOnly[Sequence[str]]
     metadata: ReadOnly[JsonValue]
     workspace: ReadOnly[str]
+    author: ReadOnly[str | None]
     revision: ReadOnly[int]
     supersededReason: ReadOnly[str | None]
     supersedes: ReadOnly[Sequence[LearningWithNotesSupersededBy]]
@@ -2744,6 +2719,7 @@ class ShowNodeQueryNode(Filtered):
     rejection: ReadOnly[NotRequired[StandingApproval | None]]
     action: ReadOnly[NotRequired[str | None]]
     context: ReadOnly[NotRequired[str | None]]
+    domain: ReadOnly[NotRequired[str | None]]
     importance: ReadOnly[NotRequired[int]]
     setsPrecedent: ReadOnly[NotRequired[bool]]
     isException: ReadOnly[NotRequired[bool]]
@@ -2756,7 +2732,6 @@ class ShowNodeQueryNode(Filtered):
     paths: ReadOnly[NotRequired[Sequence[str]]]
     policy: ReadOnly[NotRequired[ShowNodeQueryNodePolicy | None]]
     concerns: ReadOnly[NotRequired[Sequence[ConcernsConcerns]]]
-    result: ReadOnly[NotRequired[ResultName | None]]
     metrics: ReadOnly[NotRequired[JsonValue | None]]
 
 
@@ -2843,7 +2818,6 @@ WholeTextQueryNodeOutcomes = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[bool],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -2967,7 +2941,6 @@ NoteDecisionMutationNoteDecisionNode = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -3068,7 +3041,6 @@ LearningDetachMutationLearningDetachNode = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -3165,7 +3137,6 @@ ContextQueryContextDecisions = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -3233,7 +3204,6 @@ ContextQueryContextLearningsLearning = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "disputedBy": ReadOnly[Sequence[Node]],
@@ -3330,7 +3300,6 @@ LearningsQueryLearningsNodes = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "disputedBy": ReadOnly[NotRequired[Sequence[Node]]],
@@ -3645,7 +3614,6 @@ DecisionAcceptMutationDecisionAcceptDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "pendingSupersedes": ReadOnly[Sequence[Brief]],
@@ -3729,7 +3697,6 @@ DecisionRejectMutationDecisionRejectDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "pendingSupersedes": ReadOnly[Sequence[Brief]],
@@ -3839,7 +3806,6 @@ PrecedentsQuerySearchMatchesNode = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
-        "isPlaceholder": ReadOnly[NotRequired[bool]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "concerns": ReadOnly[Sequence[ConcernsConcerns]],

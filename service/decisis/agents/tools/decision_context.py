@@ -63,13 +63,15 @@ async def get_decision_context(caller: Caller, given: GetContext) -> Reply:
     find_precedent or recall, when you need to know why it was made before you follow or replace it."""
     if given.page or given.section:
         return await read_page(caller, given.decision_id, given.section, given.page or 1)
-    story = await caller.ask(
-        operations.DECISION_CONTEXT,
-        id=given.decision_id,
-        chain=given.include_chain,
-        replay=given.include_replay,
-        brief=True,
-    )
+    story = (
+        await caller.ask(
+            operations.DECISION_CONTEXT,
+            id=given.decision_id,
+            chain=given.include_chain,
+            replay=given.include_replay,
+            brief=True,
+        )
+    )["decisionContext"]
     if story is None:
         raise NotFound(
             f"No decision has the id {given.decision_id}. Take one from find_precedent or recall; "

@@ -95,7 +95,7 @@ async def log_decision(caller: Caller, given: LogDecision) -> Reply:
         author=given.user_id or caller.author,
         workspace=workspace,
     )
-    logged = await caller.ask(operations.DECISION_LOG, input=input, review=True)
+    logged = (await caller.ask(operations.DECISION_LOG, input=input, review=True))["decisionLog"]
     status = logged["decision"]["status"].lower()
     is_proposal = status == "proposed"
 

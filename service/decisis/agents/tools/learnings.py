@@ -32,17 +32,19 @@ class Context(Parameters):
 async def context(caller: Caller, given: Context) -> Reply:
     """Before a task, get what agents have learned about it: ranked learnings with their warnings and disputes, then
     loose notes. For earlier decisions, use find_precedent."""
-    known = await caller.ask(
-        operations.CONTEXT,
-        topic=given.topic,
-        tags=given.tags,
-        filePatterns=given.file_patterns,
-        minConfidence=given.min_confidence,
-        workspaces=caller.workspaces_to_list(given.workspace),
-        author=caller.author,
-        first=given.limit,
-        notes=3,
-    )
+    known = (
+        await caller.ask(
+            operations.CONTEXT,
+            topic=given.topic,
+            tags=given.tags,
+            filePatterns=given.file_patterns,
+            minConfidence=given.min_confidence,
+            workspaces=caller.workspaces_to_list(given.workspace),
+            author=caller.author,
+            first=given.limit,
+            notes=3,
+        )
+    )["context"]
     found = [_learning(one["learning"]) for one in known["learnings"]]
     found += [_note(one["note"]) | {"contradicts": list(map(_note, one["contradicts"]))} for one in known["notes"]]
     kept, left_out = _fitting(found)
@@ -81,7 +83,7 @@ async def learnings(caller: Caller, given: Learnings) -> Reply:
         maxConfidence=given.max_confidence,
         workspaces=caller.workspaces_to_list(given.workspace),
     )
-    answer = await caller.send(operations.LEARNINGS, filter=wanted, first=given.limit, withDisputes=True)
+    answer = await caller.ask(operations.LEARNINGS, filter=wanted, first=given.limit, withDisputes=True)
     kept, left_out = _fitting(list(map(_learning, answer["learnings"]["nodes"])))
     more = bool(left_out) or answer["learnings"]["pageInfo"]["hasNextPage"]
     waiting = answer["status"]["consolidation"]["waiting"]

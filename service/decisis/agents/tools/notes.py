@@ -84,7 +84,7 @@ async def decision(caller: Caller, given: Decision) -> Reply:
     if caller.enqueue:
         # The session asks for the review once the note is delivered, and adds it to a later answer.
         return reply
-    return with_review(reply, reply.facts["id"], await review_of_stored(caller.send, reply.facts["id"]))
+    return with_review(reply, reply.facts["id"], await review_of_stored(caller.ask, reply.facts["id"]))
 
 
 class Done(Note):

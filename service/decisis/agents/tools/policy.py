@@ -44,7 +44,7 @@ async def select_tool(caller: Caller, given: SelectTool) -> Reply:
         author=caller.author,
         idempotencyKey=new_id(),
     )
-    selection = (await caller.ask(operations.TOOL_SELECT, input=input))["selection"]
+    selection = (await caller.ask(operations.TOOL_SELECT, input=input))["toolSelect"]["selection"]
     choice = selection["choice"]
     text = lines(
         labelled("Selected:", choice["selected"]) or "No tool is allowed.",
@@ -69,6 +69,6 @@ async def tool_feedback(caller: Caller, given: ToolFeedback) -> Reply:
     input = without_none(
         selection=given.decision_id, outcome=given.outcome.upper(), note=given.note, actor=caller.author
     )
-    rules = (await caller.ask(operations.TOOL_FEEDBACK, input=input))["ruleIds"]
+    rules = (await caller.ask(operations.TOOL_FEEDBACK, input=input))["toolFeedback"]["ruleIds"]
     text = f"Feedback recorded: {given.outcome}, for {count(len(rules), 'rule')}\nID: {whole_id(given.decision_id)}"
     return Reply(text, {"decision_id": given.decision_id, "outcome": given.outcome, "updated_rules": len(rules)})

@@ -51,7 +51,7 @@ async def query_decisions(caller: Caller, given: QueryDecisions) -> Reply:
     if given.query_type in _LISTS:
         title, listed = _LISTS[given.query_type]
         variables = listed.variables(caller.workspaces_to_list(given.workspace))
-        page = await caller.ask(listed.operation, **variables, first=given.limit, brief=True)
+        [page] = (await caller.ask(listed.operation, **variables, first=given.limit, brief=True)).values()
         nodes = [brief(node, **without_none(concerns=concerns(node))) for node in page["nodes"]]
         return _listed(title, nodes, page, given.limit)
     if given.query_type == "path_between":
@@ -60,7 +60,7 @@ async def query_decisions(caller: Caller, given: QueryDecisions) -> Reply:
     if given.node_id is None:
         raise Invalid(f"{given.query_type} needs node_id.")
     operation = operations.ANCESTORS if given.query_type == "ancestors" else operations.DESCENDANTS
-    page = await caller.ask(operation, id=given.node_id, first=given.limit, brief=True)
+    [page] = (await caller.ask(operation, id=given.node_id, first=given.limit, brief=True)).values()
     nodes = [brief(relative["node"], depth=relative["depth"]) for relative in page["relatives"]]
     return _listed(f"{given.query_type.title()} of {inline(given.node_id)}", nodes, page, given.limit)
 
@@ -85,7 +85,7 @@ async def _path(caller: Caller, given: QueryDecisions) -> Reply:
     if given.from_id is None or given.to_id is None:
         raise Invalid("path_between needs from_id and to_id.")
     ask = partial(caller.ask, operations.SHORTEST_PATHS, source=given.from_id, target=given.to_id, brief=True)
-    paths = (directed := await ask(directed=True)) or await ask(directed=False)
+    paths = (directed := (await ask(directed=True))["shortestPaths"]) or (await ask(directed=False))["shortestPaths"]
     ends = f"from {inline(given.from_id)} to {inline(given.to_id)}"
     if not paths:
         return Reply(f"There is no path {ends}.", {"nodes": [], "edges": [], "hasMore": False})
@@ -114,7 +114,9 @@ class Briefing(Parameters):
 async def briefing(caller: Caller, given: Briefing) -> Reply:
     """Where the project stands: its goals, recent decisions, precedents, failures and what needs a second look. Call it
     once at the start of a task. For longer lists, use query_decisions."""
-    text = await caller.ask(
-        operations.BRIEFING, workspaces=caller.workspaces_to_list(given.workspace), limit=given.decision_limit
-    )
+    text = (
+        await caller.ask(
+            operations.BRIEFING, workspaces=caller.workspaces_to_list(given.workspace), limit=given.decision_limit
+        )
+    )["briefing"]
     return Reply(text or "There are no active goals or decisions here yet.", {"briefing": text})

@@ -42,7 +42,7 @@ class _Line:
 
 
 async def read_page(caller: Caller, id: str, section: str | None, number: int) -> Reply:
-    node = await caller.ask(operations.WHOLE_TEXT, id=id)
+    node = (await caller.ask(operations.WHOLE_TEXT, id=id))["node"]
     if node is None:
         raise NotFound(f"No node has the id {id}. Take one from find_precedent or recall.")
     whole = list(_lines_of(node))

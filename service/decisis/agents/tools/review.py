@@ -8,8 +8,9 @@ from pydantic import Field
 
 from decisis.agents.tools.formatting import count, inline, lines, whole_id
 from decisis.agents.tools.parameters import Parameters, SearchWorkspace
-from decisis.agents.tools.tool import Caller, Reply, Send, reads, workspaces_to_search
+from decisis.agents.tools.tool import Caller, Reply, reads, workspaces_to_search
 from decisis.client import operations
+from decisis.client.documents import Send
 from decisis.client.findings import describe
 from decisis.model.errors import DecisisError
 from decisis.model.limits import REVIEW_SECONDS
@@ -38,7 +39,9 @@ async def review(caller: Caller, given: Review) -> Reply:
     """Before you act on a plan, check it against the record: whether the same was tried and failed, turned down or
     replaced, and which decision stands on the question. For ordinary new work it finds nothing."""
     workspaces = workspaces_to_search(given.workspace)
-    found = await caller.ask(operations.REVIEW, proposal=given.proposal, workspaces=workspaces, first=given.limit)
+    found = (await caller.ask(operations.REVIEW, proposal=given.proposal, workspaces=workspaces, first=given.limit))[
+        "review"
+    ]
     return Reply(_text(found, _BEFORE_LOGGING) or "No earlier decision bears on this.", _facts(found))
 
 

@@ -67,9 +67,11 @@ async def find_precedent(caller: Caller, given: FindPrecedent) -> Reply:
         domain=given.domain,
         workspaces=workspaces_to_search(given.workspace),
     )
-    search = await caller.ask(
-        operations.PRECEDENTS, situation=given.situation, filter=wanted, first=given.top_k + 1, withOutcomes=True
-    )
+    search = (
+        await caller.ask(
+            operations.PRECEDENTS, situation=given.situation, filter=wanted, first=given.top_k + 1, withOutcomes=True
+        )
+    )["search"]
     matches = search["matches"][: given.top_k]
     length = min(2_000, _TEXT_BUDGET // (4 * max(1, len(matches))))
     found = [_precedent(match, length) for match in matches]
@@ -123,7 +125,7 @@ async def _add_related(caller: Caller, found: list[dict[str, Any]]) -> None:
     ids, first = [precedent["id"] for precedent in found], max(2, _RELATED_BUDGET // len(found))
     for relation, operation in (("ancestor", operations.ANCESTORS), ("descendant", operations.DESCENDANTS)):
         query, variables = operation.for_each(ids)
-        pages = await caller.send(query, maxDepth=2, first=first, brief=True, **variables)
+        pages = await caller.ask(query, maxDepth=2, first=first, brief=True, **variables)
         for precedent, page in zip(found, pages.values(), strict=True):
             related = [brief(one["node"], relation=relation, depth=one["depth"]) for one in page["relatives"]]
             precedent.setdefault("related", []).extend(related)
@@ -212,9 +214,9 @@ async def recall(caller: Caller, given: Recall) -> Reply:
         tags=filters.tags,
         workspaces=workspaces_to_search(given.workspace),
     )
-    search = await caller.ask(
-        operations.RECALL, query=given.query, filter=wanted, first=min(given.top_k + 1, MOST_MEMORIES)
-    )
+    search = (
+        await caller.ask(operations.RECALL, query=given.query, filter=wanted, first=min(given.top_k + 1, MOST_MEMORIES))
+    )["search"]
     matches = search["matches"][: given.top_k]
     length = min(600, _TEXT_BUDGET // (2 * max(1, len(matches))))
     found = [_memory(match, length) for match in matches]

@@ -4,28 +4,22 @@ import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol, get_type_hints
+from typing import Any, get_type_hints
 
 from decisis.agents.tools.formatting import with_way_to_read_on
 from decisis.agents.tools.parameters import Parameters
 from decisis.client import operations
-from decisis.client.leftovers import without_leftovers
+from decisis.client.documents import Send
 from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.error_codes import exception_for
 from decisis.model.errors import Invalid
-
-
-class Send(Protocol):
-    """Runs GraphQL and gives its data. It raises for an error, and for a mutation's `userErrors`."""
-
-    def __call__(self, query: str, /, **variables: Any) -> Awaitable[dict[str, Any]]: ...
 
 
 @dataclass(frozen=True)
 class Caller:
     """A caller's connection and defaults."""
 
-    send: Send
+    ask: Send
     workspace: str
     author: str | None
     enqueue: Callable[[str, dict[str, Any]], Awaitable[None]] | None = None
@@ -37,15 +31,10 @@ class Caller:
     async def post(self, kind: str, input: dict[str, Any]) -> None:
         if self.enqueue is not None:
             return await self.enqueue(kind, input)
-        [receipt] = (await self.ask(operations.NOTE_BATCH, items=[{kind: input}]))["receipts"]
+        [receipt] = (await self.ask(operations.NOTE_BATCH, items=[{kind: input}]))["noteBatch"]["receipts"]
         if receipt["userErrors"]:
             raise exception_for(receipt["userErrors"])
         return None
-
-    async def ask(self, query: str, /, **variables: Any) -> Any:
-        """The value of the one field at the root."""
-        [value] = (await self.send(query, **variables)).values()
-        return without_leftovers(value)
 
     def workspace_to_write(self, named: str | None) -> str:
         if (named or self.workspace) == ALL_WORKSPACES:

@@ -260,9 +260,6 @@ fragment RecentSelections on Rule {
 _NODE = """
 fragment Node on Node {
   ...Fields
-  ... on Outcome {
-    isPlaceholder
-  }
   ... on Selection {
     choice {
       ...Choice
@@ -285,7 +282,6 @@ fragment Brief on Node {
   }
   ... on Outcome {
     result
-    isPlaceholder
   }
 }"""
 
@@ -450,7 +446,6 @@ fragment Tree on Lineage {
       ... on Outcome {
         result
         metrics
-        isPlaceholder
       }
     }
   }

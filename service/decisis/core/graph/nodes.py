@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from decisis.core.graph import generated
 from decisis.core.graph.properties import native_time
-from decisis.model.enums import EdgeType, Kind, NoteType, Result, TaskOutcome
+from decisis.model.enums import EdgeType, Kind, NoteType, TaskOutcome
 
 DEFAULT_TENANT = "default"
 DEFAULT_WORKSPACE = "default"
@@ -46,12 +46,6 @@ class Node(generated.NodeProperties):
     def warning(self) -> bool:  # type: ignore[override]
         """A note does not store it, and a learning does."""
         return self.note_type is NoteType.DEVIATION or self.task_outcome is TaskOutcome.FAILED
-
-    @property
-    def is_placeholder(self) -> bool:
-        """An outcome that was recorded by a request of its own has a fingerprint."""
-        is_bare = not (self.content or self.feedback_on or self.properties.get("fingerprint"))
-        return self.result is Result.UNKNOWN and self.revision == 1 and is_bare
 
 
 class LearningNode(generated.LearningProperties, Node): ...

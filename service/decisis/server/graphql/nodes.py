@@ -156,10 +156,7 @@ class NodePage(ObjectType):
 
 
 @strawberry.type(description="How a decision or an action turned out.")
-class Outcome(generated.OutcomeFields, Node):
-    is_placeholder: bool = strawberry.field(
-        description="Whether it only says that the outcome is unknown. Release 0.1.0 made one for each imported record."
-    )
+class Outcome(generated.OutcomeFields, Node): ...
 
 
 @strawberry.type(description="An option, and whether it was taken.")

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Mapping
-from typing import Any
+from typing import TypeVar, cast
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import ASGIApp
@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 from decisis.agents.mcp.listing import read_listing
 from decisis.agents.mcp.server import Request, client_name, create_server
 from decisis.agents.tools import Caller, Reply, Tool
+from decisis.client.documents import Operation
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE
 from decisis.model.enums import Role
 from decisis.model.error_codes import data_in
@@ -17,16 +18,18 @@ from decisis.server.graphql.context import Context
 from decisis.server.graphql.execution import execute
 from decisis.server.services import Readiness
 
+T = TypeVar("T")
+
 
 @contextlib.asynccontextmanager
 async def mcp_app(readiness: Readiness) -> AsyncIterator[ASGIApp]:
     """It keeps no sessions, so any process can answer any request. LazyMcpApp has authenticated the caller."""
 
-    async def run(request: Request, tool: Tool, arguments: Mapping[str, Any] | None) -> Reply:
-        async def send(query: str, /, **variables: Any) -> dict[str, Any]:
+    async def run(request: Request, tool: Tool, arguments: Mapping[str, object] | None) -> Reply:
+        async def send(query: Operation[T], /, **variables: object) -> T:
             assert request.request is not None and readiness.services is not None
             context = Context(readiness.services, request.request.state.principal, request.request.state.id)
-            return data_in(await execute(context, query, variables))
+            return cast(T, data_in(await execute(context, query, variables)))
 
         assert request.request is not None
         proposes = request.request.state.principal.role is Role.PROPOSE

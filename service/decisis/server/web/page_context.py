@@ -10,7 +10,6 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from decisis.client import operations
-from decisis.client.leftovers import without_leftovers
 from decisis.client.lineage import Node
 from decisis.core.auth.authenticator import Principal
 from decisis.model.enums import Role
@@ -126,7 +125,7 @@ class PageContext:
         """Raises for an error, and for a mutation's `userErrors`."""
         assert self.services is not None and self.principal is not None
         context = Context(self.services, self.principal, self.request.state.id)
-        return without_leftovers(data_in(await execute(context, query, variables)))
+        return data_in(await execute(context, query, variables))
 
     async def nodes(self, ids: Sequence[str]) -> list[Node]:
         """Returns those that exist, with enough fields to name them."""
