@@ -1,7 +1,9 @@
 # Decisis on the official Neo4j image:
 #
+#     touch .env && chmod 600 .env
 #     echo "DECISIS_NEO4J_PASSWORD=$(openssl rand -hex 16)" >> .env
 #     docker compose up --build --wait
+#     docker compose exec decisis decisis keys create --name NAME --role admin
 #
 # Neo4j takes the password on its first start only, so keep it for as long as the volume.
 name: decisis
@@ -53,11 +55,10 @@ services:
       DECISIS_NEO4J_URI: bolt://neo4j:7687
       DECISIS_NEO4J_PASSWORD: "${DECISIS_NEO4J_PASSWORD:?set it in .env or the environment, to 8 or more characters with no slash}"
       DECISIS_NEO4J_BROWSER_URL: "http://127.0.0.1:${DECISIS_NEO4J_HTTP_PORT:-7474}/browser/"
-      # This is safe only while the port below is published on loopback, and you trust every container on this network.
-      DECISIS_ALLOW_UNAUTHENTICATED: "true"
       # Other containers reach the service by its name, as http://decisis:7464.
       DECISIS_ALLOWED_HOSTS: "decisis,${DECISIS_ALLOWED_HOSTS:-}"
       # These are passed on if they are set.
+      DECISIS_ALLOW_UNAUTHENTICATED:
       DECISIS_ALLOWED_ORIGINS:
       DECISIS_MODEL:
       DECISIS_MODEL_MIRROR:

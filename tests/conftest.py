@@ -89,7 +89,9 @@ async def neo4j_settings(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 async def services(neo4j_settings):
-    async with open_services(neo4j_settings, report=lambda step: None) as opened:
+    """They are open to anybody, because a request made within the process has no connection, and so no account."""
+    settings = neo4j_settings.model_copy(update={"allow_unauthenticated": True})
+    async with open_services(settings, report=lambda step: None) as opened:
         # Whether a write waits long enough for its review must not depend on the machine's load.
         with (
             patch("decisis.core.review.review.REVIEW_SECONDS", TIMEOUT_SECONDS),

@@ -35,6 +35,10 @@ def test_ports_are_published_on_loopback_only():
     assert {port.split(":")[0] for service in SERVICES.values() for port in service["ports"]} == {"127.0.0.1"}
 
 
+def test_the_published_port_is_not_open_to_every_account_of_the_host():
+    assert (IMAGE_ENVIRONMENT | SERVICES["decisis"]["environment"])["DECISIS_ALLOW_UNAUTHENTICATED"] is None
+
+
 def test_the_password_must_come_from_outside_the_file():
     required = r"\$\{DECISIS_NEO4J_PASSWORD:\?[^}]+\}"
 

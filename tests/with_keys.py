@@ -24,7 +24,7 @@ async def secured(services):
     async with services.database.session() as session:
         earlier = await (await session.run(f"{KEYS} RETURN n")).data()
     assert not earlier, "This Neo4j has keys, so it is not a disposable one. They are left as they are."
-    yield replace(services, authenticator=Authenticator(services.database, "owners-token"))
+    yield replace(services, authenticator=Authenticator(services.database, "owners-token", is_open=True))
     async with services.database.session() as session:
         await session.run(f"{KEYS} DELETE n")
 

@@ -138,7 +138,8 @@ async def test_an_allowed_origin_gets_cors_headers_and_no_other_does(services):
 
 
 async def test_while_neo4j_hangs_requests_are_turned_away_and_afterwards_served(services, monkeypatch):
-    own, answering, write = authenticator.Authenticator(services.database, "token"), asyncio.Event(), Database.write
+    own = authenticator.Authenticator(services.database, "token", is_open=True)
+    answering, write = asyncio.Event(), Database.write
     http = client(Readiness(replace(services, authenticator=own)))
 
     async def hanging(*arguments, **parameters):

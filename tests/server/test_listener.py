@@ -24,8 +24,3 @@ def test_the_usual_port_gives_way_to_any_when_it_is_taken(taken, monkeypatch):
     with listen(Settings()) as listener:
         assert listener.getsockname()[1] != taken
         assert url_of(listener) == f"http://127.0.0.1:{listener.getsockname()[1]}"
-
-
-def test_listening_beyond_loopback_needs_a_setting():
-    with pytest.raises(SetupError, match="DECISIS_ALLOW_UNAUTHENTICATED"):
-        listen(Settings(host="0.0.0.0", port=0))

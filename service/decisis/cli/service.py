@@ -12,9 +12,10 @@ from decisis.cli.common import AsJson, clear_errors, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.terminal import plain
 from decisis.client import operations
-from decisis.model.errors import SetupError
+from decisis.model.errors import Refusal, SetupError
 
 if TYPE_CHECKING:
+    from decisis.client.connection import Connection
     from decisis.model.home import Home
     from decisis.model.settings import Settings
     from decisis.server.services import Services
@@ -100,6 +101,7 @@ def status(
         reported = connection.execute(operations.STATUS)["status"]
         facts = {
             "url": connection.url,
+            "sign_in_url": _sign_in_url(connection),
             "neo4j_uri": reported["neo4jUri"],
             "browser_url": reported["browserUrl"],
             "home": None if settings.url else str(settings.home),
@@ -118,6 +120,15 @@ def status(
         if show_password:
             facts["neo4j_password"] = neo4j_password(settings, connection.url)
         print_json(facts) if as_json else print(_status_text(facts))
+
+
+def _sign_in_url(connection: "Connection") -> str | None:
+    try:
+        path = connection.execute(operations.SIGN_IN_PATH)["status"]["signInPath"]
+    except Refusal:
+        # This command has to show the version of a service that is older than it.
+        return None
+    return path and connection.url + path
 
 
 def _queued(settings: "Settings") -> dict[str, int]:
@@ -145,6 +156,7 @@ def _status_text(facts: dict[str, Any]) -> str:
     held = [f"{count:,} {name if count > 1 else name[:-1]}" for name, count in facts["counts"].items() if count]
     rows = {
         "Explorer": facts["url"],
+        "Sign-in link": facts["sign_in_url"] and f"{facts['sign_in_url']} (for 10 minutes)",
         "API": f"{facts['url']}/graphql",
         "Neo4j Browser": facts["browser_url"],
         "Neo4j": facts["neo4j_uri"],

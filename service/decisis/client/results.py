@@ -1175,6 +1175,14 @@ class IdentityQuery(TypedDict):
     status: ReadOnly[IdentityQueryStatus]
 
 
+class SignInPathQueryStatus(TypedDict):
+    signInPath: ReadOnly[str | None]
+
+
+class SignInPathQuery(TypedDict):
+    status: ReadOnly[SignInPathQueryStatus]
+
+
 class BacklogQueryStatus(TypedDict):
     unindexed: ReadOnly[int]
     indexFailureCount: ReadOnly[int]

@@ -11,6 +11,8 @@ from http import HTTPStatus
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
+from decisis.server.peers import Peer
+
 CONNECTIONS = 2_000
 HEADER_SECONDS = 10
 HEADER_BYTES = 1024 * 1024
@@ -40,6 +42,8 @@ class LimitedConnection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        # Each request, and a WebSocket that takes the connection over, gets a copy of this as its state.
+        self.app_state = {**self.app_state, "peer": Peer(transport)}
         self._allow(HEADER_SECONDS)
         if len(self.connections) > CONNECTIONS:
             # The one that has kept us waiting longest makes room. That is this one if all the others are being served.

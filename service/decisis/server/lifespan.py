@@ -42,7 +42,8 @@ async def open_services(settings: Settings, report: Report) -> AsyncIterator[Ser
             database = await stack.enter_async_context(connect(uri, neo4j.user, neo4j.password))
 
         await migrate(database, report)
-        authenticator = Authenticator(database, Home(settings.home).make_owner_token())
+        owner_token = Home(settings.home).make_owner_token()
+        authenticator = Authenticator(database, owner_token, is_open=settings.allow_unauthenticated)
         await authenticator.open()
         search = SearchEngine(database, await Generations.open(database, settings, report))
         await stack.enter_async_context(in_background(search.indexer.run()))

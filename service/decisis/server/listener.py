@@ -1,12 +1,10 @@
 """Opens the service's port."""
 
 import errno
-import ipaddress
 import os
 import socket
 
 from decisis.model.errors import SetupError
-from decisis.model.home import Home
 from decisis.model.settings import DEFAULT_PORT, Settings
 
 _ANY_PORT = 0
@@ -19,8 +17,6 @@ def listen(settings: Settings) -> socket.socket:
     except (OSError, UnicodeError):
         raise SetupError(f"{settings.host!r} is not an address of this machine. Check --host.") from None
     host = str(address[0])
-    if not settings.neo4j_uri and not Home(settings.home).neo4j.exists():
-        check_exposure(settings, host, has_keys=False)
     port = DEFAULT_PORT if settings.port is None else settings.port
     try:
         try:
@@ -32,16 +28,6 @@ def listen(settings: Settings) -> socket.socket:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
         raise SetupError(f"Cannot listen on port {port} of {host}: {reason}. Choose another with --port.") from None
-
-
-def check_exposure(settings: Settings, host: str, *, has_keys: bool) -> None:
-    """Refuses a public address without keys. Until the store says whether it has keys, only progress is served."""
-    if not (ipaddress.ip_address(host).is_loopback or has_keys or settings.allow_unauthenticated):
-        raise SetupError(
-            f"Anyone who can reach {settings.host} could read and change everything. Listen on 127.0.0.1, make a key "
-            "first with `decisis keys create`, or set DECISIS_ALLOW_UNAUTHENTICATED=true if something else "
-            "protects the port."
-        )
 
 
 def url_of(listener: socket.socket) -> str:

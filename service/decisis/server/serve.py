@@ -18,7 +18,7 @@ from decisis.server.app import create_app
 from decisis.server.connections import MESSAGE_BYTES, LimitedConnection, LimitedWebSocket, allow_enough_files
 from decisis.server.demo import add_demo, story_of_repeat
 from decisis.server.lifespan import in_background, open_services
-from decisis.server.listener import check_exposure, url_of
+from decisis.server.listener import url_of
 from decisis.server.logs import set_up_logs
 from decisis.server.mcp.lazy_app import LazyMcpApp
 from decisis.server.services import Readiness, Services
@@ -101,8 +101,6 @@ def serve(
             stack.push_async_callback(stop_answering)
             services = await stack.enter_async_context(open_services(settings, report_step))
             stack.push_async_callback(stop_answering)
-            if is_main:
-                check_exposure(settings, listener.getsockname()[0], has_keys=services.authenticator.needs_keys)
             story = None
             if demo:
                 report_step(Step("Adding the demo"))

@@ -90,7 +90,7 @@ async def test_a_chosen_secret_serves_for_one_key_of_one_tenant(api, other_api):
 
 
 async def test_a_revocation_reaches_another_process_and_a_new_key_works_there_at_once(http, key_for, api, monkeypatch):
-    other = authenticator.Authenticator(api.services.database, "another")
+    other = authenticator.Authenticator(api.services.database, "another", is_open=True)
     await other.authenticate(None)
     key = await key_for(api.tenant)
     assert (await other.authenticate(key["x-api-key"])).tenant == api.tenant

@@ -848,6 +848,12 @@ IDENTITY: Operation[results.IdentityQuery] = Operation("""query Identity {
   }
 }""")
 
+SIGN_IN_PATH: Operation[results.SignInPathQuery] = Operation("""query SignInPath {
+  status {
+    signInPath
+  }
+}""")
+
 BACKLOG: Operation[results.BacklogQuery] = Operation("""query Backlog {
   status {
     unindexed

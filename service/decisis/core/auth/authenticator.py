@@ -4,9 +4,11 @@ import asyncio
 import logging
 import secrets
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from decisis.core.auth.keys import Key, hashed
+from decisis.core.auth.tickets import Ticket
 from decisis.core.graph.nodes import DEFAULT_TENANT
 from decisis.model.enums import Role
 from decisis.model.errors import Forbidden, Unauthorized, Unavailable
@@ -22,6 +24,11 @@ _TIMEOUT_SECONDS = 5
 _LOOKUP_SECONDS = 0.05
 _RANKS = {Role.READ: 0, Role.PROPOSE: 1, Role.WRITE: 2, Role.ADMIN: 3}
 OWNER = "owner"
+_WAY_IN = (
+    "Without a key, only the account that runs this service gets in, and not through a proxy. That account can make "
+    "a key with `decisis keys create --name NAME`: set it as DECISIS_API_KEY, or send it as a bearer token. "
+    "For a browser, `decisis status` prints a sign-in link."
+)
 
 
 @dataclass(frozen=True)
@@ -56,8 +63,10 @@ class Principal:
 
 
 class Authenticator:
-    def __init__(self, database: Database, owner_token: str) -> None:
-        self._database, self._owner_hash = database, hashed(owner_token)
+    def __init__(self, database: Database, owner_token: str, *, is_open: bool = False) -> None:
+        """If it `is_open`, anybody gets in until there are keys."""
+        self._database, self._is_open = database, is_open
+        self._owner_token, self._owner_hash = owner_token, hashed(owner_token)
         self._keys: dict[str, Key] = {}
         self._live_ids: set[str] = set()
         self._version: int | None = None
@@ -71,9 +80,17 @@ class Authenticator:
         return self._version is not None
 
     async def authenticate(
-        self, secret: str | None, tenant: str | None = None, *, even_if_stale: bool = False
+        self,
+        secret: str | None,
+        tenant: str | None = None,
+        *,
+        even_if_stale: bool = False,
+        is_own_account: Callable[[], Awaitable[bool]] | None = None,
     ) -> Principal:
-        """`tenant` is the one that the caller asks for. Only the owner may choose."""
+        """`tenant` is the one that the caller asks for. Only the owner may choose.
+
+        `is_own_account` is asked only about a caller who has nothing else to show.
+        """
         try:
             await self.refresh()
         except Unavailable:
@@ -93,14 +110,30 @@ class Authenticator:
                 if secret
                 else "This service needs a key. Set DECISIS_API_KEY, or send it as X-Api-Key or as a bearer token."
             )
-        else:
+        elif (
+            self._is_open
+            or Ticket.SESSION.accepts(self._owner_token, secret)
+            or (is_own_account and await is_own_account())
+        ):
             principal = Principal(DEFAULT_TENANT)
+        else:
+            raise Unauthorized(_WAY_IN)
         if tenant not in (None, principal.tenant):
             raise Forbidden(
                 "Only the owner of the service's machine can act in another tenant, or make one. "
                 "If that is you, unset DECISIS_API_KEY."
             )
         return principal
+
+    def link_ticket(self, principal: Principal) -> str | None:
+        """Only the owner gets one, and only while there are no keys."""
+        may_invite = principal.is_owner and principal.has(Role.ADMIN) and not self.needs_keys
+        return Ticket.LINK.issue(self._owner_token) if may_invite else None
+
+    def session_for(self, link_ticket: str | None) -> str:
+        if self.needs_keys or not Ticket.LINK.accepts(self._owner_token, link_ticket):
+            raise Unauthorized("This sign-in link has expired, or is not for this service.")
+        return Ticket.SESSION.issue(self._owner_token)
 
     async def confirm(self, principal: Principal) -> None:
         """For a caller who has been connected for a while: raises Unauthorized if it would be refused now."""

@@ -10,10 +10,10 @@ from string import Template
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from decisis.model.errors import SetupError
+from decisis.model.errors import DecisisError, SetupError, Unauthorized
 from decisis.model.settings import Settings, read_settings
+from decisis.server.authentication import authenticate
 from decisis.server.graphiql.files import fetch_files
-from decisis.server.services import Readiness
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +43,11 @@ class GraphiQL:
     async def page(self, request: Request) -> Response:
         if await self._files() is None:
             return _missing()
-        readiness: Readiness = request.app.state.readiness
-        needs_key = readiness.services is not None and readiness.services.authenticator.needs_keys
+        try:
+            await authenticate(request, even_if_stale=True)
+            needs_key = False
+        except DecisisError as error:
+            needs_key = isinstance(error, Unauthorized)
         options = json.dumps({"examples": examples(), "needsKey": needs_key})
         page = Template((_OWN / "page.html").read_text(encoding="utf-8")).substitute(options=html.escape(options))
         return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY, "Vary": "Accept"})

@@ -51,6 +51,13 @@ class ServiceStatus(ObjectType):
     def is_owner(self, info: Info) -> bool:
         return info.context.principal.is_owner
 
+    @strawberry.field(
+        description="A path that signs a browser in, for the next ten minutes. Only for the owner, and without keys."
+    )
+    def sign_in_path(self, info: Info) -> str | None:
+        ticket = info.context.services.authenticator.link_ticket(info.context.principal)
+        return ticket and f"/enter?ticket={ticket}"
+
     @strawberry.field(description="The notes that wait to become learnings.", graphql_type=Consolidation)
     async def consolidation(self, info: Info) -> consolidator.Consolidation:
         return await info.context.services.consolidator.state(info.context.database)

@@ -43,6 +43,7 @@ def web_routes() -> list[BaseRoute]:
         *(Route(path, endpoint(page)) for path, page in pages.items()),
         *(Route(path, endpoint(page), methods=["GET", "POST"]) for path, page in forms.items()),
         Route("/demo", endpoint(demo.demo), methods=["POST"]),
+        Route("/enter", endpoint(sign_in.follow_link, needs_key=False)),
         Route("/sign-in", endpoint(sign_in.sign_in, needs_key=False), methods=["POST"]),
         Route("/sign-out", endpoint(sign_in.sign_out, needs_key=False), methods=["POST"]),
         Mount("/static", StaticFiles(packages=[("decisis.server.web", "static")])),

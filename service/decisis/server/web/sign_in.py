@@ -1,11 +1,11 @@
-"""Sign-in keeps an API key in a cookie, which only the pages accept."""
+"""Sign-in keeps an API key or a session's ticket in a cookie, which only the pages accept."""
 
 import re
 
 from starlette.responses import RedirectResponse, Response
 
 from decisis.model.errors import Unauthorized
-from decisis.server.authentication import authenticate
+from decisis.server.authentication import authenticate, services_of
 from decisis.server.web.page_context import AUTHOR_COOKIE, PageContext
 
 # Prevents an open redirect.
@@ -27,6 +27,17 @@ async def sign_in(ctx: PageContext) -> Response:
     if key.isascii() and key.isprintable():
         ctx.set_cookie(response, ctx.key_cookie, key)
         response.delete_cookie(AUTHOR_COOKIE)
+    return response
+
+
+async def follow_link(ctx: PageContext) -> Response:
+    """The link is the one that `decisis status` prints."""
+    try:
+        session = services_of(ctx.request).authenticator.session_for(ctx.get("ticket"))
+    except Unauthorized as refusal:
+        return ctx.page("sign_in.html", 401, next="/", cause=None, error=str(refusal))
+    response = RedirectResponse("/", 303, {"Cache-Control": "no-store"})
+    ctx.set_cookie(response, ctx.key_cookie, session)
     return response
 
 
