@@ -12,19 +12,23 @@ if TYPE_CHECKING:
     class _OfOneNode(TypedDict, Generic[Found]):
         node: ReadOnly[Found]
 
+    class _OfOnePage(TypedDict, Generic[Found]):
+        page: ReadOnly[Found]
+
 
 class Operation(str, Generic[Result_co]):
     """The text of an operation in operations/, with its fragments. It is valid in this release's schema."""
 
     def for_each(
-        self: "Operation[_OfOneNode[Found]]", ids: Sequence[str]
+        self: "Operation[_OfOneNode[Found] | _OfOnePage[Found]]", ids: Sequence[str]
     ) -> tuple["Operation[Mapping[str, Found]]", dict[str, str]]:
-        """Repeats the field `node` at the root for each `$id`, under the aliases id0, id1 and so on.
+        """Repeats the one field at the root for each `$id`, under the aliases id0, id1 and so on.
 
         Returns the variables that hold the ids too: the text depends only on how many there are.
         """
         head, _, rest = self.partition(" {\n")
         field, _, fragments = rest.partition("\n}")
+        field = field.strip().removeprefix("page:")
         names = [f"id{index}" for index in range(len(ids))]
         head = head.replace("$id: ID!", " ".join(f"${name}: ID!" for name in names))
         fields = "".join(f"\n{name}:{field.replace('$id', f'${name}')}" for name in names)

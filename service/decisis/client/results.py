@@ -21,6 +21,10 @@ CategoryName = Literal[
 ]
 TaskOutcomeName = Literal["SUCCESS", "PARTIAL", "FAILED"]
 RuleStateName = Literal["DRAFT", "SHADOW", "ACTIVE", "DISABLED"]
+RelationName = Literal["INFORMED_BY", "DECISION", "RESULTED_IN", "SUPERSEDES", "SUPERSEDED_BY"]
+EventTypeName = Literal[
+    "ADDED", "UPDATED", "ACCEPTED", "REJECTED", "SUPERSEDED", "LINKED", "UNLINKED", "VOTED", "DELETED", "RESTORED"
+]
 EdgeTypeName = Literal[
     "LEADS_TO",
     "CHOSEN",
@@ -37,10 +41,6 @@ FindingKindName = Literal["FAILED_BEFORE", "REJECTED_BEFORE", "REPLACED", "STAND
 PassageSourceName = Literal["LABEL", "TEXT", "OPTION", "OUTCOME"]
 RuleActionName = Literal["CREATE", "UPDATE", "DISABLE"]
 CheckVerdictName = Literal["NEW", "STORED", "DELETED", "REFUSED"]
-RelationName = Literal["INFORMED_BY", "DECISION", "RESULTED_IN", "SUPERSEDES", "SUPERSEDED_BY"]
-EventTypeName = Literal[
-    "ADDED", "UPDATED", "ACCEPTED", "REJECTED", "SUPERSEDED", "LINKED", "UNLINKED", "VOTED", "DELETED", "RESTORED"
-]
 
 
 class Key(TypedDict):
@@ -173,6 +173,511 @@ class Concern(TypedDict):
     current: ReadOnly[Sequence[Node]]
 
 
+class Brief(TypedDict):
+    id: ReadOnly[str]
+    kind: ReadOnly[KindName]
+    label: ReadOnly[str]
+    status: ReadOnly[StatusName]
+    createdAt: ReadOnly[str]
+    outcome: ReadOnly[NotRequired[ResultName]]
+    result: ReadOnly[NotRequired[ResultName | None]]
+
+
+class StandingApproval(TypedDict):
+    author: ReadOnly[str | None]
+    keyId: ReadOnly[str | None]
+    keyName: ReadOnly[str | None]
+    at: ReadOnly[str]
+    reason: ReadOnly[str | None]
+    revision: ReadOnly[int]
+    isOutdated: ReadOnly[bool]
+
+
+class StandingRejection(TypedDict):
+    author: ReadOnly[str | None]
+    keyId: ReadOnly[str | None]
+    keyName: ReadOnly[str | None]
+    at: ReadOnly[str]
+    reason: ReadOnly[str | None]
+    revision: ReadOnly[int]
+    isOutdated: ReadOnly[bool]
+
+
+class Standing(TypedDict):
+    pendingSupersedes: ReadOnly[Sequence[Brief]]
+    pendingSupersededBy: ReadOnly[Sequence[Brief]]
+    approval: ReadOnly[NotRequired[StandingApproval | None]]
+    rejection: ReadOnly[NotRequired[StandingRejection | None]]
+
+
+class ConcernsConcerns(TypedDict):
+    description: ReadOnly[str]
+
+
+class Concerns(TypedDict):
+    concerns: ReadOnly[NotRequired[Sequence[ConcernsConcerns]]]
+
+
+class StoryDecisionCurrent(TypedDict):
+    id: ReadOnly[str]
+
+
+NodeOrBrief = TypedDict(
+    "NodeOrBrief",
+    {
+        "id": ReadOnly[str],
+        "kind": ReadOnly[KindName],
+        "label": ReadOnly[str],
+        "status": ReadOnly[StatusName],
+        "createdAt": ReadOnly[str],
+        "outcome": ReadOnly[NotRequired[ResultName]],
+        "result": ReadOnly[NotRequired[ResultName | None]],
+        "content": ReadOnly[NotRequired[str | None]],
+        "rationale": ReadOnly[NotRequired[str | None]],
+        "confidence": ReadOnly[NotRequired[float | None]],
+        "tags": ReadOnly[NotRequired[Sequence[str]]],
+        "metadata": ReadOnly[NotRequired[JsonValue]],
+        "workspace": ReadOnly[NotRequired[str]],
+        "author": ReadOnly[NotRequired[str | None]],
+        "updatedAt": ReadOnly[NotRequired[str]],
+        "revision": ReadOnly[NotRequired[int]],
+        "supersededReason": ReadOnly[NotRequired[str | None]],
+        "action": ReadOnly[NotRequired[str | None]],
+        "context": ReadOnly[NotRequired[str | None]],
+        "query": ReadOnly[NotRequired[str | None]],
+        "isException": ReadOnly[NotRequired[bool]],
+        "exceptionType": ReadOnly[NotRequired[str | None]],
+        "setsPrecedent": ReadOnly[NotRequired[bool]],
+        "policyApplied": ReadOnly[NotRequired[str | None]],
+        "domain": ReadOnly[NotRequired[str | None]],
+        "importance": ReadOnly[NotRequired[int]],
+        "revisitAfter": ReadOnly[NotRequired[str | None]],
+        "revisitReason": ReadOnly[NotRequired[str | None]],
+        "participants": ReadOnly[NotRequired[Sequence[str]]],
+        "approvedBy": ReadOnly[NotRequired[str | None]],
+        "paths": ReadOnly[NotRequired[Sequence[str]]],
+        "rejectionReason": ReadOnly[NotRequired[str | None]],
+        "metrics": ReadOnly[NotRequired[JsonValue | None]],
+        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
+        "warning": ReadOnly[NotRequired[bool]],
+        "category": ReadOnly[NotRequired[CategoryName | None]],
+        "area": ReadOnly[NotRequired[str | None]],
+        "relevance": ReadOnly[NotRequired[float | None]],
+        "expected": ReadOnly[NotRequired[str | None]],
+        "actual": ReadOnly[NotRequired[str | None]],
+        "impact": ReadOnly[NotRequired[str | None]],
+        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
+        "disputed": ReadOnly[NotRequired[bool]],
+        "evidenceCount": ReadOnly[NotRequired[int]],
+        "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "name": ReadOnly[NotRequired[str]],
+        "if": ReadOnly[NotRequired[JsonValue]],
+        "then": ReadOnly[NotRequired[JsonValue]],
+        "exceptions": ReadOnly[NotRequired[JsonValue]],
+        "priority": ReadOnly[NotRequired[int]],
+        "weight": ReadOnly[NotRequired[float]],
+        "state": ReadOnly[NotRequired[RuleStateName]],
+        "agentId": ReadOnly[NotRequired[str | None]],
+        "teamId": ReadOnly[NotRequired[str | None]],
+        "positive": ReadOnly[NotRequired[int]],
+        "negative": ReadOnly[NotRequired[int]],
+        "runId": ReadOnly[NotRequired[str | None]],
+        "selectedTool": ReadOnly[NotRequired[str | None]],
+        "policySha256": ReadOnly[NotRequired[str]],
+        "request": ReadOnly[NotRequired[JsonValue]],
+        "choice": ReadOnly[NotRequired[Choice]],
+        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+    },
+)
+StoryDecisionOptionsOption = TypedDict(
+    "StoryDecisionOptionsOption",
+    {
+        "id": ReadOnly[str],
+        "kind": ReadOnly[KindName],
+        "label": ReadOnly[str],
+        "status": ReadOnly[StatusName],
+        "createdAt": ReadOnly[str],
+        "outcome": ReadOnly[NotRequired[ResultName]],
+        "result": ReadOnly[NotRequired[ResultName | None]],
+        "content": ReadOnly[NotRequired[str | None]],
+        "rationale": ReadOnly[str | None],
+        "confidence": ReadOnly[NotRequired[float | None]],
+        "tags": ReadOnly[NotRequired[Sequence[str]]],
+        "metadata": ReadOnly[NotRequired[JsonValue]],
+        "workspace": ReadOnly[NotRequired[str]],
+        "author": ReadOnly[NotRequired[str | None]],
+        "updatedAt": ReadOnly[NotRequired[str]],
+        "revision": ReadOnly[NotRequired[int]],
+        "supersededReason": ReadOnly[NotRequired[str | None]],
+        "action": ReadOnly[NotRequired[str | None]],
+        "context": ReadOnly[NotRequired[str | None]],
+        "query": ReadOnly[NotRequired[str | None]],
+        "isException": ReadOnly[NotRequired[bool]],
+        "exceptionType": ReadOnly[NotRequired[str | None]],
+        "setsPrecedent": ReadOnly[NotRequired[bool]],
+        "policyApplied": ReadOnly[NotRequired[str | None]],
+        "domain": ReadOnly[NotRequired[str | None]],
+        "importance": ReadOnly[NotRequired[int]],
+        "revisitAfter": ReadOnly[NotRequired[str | None]],
+        "revisitReason": ReadOnly[NotRequired[str | None]],
+        "participants": ReadOnly[NotRequired[Sequence[str]]],
+        "approvedBy": ReadOnly[NotRequired[str | None]],
+        "paths": ReadOnly[NotRequired[Sequence[str]]],
+        "rejectionReason": ReadOnly[NotRequired[str | None]],
+        "metrics": ReadOnly[NotRequired[JsonValue | None]],
+        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
+        "warning": ReadOnly[NotRequired[bool]],
+        "category": ReadOnly[NotRequired[CategoryName | None]],
+        "area": ReadOnly[NotRequired[str | None]],
+        "relevance": ReadOnly[NotRequired[float | None]],
+        "expected": ReadOnly[NotRequired[str | None]],
+        "actual": ReadOnly[NotRequired[str | None]],
+        "impact": ReadOnly[NotRequired[str | None]],
+        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
+        "disputed": ReadOnly[NotRequired[bool]],
+        "evidenceCount": ReadOnly[NotRequired[int]],
+        "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "name": ReadOnly[NotRequired[str]],
+        "if": ReadOnly[NotRequired[JsonValue]],
+        "then": ReadOnly[NotRequired[JsonValue]],
+        "exceptions": ReadOnly[NotRequired[JsonValue]],
+        "priority": ReadOnly[NotRequired[int]],
+        "weight": ReadOnly[NotRequired[float]],
+        "state": ReadOnly[NotRequired[RuleStateName]],
+        "agentId": ReadOnly[NotRequired[str | None]],
+        "teamId": ReadOnly[NotRequired[str | None]],
+        "positive": ReadOnly[NotRequired[int]],
+        "negative": ReadOnly[NotRequired[int]],
+        "runId": ReadOnly[NotRequired[str | None]],
+        "selectedTool": ReadOnly[NotRequired[str | None]],
+        "policySha256": ReadOnly[NotRequired[str]],
+        "request": ReadOnly[NotRequired[JsonValue]],
+        "choice": ReadOnly[NotRequired[Choice]],
+        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+    },
+)
+
+
+class StoryDecisionOptions(TypedDict):
+    chosen: ReadOnly[bool]
+    option: ReadOnly[StoryDecisionOptionsOption]
+
+
+StoryDecisionOutcomes = TypedDict(
+    "StoryDecisionOutcomes",
+    {
+        "id": ReadOnly[str],
+        "kind": ReadOnly[KindName],
+        "label": ReadOnly[str],
+        "content": ReadOnly[str | None],
+        "status": ReadOnly[StatusName],
+        "rationale": ReadOnly[str | None],
+        "confidence": ReadOnly[float | None],
+        "tags": ReadOnly[Sequence[str]],
+        "metadata": ReadOnly[JsonValue],
+        "workspace": ReadOnly[str],
+        "author": ReadOnly[str | None],
+        "createdAt": ReadOnly[str],
+        "updatedAt": ReadOnly[str],
+        "revision": ReadOnly[int],
+        "supersededReason": ReadOnly[str | None],
+        "action": ReadOnly[NotRequired[str | None]],
+        "context": ReadOnly[NotRequired[str | None]],
+        "query": ReadOnly[NotRequired[str | None]],
+        "outcome": ReadOnly[NotRequired[ResultName]],
+        "isException": ReadOnly[NotRequired[bool]],
+        "exceptionType": ReadOnly[NotRequired[str | None]],
+        "setsPrecedent": ReadOnly[NotRequired[bool]],
+        "policyApplied": ReadOnly[NotRequired[str | None]],
+        "domain": ReadOnly[NotRequired[str | None]],
+        "importance": ReadOnly[NotRequired[int]],
+        "revisitAfter": ReadOnly[NotRequired[str | None]],
+        "revisitReason": ReadOnly[NotRequired[str | None]],
+        "participants": ReadOnly[NotRequired[Sequence[str]]],
+        "approvedBy": ReadOnly[NotRequired[str | None]],
+        "paths": ReadOnly[NotRequired[Sequence[str]]],
+        "rejectionReason": ReadOnly[NotRequired[str | None]],
+        "result": ReadOnly[ResultName | None],
+        "metrics": ReadOnly[JsonValue | None],
+        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
+        "warning": ReadOnly[NotRequired[bool]],
+        "category": ReadOnly[NotRequired[CategoryName | None]],
+        "area": ReadOnly[NotRequired[str | None]],
+        "relevance": ReadOnly[NotRequired[float | None]],
+        "expected": ReadOnly[NotRequired[str | None]],
+        "actual": ReadOnly[NotRequired[str | None]],
+        "impact": ReadOnly[NotRequired[str | None]],
+        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
+        "disputed": ReadOnly[NotRequired[bool]],
+        "evidenceCount": ReadOnly[NotRequired[int]],
+        "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "name": ReadOnly[NotRequired[str]],
+        "if": ReadOnly[NotRequired[JsonValue]],
+        "then": ReadOnly[NotRequired[JsonValue]],
+        "exceptions": ReadOnly[NotRequired[JsonValue]],
+        "priority": ReadOnly[NotRequired[int]],
+        "weight": ReadOnly[NotRequired[float]],
+        "state": ReadOnly[NotRequired[RuleStateName]],
+        "agentId": ReadOnly[NotRequired[str | None]],
+        "teamId": ReadOnly[NotRequired[str | None]],
+        "positive": ReadOnly[NotRequired[int]],
+        "negative": ReadOnly[NotRequired[int]],
+        "runId": ReadOnly[NotRequired[str | None]],
+        "selectedTool": ReadOnly[NotRequired[str | None]],
+        "policySha256": ReadOnly[NotRequired[str]],
+        "request": ReadOnly[NotRequired[JsonValue]],
+        "choice": ReadOnly[NotRequired[Choice]],
+        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+    },
+)
+
+
+class StoryDecisionConcerns(TypedDict):
+    description: ReadOnly[str]
+    reliance: ReadOnly[NotRequired[RelianceName]]
+    setback: ReadOnly[NotRequired[SetbackName]]
+    at: ReadOnly[NotRequired[str]]
+    node: ReadOnly[NotRequired[Node]]
+    cause: ReadOnly[NotRequired[Node]]
+    current: ReadOnly[NotRequired[Sequence[Node]]]
+
+
+StoryDecisionPolicy = TypedDict(
+    "StoryDecisionPolicy",
+    {
+        "id": ReadOnly[str],
+        "kind": ReadOnly[KindName],
+        "label": ReadOnly[str],
+        "status": ReadOnly[StatusName],
+        "createdAt": ReadOnly[str],
+        "outcome": ReadOnly[ResultName],
+        "result": ReadOnly[NotRequired[ResultName | None]],
+        "content": ReadOnly[NotRequired[str | None]],
+        "rationale": ReadOnly[NotRequired[str | None]],
+        "confidence": ReadOnly[NotRequired[float | None]],
+        "tags": ReadOnly[NotRequired[Sequence[str]]],
+        "metadata": ReadOnly[NotRequired[JsonValue]],
+        "workspace": ReadOnly[NotRequired[str]],
+        "author": ReadOnly[NotRequired[str | None]],
+        "updatedAt": ReadOnly[NotRequired[str]],
+        "revision": ReadOnly[NotRequired[int]],
+        "supersededReason": ReadOnly[NotRequired[str | None]],
+        "action": ReadOnly[NotRequired[str | None]],
+        "context": ReadOnly[NotRequired[str | None]],
+        "query": ReadOnly[NotRequired[str | None]],
+        "isException": ReadOnly[NotRequired[bool]],
+        "exceptionType": ReadOnly[NotRequired[str | None]],
+        "setsPrecedent": ReadOnly[NotRequired[bool]],
+        "policyApplied": ReadOnly[NotRequired[str | None]],
+        "domain": ReadOnly[NotRequired[str | None]],
+        "importance": ReadOnly[NotRequired[int]],
+        "revisitAfter": ReadOnly[NotRequired[str | None]],
+        "revisitReason": ReadOnly[NotRequired[str | None]],
+        "participants": ReadOnly[NotRequired[Sequence[str]]],
+        "approvedBy": ReadOnly[NotRequired[str | None]],
+        "paths": ReadOnly[NotRequired[Sequence[str]]],
+        "rejectionReason": ReadOnly[NotRequired[str | None]],
+        "metrics": ReadOnly[NotRequired[JsonValue | None]],
+        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
+        "warning": ReadOnly[NotRequired[bool]],
+        "category": ReadOnly[NotRequired[CategoryName | None]],
+        "area": ReadOnly[NotRequired[str | None]],
+        "relevance": ReadOnly[NotRequired[float | None]],
+        "expected": ReadOnly[NotRequired[str | None]],
+        "actual": ReadOnly[NotRequired[str | None]],
+        "impact": ReadOnly[NotRequired[str | None]],
+        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
+        "disputed": ReadOnly[NotRequired[bool]],
+        "evidenceCount": ReadOnly[NotRequired[int]],
+        "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "name": ReadOnly[NotRequired[str]],
+        "if": ReadOnly[NotRequired[JsonValue]],
+        "then": ReadOnly[NotRequired[JsonValue]],
+        "exceptions": ReadOnly[NotRequired[JsonValue]],
+        "priority": ReadOnly[NotRequired[int]],
+        "weight": ReadOnly[NotRequired[float]],
+        "state": ReadOnly[NotRequired[RuleStateName]],
+        "agentId": ReadOnly[NotRequired[str | None]],
+        "teamId": ReadOnly[NotRequired[str | None]],
+        "positive": ReadOnly[NotRequired[int]],
+        "negative": ReadOnly[NotRequired[int]],
+        "runId": ReadOnly[NotRequired[str | None]],
+        "selectedTool": ReadOnly[NotRequired[str | None]],
+        "policySha256": ReadOnly[NotRequired[str]],
+        "request": ReadOnly[NotRequired[JsonValue]],
+        "choice": ReadOnly[NotRequired[Choice]],
+        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+    },
+)
+StoryDecision = TypedDict(
+    "StoryDecision",
+    {
+        "id": ReadOnly[str],
+        "kind": ReadOnly[KindName],
+        "label": ReadOnly[str],
+        "content": ReadOnly[str | None],
+        "status": ReadOnly[StatusName],
+        "rationale": ReadOnly[str | None],
+        "confidence": ReadOnly[float | None],
+        "tags": ReadOnly[Sequence[str]],
+        "metadata": ReadOnly[JsonValue],
+        "workspace": ReadOnly[str],
+        "author": ReadOnly[str | None],
+        "createdAt": ReadOnly[str],
+        "updatedAt": ReadOnly[str],
+        "revision": ReadOnly[int],
+        "supersededReason": ReadOnly[str | None],
+        "action": ReadOnly[str | None],
+        "context": ReadOnly[str | None],
+        "query": ReadOnly[str | None],
+        "outcome": ReadOnly[ResultName],
+        "isException": ReadOnly[bool],
+        "exceptionType": ReadOnly[str | None],
+        "setsPrecedent": ReadOnly[bool],
+        "policyApplied": ReadOnly[str | None],
+        "domain": ReadOnly[str | None],
+        "importance": ReadOnly[int],
+        "revisitAfter": ReadOnly[str | None],
+        "revisitReason": ReadOnly[str | None],
+        "participants": ReadOnly[Sequence[str]],
+        "approvedBy": ReadOnly[str | None],
+        "paths": ReadOnly[Sequence[str]],
+        "rejectionReason": ReadOnly[str | None],
+        "result": ReadOnly[NotRequired[ResultName | None]],
+        "metrics": ReadOnly[NotRequired[JsonValue | None]],
+        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
+        "warning": ReadOnly[NotRequired[bool]],
+        "category": ReadOnly[NotRequired[CategoryName | None]],
+        "area": ReadOnly[NotRequired[str | None]],
+        "relevance": ReadOnly[NotRequired[float | None]],
+        "expected": ReadOnly[NotRequired[str | None]],
+        "actual": ReadOnly[NotRequired[str | None]],
+        "impact": ReadOnly[NotRequired[str | None]],
+        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
+        "disputed": ReadOnly[NotRequired[bool]],
+        "evidenceCount": ReadOnly[NotRequired[int]],
+        "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "name": ReadOnly[NotRequired[str]],
+        "if": ReadOnly[NotRequired[JsonValue]],
+        "then": ReadOnly[NotRequired[JsonValue]],
+        "exceptions": ReadOnly[NotRequired[JsonValue]],
+        "priority": ReadOnly[NotRequired[int]],
+        "weight": ReadOnly[NotRequired[float]],
+        "state": ReadOnly[NotRequired[RuleStateName]],
+        "agentId": ReadOnly[NotRequired[str | None]],
+        "teamId": ReadOnly[NotRequired[str | None]],
+        "positive": ReadOnly[NotRequired[int]],
+        "negative": ReadOnly[NotRequired[int]],
+        "runId": ReadOnly[NotRequired[str | None]],
+        "selectedTool": ReadOnly[NotRequired[str | None]],
+        "policySha256": ReadOnly[NotRequired[str]],
+        "request": ReadOnly[NotRequired[JsonValue]],
+        "choice": ReadOnly[NotRequired[Choice]],
+        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+        "current": ReadOnly[Sequence[StoryDecisionCurrent]],
+        "options": ReadOnly[Sequence[StoryDecisionOptions]],
+        "outcomes": ReadOnly[Sequence[StoryDecisionOutcomes]],
+        "pendingSupersedes": ReadOnly[Sequence[Brief]],
+        "pendingSupersededBy": ReadOnly[Sequence[Brief]],
+        "approval": ReadOnly[StandingApproval | None],
+        "rejection": ReadOnly[StandingApproval | None],
+        "concerns": ReadOnly[Sequence[StoryDecisionConcerns]],
+        "policy": ReadOnly[StoryDecisionPolicy | None],
+    },
+)
+
+
+class StoryTimeline(TypedDict):
+    at: ReadOnly[str]
+    relation: ReadOnly[RelationName]
+    node: ReadOnly[NodeOrBrief]
+
+
+StoryReplayDecision = TypedDict(
+    "StoryReplayDecision",
+    {
+        "id": ReadOnly[str],
+        "kind": ReadOnly[KindName],
+        "label": ReadOnly[str],
+        "status": ReadOnly[StatusName],
+        "createdAt": ReadOnly[str],
+        "outcome": ReadOnly[ResultName],
+        "result": ReadOnly[NotRequired[ResultName | None]],
+        "content": ReadOnly[NotRequired[str | None]],
+        "rationale": ReadOnly[NotRequired[str | None]],
+        "confidence": ReadOnly[NotRequired[float | None]],
+        "tags": ReadOnly[NotRequired[Sequence[str]]],
+        "metadata": ReadOnly[NotRequired[JsonValue]],
+        "workspace": ReadOnly[NotRequired[str]],
+        "author": ReadOnly[NotRequired[str | None]],
+        "updatedAt": ReadOnly[NotRequired[str]],
+        "revision": ReadOnly[NotRequired[int]],
+        "supersededReason": ReadOnly[NotRequired[str | None]],
+        "action": ReadOnly[NotRequired[str | None]],
+        "context": ReadOnly[NotRequired[str | None]],
+        "query": ReadOnly[NotRequired[str | None]],
+        "isException": ReadOnly[NotRequired[bool]],
+        "exceptionType": ReadOnly[NotRequired[str | None]],
+        "setsPrecedent": ReadOnly[NotRequired[bool]],
+        "policyApplied": ReadOnly[NotRequired[str | None]],
+        "domain": ReadOnly[NotRequired[str | None]],
+        "importance": ReadOnly[NotRequired[int]],
+        "revisitAfter": ReadOnly[NotRequired[str | None]],
+        "revisitReason": ReadOnly[NotRequired[str | None]],
+        "participants": ReadOnly[NotRequired[Sequence[str]]],
+        "approvedBy": ReadOnly[NotRequired[str | None]],
+        "paths": ReadOnly[NotRequired[Sequence[str]]],
+        "rejectionReason": ReadOnly[NotRequired[str | None]],
+        "metrics": ReadOnly[NotRequired[JsonValue | None]],
+        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
+        "warning": ReadOnly[NotRequired[bool]],
+        "category": ReadOnly[NotRequired[CategoryName | None]],
+        "area": ReadOnly[NotRequired[str | None]],
+        "relevance": ReadOnly[NotRequired[float | None]],
+        "expected": ReadOnly[NotRequired[str | None]],
+        "actual": ReadOnly[NotRequired[str | None]],
+        "impact": ReadOnly[NotRequired[str | None]],
+        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
+        "disputed": ReadOnly[NotRequired[bool]],
+        "evidenceCount": ReadOnly[NotRequired[int]],
+        "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "name": ReadOnly[NotRequired[str]],
+        "if": ReadOnly[NotRequired[JsonValue]],
+        "then": ReadOnly[NotRequired[JsonValue]],
+        "exceptions": ReadOnly[NotRequired[JsonValue]],
+        "priority": ReadOnly[NotRequired[int]],
+        "weight": ReadOnly[NotRequired[float]],
+        "state": ReadOnly[NotRequired[RuleStateName]],
+        "agentId": ReadOnly[NotRequired[str | None]],
+        "teamId": ReadOnly[NotRequired[str | None]],
+        "positive": ReadOnly[NotRequired[int]],
+        "negative": ReadOnly[NotRequired[int]],
+        "runId": ReadOnly[NotRequired[str | None]],
+        "selectedTool": ReadOnly[NotRequired[str | None]],
+        "policySha256": ReadOnly[NotRequired[str]],
+        "request": ReadOnly[NotRequired[JsonValue]],
+        "choice": ReadOnly[NotRequired[Choice]],
+        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+    },
+)
+
+
+class StoryReplay(TypedDict):
+    at: ReadOnly[str]
+    reconstructed: ReadOnly[bool]
+    decision: ReadOnly[StoryReplayDecision]
+    known: ReadOnly[Sequence[Node]]
+
+
+class Story(TypedDict):
+    decision: ReadOnly[StoryDecision]
+    entities: ReadOnly[Sequence[str]]
+    informedBy: ReadOnly[NotRequired[Sequence[NodeOrBrief]]]
+    ledTo: ReadOnly[NotRequired[Sequence[NodeOrBrief]]]
+    timeline: ReadOnly[NotRequired[Sequence[StoryTimeline]]]
+    replay: ReadOnly[NotRequired[StoryReplay]]
+
+
 class TallyMetrics(TypedDict):
     name: ReadOnly[str]
     total: ReadOnly[float]
@@ -194,14 +699,32 @@ class Tally(TypedDict):
     metrics: ReadOnly[Sequence[TallyMetrics]]
 
 
-class Brief(TypedDict):
-    id: ReadOnly[str]
+EventPageEventsEdge = TypedDict(
+    "EventPageEventsEdge", {"type": ReadOnly[EdgeTypeName], "from": ReadOnly[str], "to": ReadOnly[str]}
+)
+
+
+class EventPageEvents(TypedDict):
+    cursor: ReadOnly[str]
+    type: ReadOnly[EventTypeName]
+    nodeId: ReadOnly[str]
     kind: ReadOnly[KindName]
-    label: ReadOnly[str]
-    status: ReadOnly[StatusName]
-    createdAt: ReadOnly[str]
-    outcome: ReadOnly[NotRequired[ResultName]]
-    result: ReadOnly[NotRequired[ResultName | None]]
+    workspace: ReadOnly[str]
+    status: ReadOnly[StatusName | None]
+    revision: ReadOnly[int | None]
+    fields: ReadOnly[Sequence[str]]
+    edge: ReadOnly[EventPageEventsEdge | None]
+    recordedAt: ReadOnly[str]
+    author: ReadOnly[str | None]
+    keyId: ReadOnly[str | None]
+    keyName: ReadOnly[str | None]
+    node: ReadOnly[NodeOrBrief | None]
+
+
+class EventPage(TypedDict):
+    cursor: ReadOnly[str]
+    hasMore: ReadOnly[bool]
+    events: ReadOnly[Sequence[EventPageEvents]]
 
 
 class Named(Brief):
@@ -446,101 +969,16 @@ class RecentSelections(TypedDict):
     selections: ReadOnly[RecentSelectionsSelections]
 
 
-NodeOrBrief = TypedDict(
-    "NodeOrBrief",
-    {
-        "id": ReadOnly[str],
-        "kind": ReadOnly[KindName],
-        "label": ReadOnly[str],
-        "status": ReadOnly[StatusName],
-        "createdAt": ReadOnly[str],
-        "outcome": ReadOnly[NotRequired[ResultName]],
-        "result": ReadOnly[NotRequired[ResultName | None]],
-        "content": ReadOnly[NotRequired[str | None]],
-        "rationale": ReadOnly[NotRequired[str | None]],
-        "confidence": ReadOnly[NotRequired[float | None]],
-        "tags": ReadOnly[NotRequired[Sequence[str]]],
-        "metadata": ReadOnly[NotRequired[JsonValue]],
-        "workspace": ReadOnly[NotRequired[str]],
-        "author": ReadOnly[NotRequired[str | None]],
-        "updatedAt": ReadOnly[NotRequired[str]],
-        "revision": ReadOnly[NotRequired[int]],
-        "supersededReason": ReadOnly[NotRequired[str | None]],
-        "action": ReadOnly[NotRequired[str | None]],
-        "context": ReadOnly[NotRequired[str | None]],
-        "query": ReadOnly[NotRequired[str | None]],
-        "isException": ReadOnly[NotRequired[bool]],
-        "exceptionType": ReadOnly[NotRequired[str | None]],
-        "setsPrecedent": ReadOnly[NotRequired[bool]],
-        "policyApplied": ReadOnly[NotRequired[str | None]],
-        "domain": ReadOnly[NotRequired[str | None]],
-        "importance": ReadOnly[NotRequired[int]],
-        "revisitAfter": ReadOnly[NotRequired[str | None]],
-        "revisitReason": ReadOnly[NotRequired[str | None]],
-        "participants": ReadOnly[NotRequired[Sequence[str]]],
-        "approvedBy": ReadOnly[NotRequired[str | None]],
-        "paths": ReadOnly[NotRequired[Sequence[str]]],
-        "rejectionReason": ReadOnly[NotRequired[str | None]],
-        "metrics": ReadOnly[NotRequired[JsonValue | None]],
-        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
-        "warning": ReadOnly[NotRequired[bool]],
-        "category": ReadOnly[NotRequired[CategoryName | None]],
-        "area": ReadOnly[NotRequired[str | None]],
-        "relevance": ReadOnly[NotRequired[float | None]],
-        "expected": ReadOnly[NotRequired[str | None]],
-        "actual": ReadOnly[NotRequired[str | None]],
-        "impact": ReadOnly[NotRequired[str | None]],
-        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
-        "disputed": ReadOnly[NotRequired[bool]],
-        "evidenceCount": ReadOnly[NotRequired[int]],
-        "lastEvidenceAt": ReadOnly[NotRequired[str]],
-        "name": ReadOnly[NotRequired[str]],
-        "if": ReadOnly[NotRequired[JsonValue]],
-        "then": ReadOnly[NotRequired[JsonValue]],
-        "exceptions": ReadOnly[NotRequired[JsonValue]],
-        "priority": ReadOnly[NotRequired[int]],
-        "weight": ReadOnly[NotRequired[float]],
-        "state": ReadOnly[NotRequired[RuleStateName]],
-        "agentId": ReadOnly[NotRequired[str | None]],
-        "teamId": ReadOnly[NotRequired[str | None]],
-        "positive": ReadOnly[NotRequired[int]],
-        "negative": ReadOnly[NotRequired[int]],
-        "runId": ReadOnly[NotRequired[str | None]],
-        "selectedTool": ReadOnly[NotRequired[str | None]],
-        "policySha256": ReadOnly[NotRequired[str]],
-        "request": ReadOnly[NotRequired[JsonValue]],
-        "choice": ReadOnly[NotRequired[Choice]],
-        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
-    },
-)
-
-
-class EdgeFrom(TypedDict):
-    id: ReadOnly[str]
-
-
-class EdgeTo(TypedDict):
-    id: ReadOnly[str]
-
-
 Edge = TypedDict(
     "Edge",
     {
         "type": ReadOnly[EdgeTypeName],
-        "from": ReadOnly[EdgeFrom],
-        "to": ReadOnly[EdgeTo],
+        "from": ReadOnly[StoryDecisionCurrent],
+        "to": ReadOnly[StoryDecisionCurrent],
         "metadata": ReadOnly[JsonValue],
         "createdAt": ReadOnly[str],
     },
 )
-
-
-class ConcernsConcerns(TypedDict):
-    description: ReadOnly[str]
-
-
-class Concerns(TypedDict):
-    concerns: ReadOnly[NotRequired[Sequence[ConcernsConcerns]]]
 
 
 class NodePageNodes(NodeOrBrief):
@@ -564,21 +1002,9 @@ class LineageRelatives(TypedDict):
     node: ReadOnly[NodeOrBrief]
 
 
-LineageEdges = TypedDict(
-    "LineageEdges",
-    {
-        "type": ReadOnly[EdgeTypeName],
-        "from": ReadOnly[EdgeFrom],
-        "to": ReadOnly[EdgeFrom],
-        "metadata": ReadOnly[JsonValue],
-        "createdAt": ReadOnly[str],
-    },
-)
-
-
 class Lineage(TypedDict):
     relatives: ReadOnly[Sequence[LineageRelatives]]
-    edges: ReadOnly[NotRequired[Sequence[LineageEdges]]]
+    edges: ReadOnly[NotRequired[Sequence[Edge]]]
     pageInfo: ReadOnly[PageInfo]
 
 
@@ -596,13 +1022,69 @@ class ChainRelatives(TypedDict):
     node: ReadOnly[Named]
 
 
-ChainEdges = TypedDict("ChainEdges", {"from": ReadOnly[EdgeFrom], "to": ReadOnly[EdgeFrom]})
+ChainEdges = TypedDict("ChainEdges", {"from": ReadOnly[StoryDecisionCurrent], "to": ReadOnly[StoryDecisionCurrent]})
 
 
 class Chain(TypedDict):
     relatives: ReadOnly[Sequence[ChainRelatives]]
     edges: ReadOnly[Sequence[ChainEdges]]
     pageInfo: ReadOnly[NeighboursPageInfo]
+
+
+class ShownNodeSupersedes(TypedDict):
+    id: ReadOnly[str]
+    label: ReadOnly[str]
+
+
+class ShownNodeSupersededBy(TypedDict):
+    id: ReadOnly[str]
+    label: ReadOnly[str]
+
+
+class ShownNodeCurrent(TypedDict):
+    id: ReadOnly[str]
+    label: ReadOnly[str]
+
+
+class ShownNodePolicy(TypedDict):
+    id: ReadOnly[str]
+    label: ReadOnly[str]
+    status: ReadOnly[StatusName]
+
+
+class ShownNode(Brief):
+    content: ReadOnly[str | None]
+    rationale: ReadOnly[str | None]
+    confidence: ReadOnly[float | None]
+    tags: ReadOnly[Sequence[str]]
+    metadata: ReadOnly[JsonValue]
+    workspace: ReadOnly[str]
+    author: ReadOnly[str | None]
+    revision: ReadOnly[int]
+    supersededReason: ReadOnly[str | None]
+    supersedes: ReadOnly[Sequence[ShownNodeSupersedes]]
+    supersededBy: ReadOnly[Sequence[ShownNodeSupersededBy]]
+    current: ReadOnly[Sequence[ShownNodeCurrent]]
+    pendingSupersedes: ReadOnly[Sequence[Brief]]
+    pendingSupersededBy: ReadOnly[Sequence[Brief]]
+    approval: ReadOnly[NotRequired[StandingApproval | None]]
+    rejection: ReadOnly[NotRequired[StandingApproval | None]]
+    action: ReadOnly[NotRequired[str | None]]
+    context: ReadOnly[NotRequired[str | None]]
+    domain: ReadOnly[NotRequired[str | None]]
+    importance: ReadOnly[NotRequired[int]]
+    setsPrecedent: ReadOnly[NotRequired[bool]]
+    isException: ReadOnly[NotRequired[bool]]
+    exceptionType: ReadOnly[NotRequired[str | None]]
+    policyApplied: ReadOnly[NotRequired[str | None]]
+    participants: ReadOnly[NotRequired[Sequence[str]]]
+    approvedBy: ReadOnly[NotRequired[str | None]]
+    revisitAfter: ReadOnly[NotRequired[str | None]]
+    revisitReason: ReadOnly[NotRequired[str | None]]
+    paths: ReadOnly[NotRequired[Sequence[str]]]
+    policy: ReadOnly[NotRequired[ShownNodePolicy | None]]
+    concerns: ReadOnly[NotRequired[Sequence[ConcernsConcerns]]]
+    metrics: ReadOnly[NotRequired[JsonValue | None]]
 
 
 class TreeRelativesNode(TypedDict):
@@ -622,7 +1104,8 @@ class TreeRelatives(TypedDict):
 
 
 TreeEdges = TypedDict(
-    "TreeEdges", {"type": ReadOnly[EdgeTypeName], "from": ReadOnly[EdgeFrom], "to": ReadOnly[EdgeFrom]}
+    "TreeEdges",
+    {"type": ReadOnly[EdgeTypeName], "from": ReadOnly[StoryDecisionCurrent], "to": ReadOnly[StoryDecisionCurrent]},
 )
 
 
@@ -630,6 +1113,22 @@ class Tree(TypedDict):
     relatives: ReadOnly[Sequence[TreeRelatives]]
     edges: ReadOnly[Sequence[TreeEdges]]
     pageInfo: ReadOnly[NeighboursPageInfo]
+
+
+class WholeTextOptionsOption(TypedDict):
+    label: ReadOnly[str]
+    content: ReadOnly[str | None]
+    rationale: ReadOnly[str | None]
+
+
+class WholeTextOptions(TypedDict):
+    chosen: ReadOnly[bool]
+    option: ReadOnly[WholeTextOptionsOption]
+
+
+class WholeText(Node):
+    options: ReadOnly[NotRequired[Sequence[WholeTextOptions]]]
+    outcomes: ReadOnly[NotRequired[Sequence[StoryDecisionOutcomes]]]
 
 
 class Consolidation(TypedDict):
@@ -640,12 +1139,7 @@ class Consolidation(TypedDict):
 
 class Disputes(TypedDict):
     disputedBy: ReadOnly[Sequence[Node]]
-    supersededBy: ReadOnly[Sequence[EdgeFrom]]
-
-
-class LearningWithNotesSupersededBy(TypedDict):
-    id: ReadOnly[str]
-    label: ReadOnly[str]
+    supersededBy: ReadOnly[Sequence[StoryDecisionCurrent]]
 
 
 class LearningWithNotes(TypedDict):
@@ -663,7 +1157,7 @@ class LearningWithNotes(TypedDict):
     lastEvidenceAt: ReadOnly[str]
     evidence: ReadOnly[Sequence[Note]]
     disputedBy: ReadOnly[Sequence[Note]]
-    supersededBy: ReadOnly[Sequence[LearningWithNotesSupersededBy]]
+    supersededBy: ReadOnly[Sequence[ShownNodeSupersedes]]
 
 
 Rule = TypedDict(
@@ -947,31 +1441,16 @@ class SelectionPage(TypedDict):
     pageInfo: ReadOnly[PageInfo]
 
 
-class StandingApproval(TypedDict):
+class ProposedGoal(Brief):
+    content: ReadOnly[str | None]
+    rationale: ReadOnly[str | None]
+    workspace: ReadOnly[str]
     author: ReadOnly[str | None]
-    keyId: ReadOnly[str | None]
-    keyName: ReadOnly[str | None]
-    at: ReadOnly[str]
-    reason: ReadOnly[str | None]
     revision: ReadOnly[int]
-    isOutdated: ReadOnly[bool]
-
-
-class StandingRejection(TypedDict):
-    author: ReadOnly[str | None]
-    keyId: ReadOnly[str | None]
-    keyName: ReadOnly[str | None]
-    at: ReadOnly[str]
-    reason: ReadOnly[str | None]
-    revision: ReadOnly[int]
-    isOutdated: ReadOnly[bool]
-
-
-class Standing(TypedDict):
     pendingSupersedes: ReadOnly[Sequence[Brief]]
     pendingSupersededBy: ReadOnly[Sequence[Brief]]
     approval: ReadOnly[NotRequired[StandingApproval | None]]
-    rejection: ReadOnly[NotRequired[StandingRejection | None]]
+    rejection: ReadOnly[NotRequired[StandingApproval | None]]
 
 
 ReviewedCurrent = TypedDict(
@@ -1133,6 +1612,95 @@ class Match(Node):
     concerns: ReadOnly[NotRequired[Sequence[ConcernsConcerns]]]
     current: ReadOnly[Sequence[Brief]]
     summary: ReadOnly[NotRequired[str | None]]
+    pendingSupersededBy: ReadOnly[NotRequired[Sequence[StoryDecisionCurrent]]]
+
+
+class PrecedentNodeOutcomes(TypedDict):
+    label: ReadOnly[str]
+    content: ReadOnly[str | None]
+    metrics: ReadOnly[JsonValue | None]
+
+
+PrecedentNode = TypedDict(
+    "PrecedentNode",
+    {
+        "id": ReadOnly[str],
+        "kind": ReadOnly[KindName],
+        "label": ReadOnly[str],
+        "content": ReadOnly[str | None],
+        "status": ReadOnly[StatusName],
+        "rationale": ReadOnly[str | None],
+        "confidence": ReadOnly[float | None],
+        "tags": ReadOnly[Sequence[str]],
+        "metadata": ReadOnly[JsonValue],
+        "workspace": ReadOnly[str],
+        "author": ReadOnly[str | None],
+        "createdAt": ReadOnly[str],
+        "updatedAt": ReadOnly[str],
+        "revision": ReadOnly[int],
+        "supersededReason": ReadOnly[str | None],
+        "action": ReadOnly[str | None],
+        "context": ReadOnly[str | None],
+        "query": ReadOnly[str | None],
+        "outcome": ReadOnly[ResultName],
+        "isException": ReadOnly[bool],
+        "exceptionType": ReadOnly[str | None],
+        "setsPrecedent": ReadOnly[bool],
+        "policyApplied": ReadOnly[str | None],
+        "domain": ReadOnly[str | None],
+        "importance": ReadOnly[int],
+        "revisitAfter": ReadOnly[str | None],
+        "revisitReason": ReadOnly[str | None],
+        "participants": ReadOnly[Sequence[str]],
+        "approvedBy": ReadOnly[str | None],
+        "paths": ReadOnly[Sequence[str]],
+        "rejectionReason": ReadOnly[str | None],
+        "result": ReadOnly[NotRequired[ResultName | None]],
+        "metrics": ReadOnly[NotRequired[JsonValue | None]],
+        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
+        "warning": ReadOnly[NotRequired[bool]],
+        "category": ReadOnly[NotRequired[CategoryName | None]],
+        "area": ReadOnly[NotRequired[str | None]],
+        "relevance": ReadOnly[NotRequired[float | None]],
+        "expected": ReadOnly[NotRequired[str | None]],
+        "actual": ReadOnly[NotRequired[str | None]],
+        "impact": ReadOnly[NotRequired[str | None]],
+        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
+        "disputed": ReadOnly[NotRequired[bool]],
+        "evidenceCount": ReadOnly[NotRequired[int]],
+        "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "name": ReadOnly[NotRequired[str]],
+        "if": ReadOnly[NotRequired[JsonValue]],
+        "then": ReadOnly[NotRequired[JsonValue]],
+        "exceptions": ReadOnly[NotRequired[JsonValue]],
+        "priority": ReadOnly[NotRequired[int]],
+        "weight": ReadOnly[NotRequired[float]],
+        "state": ReadOnly[NotRequired[RuleStateName]],
+        "agentId": ReadOnly[NotRequired[str | None]],
+        "teamId": ReadOnly[NotRequired[str | None]],
+        "positive": ReadOnly[NotRequired[int]],
+        "negative": ReadOnly[NotRequired[int]],
+        "runId": ReadOnly[NotRequired[str | None]],
+        "selectedTool": ReadOnly[NotRequired[str | None]],
+        "policySha256": ReadOnly[NotRequired[str]],
+        "request": ReadOnly[NotRequired[JsonValue]],
+        "choice": ReadOnly[NotRequired[Choice]],
+        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+        "concerns": ReadOnly[Sequence[ConcernsConcerns]],
+        "current": ReadOnly[Sequence[Brief]],
+        "summary": ReadOnly[str | None],
+        "pendingSupersededBy": ReadOnly[NotRequired[Sequence[StoryDecisionCurrent]]],
+        "outcomes": ReadOnly[NotRequired[Sequence[PrecedentNodeOutcomes]]],
+    },
+)
+
+
+class Precedent(TypedDict):
+    score: ReadOnly[float]
+    similarity: ReadOnly[float]
+    reasons: ReadOnly[Sequence[str]]
+    passage: ReadOnly[Passage | None]
+    node: ReadOnly[PrecedentNode]
 
 
 class StatusQueryStatusCounts(TypedDict):
@@ -1680,392 +2248,19 @@ class BriefingQuery(TypedDict):
     briefing: ReadOnly[str | None]
 
 
-DecisionContextQueryDecisionContextDecisionOptionsOption = TypedDict(
-    "DecisionContextQueryDecisionContextDecisionOptionsOption",
-    {
-        "id": ReadOnly[str],
-        "kind": ReadOnly[KindName],
-        "label": ReadOnly[str],
-        "status": ReadOnly[StatusName],
-        "createdAt": ReadOnly[str],
-        "outcome": ReadOnly[NotRequired[ResultName]],
-        "result": ReadOnly[NotRequired[ResultName | None]],
-        "content": ReadOnly[NotRequired[str | None]],
-        "rationale": ReadOnly[str | None],
-        "confidence": ReadOnly[NotRequired[float | None]],
-        "tags": ReadOnly[NotRequired[Sequence[str]]],
-        "metadata": ReadOnly[NotRequired[JsonValue]],
-        "workspace": ReadOnly[NotRequired[str]],
-        "author": ReadOnly[NotRequired[str | None]],
-        "updatedAt": ReadOnly[NotRequired[str]],
-        "revision": ReadOnly[NotRequired[int]],
-        "supersededReason": ReadOnly[NotRequired[str | None]],
-        "action": ReadOnly[NotRequired[str | None]],
-        "context": ReadOnly[NotRequired[str | None]],
-        "query": ReadOnly[NotRequired[str | None]],
-        "isException": ReadOnly[NotRequired[bool]],
-        "exceptionType": ReadOnly[NotRequired[str | None]],
-        "setsPrecedent": ReadOnly[NotRequired[bool]],
-        "policyApplied": ReadOnly[NotRequired[str | None]],
-        "domain": ReadOnly[NotRequired[str | None]],
-        "importance": ReadOnly[NotRequired[int]],
-        "revisitAfter": ReadOnly[NotRequired[str | None]],
-        "revisitReason": ReadOnly[NotRequired[str | None]],
-        "participants": ReadOnly[NotRequired[Sequence[str]]],
-        "approvedBy": ReadOnly[NotRequired[str | None]],
-        "paths": ReadOnly[NotRequired[Sequence[str]]],
-        "rejectionReason": ReadOnly[NotRequired[str | None]],
-        "metrics": ReadOnly[NotRequired[JsonValue | None]],
-        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
-        "warning": ReadOnly[NotRequired[bool]],
-        "category": ReadOnly[NotRequired[CategoryName | None]],
-        "area": ReadOnly[NotRequired[str | None]],
-        "relevance": ReadOnly[NotRequired[float | None]],
-        "expected": ReadOnly[NotRequired[str | None]],
-        "actual": ReadOnly[NotRequired[str | None]],
-        "impact": ReadOnly[NotRequired[str | None]],
-        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
-        "disputed": ReadOnly[NotRequired[bool]],
-        "evidenceCount": ReadOnly[NotRequired[int]],
-        "lastEvidenceAt": ReadOnly[NotRequired[str]],
-        "name": ReadOnly[NotRequired[str]],
-        "if": ReadOnly[NotRequired[JsonValue]],
-        "then": ReadOnly[NotRequired[JsonValue]],
-        "exceptions": ReadOnly[NotRequired[JsonValue]],
-        "priority": ReadOnly[NotRequired[int]],
-        "weight": ReadOnly[NotRequired[float]],
-        "state": ReadOnly[NotRequired[RuleStateName]],
-        "agentId": ReadOnly[NotRequired[str | None]],
-        "teamId": ReadOnly[NotRequired[str | None]],
-        "positive": ReadOnly[NotRequired[int]],
-        "negative": ReadOnly[NotRequired[int]],
-        "runId": ReadOnly[NotRequired[str | None]],
-        "selectedTool": ReadOnly[NotRequired[str | None]],
-        "policySha256": ReadOnly[NotRequired[str]],
-        "request": ReadOnly[NotRequired[JsonValue]],
-        "choice": ReadOnly[NotRequired[Choice]],
-        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
-    },
-)
-
-
-class DecisionContextQueryDecisionContextDecisionOptions(TypedDict):
-    chosen: ReadOnly[bool]
-    option: ReadOnly[DecisionContextQueryDecisionContextDecisionOptionsOption]
-
-
-DecisionContextQueryDecisionContextDecisionOutcomes = TypedDict(
-    "DecisionContextQueryDecisionContextDecisionOutcomes",
-    {
-        "id": ReadOnly[str],
-        "kind": ReadOnly[KindName],
-        "label": ReadOnly[str],
-        "content": ReadOnly[str | None],
-        "status": ReadOnly[StatusName],
-        "rationale": ReadOnly[str | None],
-        "confidence": ReadOnly[float | None],
-        "tags": ReadOnly[Sequence[str]],
-        "metadata": ReadOnly[JsonValue],
-        "workspace": ReadOnly[str],
-        "author": ReadOnly[str | None],
-        "createdAt": ReadOnly[str],
-        "updatedAt": ReadOnly[str],
-        "revision": ReadOnly[int],
-        "supersededReason": ReadOnly[str | None],
-        "action": ReadOnly[NotRequired[str | None]],
-        "context": ReadOnly[NotRequired[str | None]],
-        "query": ReadOnly[NotRequired[str | None]],
-        "outcome": ReadOnly[NotRequired[ResultName]],
-        "isException": ReadOnly[NotRequired[bool]],
-        "exceptionType": ReadOnly[NotRequired[str | None]],
-        "setsPrecedent": ReadOnly[NotRequired[bool]],
-        "policyApplied": ReadOnly[NotRequired[str | None]],
-        "domain": ReadOnly[NotRequired[str | None]],
-        "importance": ReadOnly[NotRequired[int]],
-        "revisitAfter": ReadOnly[NotRequired[str | None]],
-        "revisitReason": ReadOnly[NotRequired[str | None]],
-        "participants": ReadOnly[NotRequired[Sequence[str]]],
-        "approvedBy": ReadOnly[NotRequired[str | None]],
-        "paths": ReadOnly[NotRequired[Sequence[str]]],
-        "rejectionReason": ReadOnly[NotRequired[str | None]],
-        "result": ReadOnly[ResultName | None],
-        "metrics": ReadOnly[JsonValue | None],
-        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
-        "warning": ReadOnly[NotRequired[bool]],
-        "category": ReadOnly[NotRequired[CategoryName | None]],
-        "area": ReadOnly[NotRequired[str | None]],
-        "relevance": ReadOnly[NotRequired[float | None]],
-        "expected": ReadOnly[NotRequired[str | None]],
-        "actual": ReadOnly[NotRequired[str | None]],
-        "impact": ReadOnly[NotRequired[str | None]],
-        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
-        "disputed": ReadOnly[NotRequired[bool]],
-        "evidenceCount": ReadOnly[NotRequired[int]],
-        "lastEvidenceAt": ReadOnly[NotRequired[str]],
-        "name": ReadOnly[NotRequired[str]],
-        "if": ReadOnly[NotRequired[JsonValue]],
-        "then": ReadOnly[NotRequired[JsonValue]],
-        "exceptions": ReadOnly[NotRequired[JsonValue]],
-        "priority": ReadOnly[NotRequired[int]],
-        "weight": ReadOnly[NotRequired[float]],
-        "state": ReadOnly[NotRequired[RuleStateName]],
-        "agentId": ReadOnly[NotRequired[str | None]],
-        "teamId": ReadOnly[NotRequired[str | None]],
-        "positive": ReadOnly[NotRequired[int]],
-        "negative": ReadOnly[NotRequired[int]],
-        "runId": ReadOnly[NotRequired[str | None]],
-        "selectedTool": ReadOnly[NotRequired[str | None]],
-        "policySha256": ReadOnly[NotRequired[str]],
-        "request": ReadOnly[NotRequired[JsonValue]],
-        "choice": ReadOnly[NotRequired[Choice]],
-        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
-    },
-)
-
-
-class DecisionContextQueryDecisionContextDecisionConcerns(TypedDict):
-    description: ReadOnly[str]
-    reliance: ReadOnly[NotRequired[RelianceName]]
-    setback: ReadOnly[NotRequired[SetbackName]]
-    at: ReadOnly[NotRequired[str]]
-    node: ReadOnly[NotRequired[Node]]
-    cause: ReadOnly[NotRequired[Node]]
-    current: ReadOnly[NotRequired[Sequence[Node]]]
-
-
-DecisionContextQueryDecisionContextDecisionPolicy = TypedDict(
-    "DecisionContextQueryDecisionContextDecisionPolicy",
-    {
-        "id": ReadOnly[str],
-        "kind": ReadOnly[KindName],
-        "label": ReadOnly[str],
-        "status": ReadOnly[StatusName],
-        "createdAt": ReadOnly[str],
-        "outcome": ReadOnly[ResultName],
-        "result": ReadOnly[NotRequired[ResultName | None]],
-        "content": ReadOnly[NotRequired[str | None]],
-        "rationale": ReadOnly[NotRequired[str | None]],
-        "confidence": ReadOnly[NotRequired[float | None]],
-        "tags": ReadOnly[NotRequired[Sequence[str]]],
-        "metadata": ReadOnly[NotRequired[JsonValue]],
-        "workspace": ReadOnly[NotRequired[str]],
-        "author": ReadOnly[NotRequired[str | None]],
-        "updatedAt": ReadOnly[NotRequired[str]],
-        "revision": ReadOnly[NotRequired[int]],
-        "supersededReason": ReadOnly[NotRequired[str | None]],
-        "action": ReadOnly[NotRequired[str | None]],
-        "context": ReadOnly[NotRequired[str | None]],
-        "query": ReadOnly[NotRequired[str | None]],
-        "isException": ReadOnly[NotRequired[bool]],
-        "exceptionType": ReadOnly[NotRequired[str | None]],
-        "setsPrecedent": ReadOnly[NotRequired[bool]],
-        "policyApplied": ReadOnly[NotRequired[str | None]],
-        "domain": ReadOnly[NotRequired[str | None]],
-        "importance": ReadOnly[NotRequired[int]],
-        "revisitAfter": ReadOnly[NotRequired[str | None]],
-        "revisitReason": ReadOnly[NotRequired[str | None]],
-        "participants": ReadOnly[NotRequired[Sequence[str]]],
-        "approvedBy": ReadOnly[NotRequired[str | None]],
-        "paths": ReadOnly[NotRequired[Sequence[str]]],
-        "rejectionReason": ReadOnly[NotRequired[str | None]],
-        "metrics": ReadOnly[NotRequired[JsonValue | None]],
-        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
-        "warning": ReadOnly[NotRequired[bool]],
-        "category": ReadOnly[NotRequired[CategoryName | None]],
-        "area": ReadOnly[NotRequired[str | None]],
-        "relevance": ReadOnly[NotRequired[float | None]],
-        "expected": ReadOnly[NotRequired[str | None]],
-        "actual": ReadOnly[NotRequired[str | None]],
-        "impact": ReadOnly[NotRequired[str | None]],
-        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
-        "disputed": ReadOnly[NotRequired[bool]],
-        "evidenceCount": ReadOnly[NotRequired[int]],
-        "lastEvidenceAt": ReadOnly[NotRequired[str]],
-        "name": ReadOnly[NotRequired[str]],
-        "if": ReadOnly[NotRequired[JsonValue]],
-        "then": ReadOnly[NotRequired[JsonValue]],
-        "exceptions": ReadOnly[NotRequired[JsonValue]],
-        "priority": ReadOnly[NotRequired[int]],
-        "weight": ReadOnly[NotRequired[float]],
-        "state": ReadOnly[NotRequired[RuleStateName]],
-        "agentId": ReadOnly[NotRequired[str | None]],
-        "teamId": ReadOnly[NotRequired[str | None]],
-        "positive": ReadOnly[NotRequired[int]],
-        "negative": ReadOnly[NotRequired[int]],
-        "runId": ReadOnly[NotRequired[str | None]],
-        "selectedTool": ReadOnly[NotRequired[str | None]],
-        "policySha256": ReadOnly[NotRequired[str]],
-        "request": ReadOnly[NotRequired[JsonValue]],
-        "choice": ReadOnly[NotRequired[Choice]],
-        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
-    },
-)
-DecisionContextQueryDecisionContextDecision = TypedDict(
-    "DecisionContextQueryDecisionContextDecision",
-    {
-        "id": ReadOnly[str],
-        "kind": ReadOnly[KindName],
-        "label": ReadOnly[str],
-        "content": ReadOnly[str | None],
-        "status": ReadOnly[StatusName],
-        "rationale": ReadOnly[str | None],
-        "confidence": ReadOnly[float | None],
-        "tags": ReadOnly[Sequence[str]],
-        "metadata": ReadOnly[JsonValue],
-        "workspace": ReadOnly[str],
-        "author": ReadOnly[str | None],
-        "createdAt": ReadOnly[str],
-        "updatedAt": ReadOnly[str],
-        "revision": ReadOnly[int],
-        "supersededReason": ReadOnly[str | None],
-        "action": ReadOnly[str | None],
-        "context": ReadOnly[str | None],
-        "query": ReadOnly[str | None],
-        "outcome": ReadOnly[ResultName],
-        "isException": ReadOnly[bool],
-        "exceptionType": ReadOnly[str | None],
-        "setsPrecedent": ReadOnly[bool],
-        "policyApplied": ReadOnly[str | None],
-        "domain": ReadOnly[str | None],
-        "importance": ReadOnly[int],
-        "revisitAfter": ReadOnly[str | None],
-        "revisitReason": ReadOnly[str | None],
-        "participants": ReadOnly[Sequence[str]],
-        "approvedBy": ReadOnly[str | None],
-        "paths": ReadOnly[Sequence[str]],
-        "rejectionReason": ReadOnly[str | None],
-        "result": ReadOnly[NotRequired[ResultName | None]],
-        "metrics": ReadOnly[NotRequired[JsonValue | None]],
-        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
-        "warning": ReadOnly[NotRequired[bool]],
-        "category": ReadOnly[NotRequired[CategoryName | None]],
-        "area": ReadOnly[NotRequired[str | None]],
-        "relevance": ReadOnly[NotRequired[float | None]],
-        "expected": ReadOnly[NotRequired[str | None]],
-        "actual": ReadOnly[NotRequired[str | None]],
-        "impact": ReadOnly[NotRequired[str | None]],
-        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
-        "disputed": ReadOnly[NotRequired[bool]],
-        "evidenceCount": ReadOnly[NotRequired[int]],
-        "lastEvidenceAt": ReadOnly[NotRequired[str]],
-        "name": ReadOnly[NotRequired[str]],
-        "if": ReadOnly[NotRequired[JsonValue]],
-        "then": ReadOnly[NotRequired[JsonValue]],
-        "exceptions": ReadOnly[NotRequired[JsonValue]],
-        "priority": ReadOnly[NotRequired[int]],
-        "weight": ReadOnly[NotRequired[float]],
-        "state": ReadOnly[NotRequired[RuleStateName]],
-        "agentId": ReadOnly[NotRequired[str | None]],
-        "teamId": ReadOnly[NotRequired[str | None]],
-        "positive": ReadOnly[NotRequired[int]],
-        "negative": ReadOnly[NotRequired[int]],
-        "runId": ReadOnly[NotRequired[str | None]],
-        "selectedTool": ReadOnly[NotRequired[str | None]],
-        "policySha256": ReadOnly[NotRequired[str]],
-        "request": ReadOnly[NotRequired[JsonValue]],
-        "choice": ReadOnly[NotRequired[Choice]],
-        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
-        "current": ReadOnly[Sequence[EdgeFrom]],
-        "options": ReadOnly[Sequence[DecisionContextQueryDecisionContextDecisionOptions]],
-        "outcomes": ReadOnly[Sequence[DecisionContextQueryDecisionContextDecisionOutcomes]],
-        "pendingSupersedes": ReadOnly[Sequence[Brief]],
-        "pendingSupersededBy": ReadOnly[Sequence[Brief]],
-        "approval": ReadOnly[StandingApproval | None],
-        "rejection": ReadOnly[StandingApproval | None],
-        "concerns": ReadOnly[Sequence[DecisionContextQueryDecisionContextDecisionConcerns]],
-        "policy": ReadOnly[DecisionContextQueryDecisionContextDecisionPolicy | None],
-    },
-)
-
-
-class DecisionContextQueryDecisionContextTimeline(TypedDict):
-    at: ReadOnly[str]
-    relation: ReadOnly[RelationName]
-    node: ReadOnly[NodeOrBrief]
-
-
-DecisionContextQueryDecisionContextReplayDecision = TypedDict(
-    "DecisionContextQueryDecisionContextReplayDecision",
-    {
-        "id": ReadOnly[str],
-        "kind": ReadOnly[KindName],
-        "label": ReadOnly[str],
-        "status": ReadOnly[StatusName],
-        "createdAt": ReadOnly[str],
-        "outcome": ReadOnly[ResultName],
-        "result": ReadOnly[NotRequired[ResultName | None]],
-        "content": ReadOnly[NotRequired[str | None]],
-        "rationale": ReadOnly[NotRequired[str | None]],
-        "confidence": ReadOnly[NotRequired[float | None]],
-        "tags": ReadOnly[NotRequired[Sequence[str]]],
-        "metadata": ReadOnly[NotRequired[JsonValue]],
-        "workspace": ReadOnly[NotRequired[str]],
-        "author": ReadOnly[NotRequired[str | None]],
-        "updatedAt": ReadOnly[NotRequired[str]],
-        "revision": ReadOnly[NotRequired[int]],
-        "supersededReason": ReadOnly[NotRequired[str | None]],
-        "action": ReadOnly[NotRequired[str | None]],
-        "context": ReadOnly[NotRequired[str | None]],
-        "query": ReadOnly[NotRequired[str | None]],
-        "isException": ReadOnly[NotRequired[bool]],
-        "exceptionType": ReadOnly[NotRequired[str | None]],
-        "setsPrecedent": ReadOnly[NotRequired[bool]],
-        "policyApplied": ReadOnly[NotRequired[str | None]],
-        "domain": ReadOnly[NotRequired[str | None]],
-        "importance": ReadOnly[NotRequired[int]],
-        "revisitAfter": ReadOnly[NotRequired[str | None]],
-        "revisitReason": ReadOnly[NotRequired[str | None]],
-        "participants": ReadOnly[NotRequired[Sequence[str]]],
-        "approvedBy": ReadOnly[NotRequired[str | None]],
-        "paths": ReadOnly[NotRequired[Sequence[str]]],
-        "rejectionReason": ReadOnly[NotRequired[str | None]],
-        "metrics": ReadOnly[NotRequired[JsonValue | None]],
-        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
-        "warning": ReadOnly[NotRequired[bool]],
-        "category": ReadOnly[NotRequired[CategoryName | None]],
-        "area": ReadOnly[NotRequired[str | None]],
-        "relevance": ReadOnly[NotRequired[float | None]],
-        "expected": ReadOnly[NotRequired[str | None]],
-        "actual": ReadOnly[NotRequired[str | None]],
-        "impact": ReadOnly[NotRequired[str | None]],
-        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
-        "disputed": ReadOnly[NotRequired[bool]],
-        "evidenceCount": ReadOnly[NotRequired[int]],
-        "lastEvidenceAt": ReadOnly[NotRequired[str]],
-        "name": ReadOnly[NotRequired[str]],
-        "if": ReadOnly[NotRequired[JsonValue]],
-        "then": ReadOnly[NotRequired[JsonValue]],
-        "exceptions": ReadOnly[NotRequired[JsonValue]],
-        "priority": ReadOnly[NotRequired[int]],
-        "weight": ReadOnly[NotRequired[float]],
-        "state": ReadOnly[NotRequired[RuleStateName]],
-        "agentId": ReadOnly[NotRequired[str | None]],
-        "teamId": ReadOnly[NotRequired[str | None]],
-        "positive": ReadOnly[NotRequired[int]],
-        "negative": ReadOnly[NotRequired[int]],
-        "runId": ReadOnly[NotRequired[str | None]],
-        "selectedTool": ReadOnly[NotRequired[str | None]],
-        "policySha256": ReadOnly[NotRequired[str]],
-        "request": ReadOnly[NotRequired[JsonValue]],
-        "choice": ReadOnly[NotRequired[Choice]],
-        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
-    },
-)
-
-
 class DecisionContextQueryDecisionContextReplay(TypedDict):
     at: ReadOnly[str]
     reconstructed: ReadOnly[bool]
-    decision: ReadOnly[DecisionContextQueryDecisionContextReplayDecision]
+    decision: ReadOnly[StoryDecisionPolicy]
     known: ReadOnly[Sequence[Node]]
 
 
 class DecisionContextQueryDecisionContext(TypedDict):
-    decision: ReadOnly[DecisionContextQueryDecisionContextDecision]
+    decision: ReadOnly[StoryDecision]
     entities: ReadOnly[Sequence[str]]
     informedBy: ReadOnly[NotRequired[Sequence[NodeOrBrief]]]
     ledTo: ReadOnly[NotRequired[Sequence[NodeOrBrief]]]
-    timeline: ReadOnly[NotRequired[Sequence[DecisionContextQueryDecisionContextTimeline]]]
+    timeline: ReadOnly[NotRequired[Sequence[StoryTimeline]]]
     replay: ReadOnly[NotRequired[DecisionContextQueryDecisionContextReplay]]
 
 
@@ -2122,7 +2317,7 @@ class ImportedDecisionQueryNodeApproval(TypedDict):
 
 
 class ImportedDecisionQueryNodeEdges(TypedDict):
-    edges: ReadOnly[Sequence[LineageEdges]]
+    edges: ReadOnly[Sequence[Edge]]
     pageInfo: ReadOnly[PageInfo]
 
 
@@ -2144,9 +2339,9 @@ class ImportedDecisionQueryNode(TypedDict):
     tags: ReadOnly[NotRequired[Sequence[str]]]
     paths: ReadOnly[NotRequired[Sequence[str]]]
     approval: ReadOnly[NotRequired[ImportedDecisionQueryNodeApproval | None]]
-    informedBy: ReadOnly[NotRequired[Sequence[LearningWithNotesSupersededBy]]]
-    supersedes: ReadOnly[NotRequired[Sequence[LearningWithNotesSupersededBy]]]
-    pendingSupersedes: ReadOnly[NotRequired[Sequence[LearningWithNotesSupersededBy]]]
+    informedBy: ReadOnly[NotRequired[Sequence[ShownNodeSupersedes]]]
+    supersedes: ReadOnly[NotRequired[Sequence[ShownNodeSupersedes]]]
+    pendingSupersedes: ReadOnly[NotRequired[Sequence[ShownNodeSupersedes]]]
     edges: ReadOnly[NotRequired[ImportedDecisionQueryNodeEdges]]
 
 
@@ -2155,7 +2350,7 @@ class ImportedDecisionQuery(TypedDict):
 
 
 class AcceptedDecisionsQueryNodes(TypedDict):
-    nodes: ReadOnly[Sequence[LearningWithNotesSupersededBy]]
+    nodes: ReadOnly[Sequence[ShownNodeSupersedes]]
     pageInfo: ReadOnly[PageInfo]
 
 
@@ -2163,36 +2358,8 @@ class AcceptedDecisionsQuery(TypedDict):
     nodes: ReadOnly[AcceptedDecisionsQueryNodes]
 
 
-EventsQueryEventsEventsEdge = TypedDict(
-    "EventsQueryEventsEventsEdge", {"type": ReadOnly[EdgeTypeName], "from": ReadOnly[str], "to": ReadOnly[str]}
-)
-
-
-class EventsQueryEventsEvents(TypedDict):
-    cursor: ReadOnly[str]
-    type: ReadOnly[EventTypeName]
-    nodeId: ReadOnly[str]
-    kind: ReadOnly[KindName]
-    workspace: ReadOnly[str]
-    status: ReadOnly[StatusName | None]
-    revision: ReadOnly[int | None]
-    fields: ReadOnly[Sequence[str]]
-    edge: ReadOnly[EventsQueryEventsEventsEdge | None]
-    recordedAt: ReadOnly[str]
-    author: ReadOnly[str | None]
-    keyId: ReadOnly[str | None]
-    keyName: ReadOnly[str | None]
-    node: ReadOnly[NodeOrBrief | None]
-
-
-class EventsQueryEvents(TypedDict):
-    cursor: ReadOnly[str]
-    hasMore: ReadOnly[bool]
-    events: ReadOnly[Sequence[EventsQueryEventsEvents]]
-
-
 class EventsQuery(TypedDict):
-    events: ReadOnly[EventsQueryEvents]
+    events: ReadOnly[EventPage]
 
 
 class NodePageQueryStatus(TypedDict):
@@ -2371,7 +2538,7 @@ class FormSubjectQueryNode(Node):
     causes: ReadOnly[FormSubjectQueryNodeCauses]
     approval: ReadOnly[NotRequired[FormSubjectQueryNodeApproval | None]]
     summary: ReadOnly[NotRequired[str | None]]
-    informedBy: ReadOnly[NotRequired[Sequence[EdgeFrom]]]
+    informedBy: ReadOnly[NotRequired[Sequence[StoryDecisionCurrent]]]
     options: ReadOnly[NotRequired[Sequence[FormSubjectQueryNodeOptions]]]
     outcomes: ReadOnly[NotRequired[Sequence[FormSubjectQueryNodeOutcomes]]]
 
@@ -2500,11 +2667,6 @@ class FindingsOfDraftQuery(TypedDict):
     review: ReadOnly[ShownReview]
 
 
-EventsPageQueryEventsEventsEdge = TypedDict(
-    "EventsPageQueryEventsEventsEdge", {"type": ReadOnly[EdgeTypeName], "from": ReadOnly[str], "to": ReadOnly[str]}
-)
-
-
 class EventsPageQueryEventsEvents(TypedDict):
     cursor: ReadOnly[str]
     type: ReadOnly[EventTypeName]
@@ -2517,7 +2679,7 @@ class EventsPageQueryEventsEvents(TypedDict):
     keyName: ReadOnly[str | None]
     nodeId: ReadOnly[str]
     node: ReadOnly[Named | None]
-    edge: ReadOnly[EventsPageQueryEventsEventsEdge | None]
+    edge: ReadOnly[EventPageEventsEdge | None]
 
 
 class EventsPageQueryEvents(TypedDict):
@@ -2594,7 +2756,7 @@ class NodeSupersedeMutation(TypedDict):
 
 
 class EdgeAddMutationEdgeAdd(TypedDict):
-    edge: ReadOnly[LineageEdges]
+    edge: ReadOnly[Edge]
     userErrors: ReadOnly[Sequence[UserError]]
 
 
@@ -2613,7 +2775,7 @@ class EdgeRemoveMutation(TypedDict):
 
 class GraphAddMutationGraphAdd(TypedDict):
     nodes: ReadOnly[Sequence[Node]]
-    edges: ReadOnly[Sequence[LineageEdges]]
+    edges: ReadOnly[Sequence[Edge]]
     userErrors: ReadOnly[Sequence[UserError]]
 
 
@@ -2642,7 +2804,7 @@ class WorkspacesQuery(TypedDict):
 
 
 class EdgesQueryNodeEdges(TypedDict):
-    edges: ReadOnly[Sequence[LineageEdges]]
+    edges: ReadOnly[Sequence[Edge]]
     pageInfo: ReadOnly[PageInfo]
 
 
@@ -2671,16 +2833,16 @@ class HistoryQuery(TypedDict):
 
 
 class AncestorsQuery(TypedDict):
-    ancestors: ReadOnly[Lineage | None]
+    page: ReadOnly[Lineage | None]
 
 
 class DescendantsQuery(TypedDict):
-    descendants: ReadOnly[Lineage | None]
+    page: ReadOnly[Lineage | None]
 
 
 class ShortestPathsQueryShortestPaths(TypedDict):
     nodes: ReadOnly[Sequence[NodeOrBrief]]
-    edges: ReadOnly[Sequence[LineageEdges]]
+    edges: ReadOnly[Sequence[Edge]]
 
 
 class ShortestPathsQuery(TypedDict):
@@ -2702,29 +2864,14 @@ class SupersessionsQuery(TypedDict):
     later: ReadOnly[Chain | None]
 
 
-class ShowNodeQueryNodePolicy(TypedDict):
-    id: ReadOnly[str]
-    label: ReadOnly[str]
-    status: ReadOnly[StatusName]
-
-
-class ShowNodeQueryNode(Brief):
-    content: ReadOnly[str | None]
-    rationale: ReadOnly[str | None]
+class ShowNodeQueryNode(ProposedGoal):
     confidence: ReadOnly[float | None]
     tags: ReadOnly[Sequence[str]]
     metadata: ReadOnly[JsonValue]
-    workspace: ReadOnly[str]
-    author: ReadOnly[str | None]
-    revision: ReadOnly[int]
     supersededReason: ReadOnly[str | None]
-    supersedes: ReadOnly[Sequence[LearningWithNotesSupersededBy]]
-    supersededBy: ReadOnly[Sequence[LearningWithNotesSupersededBy]]
-    current: ReadOnly[Sequence[LearningWithNotesSupersededBy]]
-    pendingSupersedes: ReadOnly[Sequence[Brief]]
-    pendingSupersededBy: ReadOnly[Sequence[Brief]]
-    approval: ReadOnly[NotRequired[StandingApproval | None]]
-    rejection: ReadOnly[NotRequired[StandingApproval | None]]
+    supersedes: ReadOnly[Sequence[ShownNodeSupersedes]]
+    supersededBy: ReadOnly[Sequence[ShownNodeSupersedes]]
+    current: ReadOnly[Sequence[ShownNodeSupersedes]]
     action: ReadOnly[NotRequired[str | None]]
     context: ReadOnly[NotRequired[str | None]]
     domain: ReadOnly[NotRequired[str | None]]
@@ -2738,7 +2885,7 @@ class ShowNodeQueryNode(Brief):
     revisitAfter: ReadOnly[NotRequired[str | None]]
     revisitReason: ReadOnly[NotRequired[str | None]]
     paths: ReadOnly[NotRequired[Sequence[str]]]
-    policy: ReadOnly[NotRequired[ShowNodeQueryNodePolicy | None]]
+    policy: ReadOnly[NotRequired[ShownNodePolicy | None]]
     concerns: ReadOnly[NotRequired[Sequence[ConcernsConcerns]]]
     metrics: ReadOnly[NotRequired[JsonValue | None]]
 
@@ -2752,93 +2899,8 @@ class ShowLineageQuery(TypedDict):
     descendants: ReadOnly[Tree | None]
 
 
-class WholeTextQueryNodeOptionsOption(TypedDict):
-    label: ReadOnly[str]
-    content: ReadOnly[str | None]
-    rationale: ReadOnly[str | None]
-
-
-class WholeTextQueryNodeOptions(TypedDict):
-    chosen: ReadOnly[bool]
-    option: ReadOnly[WholeTextQueryNodeOptionsOption]
-
-
-WholeTextQueryNodeOutcomes = TypedDict(
-    "WholeTextQueryNodeOutcomes",
-    {
-        "id": ReadOnly[str],
-        "kind": ReadOnly[KindName],
-        "label": ReadOnly[str],
-        "content": ReadOnly[str | None],
-        "status": ReadOnly[StatusName],
-        "rationale": ReadOnly[str | None],
-        "confidence": ReadOnly[float | None],
-        "tags": ReadOnly[Sequence[str]],
-        "metadata": ReadOnly[JsonValue],
-        "workspace": ReadOnly[str],
-        "author": ReadOnly[str | None],
-        "createdAt": ReadOnly[str],
-        "updatedAt": ReadOnly[str],
-        "revision": ReadOnly[int],
-        "supersededReason": ReadOnly[str | None],
-        "action": ReadOnly[NotRequired[str | None]],
-        "context": ReadOnly[NotRequired[str | None]],
-        "query": ReadOnly[NotRequired[str | None]],
-        "outcome": ReadOnly[NotRequired[ResultName]],
-        "isException": ReadOnly[NotRequired[bool]],
-        "exceptionType": ReadOnly[NotRequired[str | None]],
-        "setsPrecedent": ReadOnly[NotRequired[bool]],
-        "policyApplied": ReadOnly[NotRequired[str | None]],
-        "domain": ReadOnly[NotRequired[str | None]],
-        "importance": ReadOnly[NotRequired[int]],
-        "revisitAfter": ReadOnly[NotRequired[str | None]],
-        "revisitReason": ReadOnly[NotRequired[str | None]],
-        "participants": ReadOnly[NotRequired[Sequence[str]]],
-        "approvedBy": ReadOnly[NotRequired[str | None]],
-        "paths": ReadOnly[NotRequired[Sequence[str]]],
-        "rejectionReason": ReadOnly[NotRequired[str | None]],
-        "result": ReadOnly[ResultName | None],
-        "metrics": ReadOnly[JsonValue | None],
-        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
-        "warning": ReadOnly[NotRequired[bool]],
-        "category": ReadOnly[NotRequired[CategoryName | None]],
-        "area": ReadOnly[NotRequired[str | None]],
-        "relevance": ReadOnly[NotRequired[float | None]],
-        "expected": ReadOnly[NotRequired[str | None]],
-        "actual": ReadOnly[NotRequired[str | None]],
-        "impact": ReadOnly[NotRequired[str | None]],
-        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
-        "disputed": ReadOnly[NotRequired[bool]],
-        "evidenceCount": ReadOnly[NotRequired[int]],
-        "lastEvidenceAt": ReadOnly[NotRequired[str]],
-        "name": ReadOnly[NotRequired[str]],
-        "if": ReadOnly[NotRequired[JsonValue]],
-        "then": ReadOnly[NotRequired[JsonValue]],
-        "exceptions": ReadOnly[NotRequired[JsonValue]],
-        "priority": ReadOnly[NotRequired[int]],
-        "weight": ReadOnly[NotRequired[float]],
-        "state": ReadOnly[NotRequired[RuleStateName]],
-        "agentId": ReadOnly[NotRequired[str | None]],
-        "teamId": ReadOnly[NotRequired[str | None]],
-        "positive": ReadOnly[NotRequired[int]],
-        "negative": ReadOnly[NotRequired[int]],
-        "runId": ReadOnly[NotRequired[str | None]],
-        "selectedTool": ReadOnly[NotRequired[str | None]],
-        "policySha256": ReadOnly[NotRequired[str]],
-        "request": ReadOnly[NotRequired[JsonValue]],
-        "choice": ReadOnly[NotRequired[Choice]],
-        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
-    },
-)
-
-
-class WholeTextQueryNode(Node):
-    options: ReadOnly[NotRequired[Sequence[WholeTextQueryNodeOptions]]]
-    outcomes: ReadOnly[NotRequired[Sequence[WholeTextQueryNodeOutcomes]]]
-
-
 class WholeTextQuery(TypedDict):
-    node: ReadOnly[WholeTextQueryNode | None]
+    node: ReadOnly[WholeText | None]
 
 
 class NoteObserveMutationNoteObserve(TypedDict):
@@ -3215,7 +3277,7 @@ ContextQueryContextLearningsLearning = TypedDict(
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "disputedBy": ReadOnly[Sequence[Node]],
-        "supersededBy": ReadOnly[Sequence[EdgeFrom]],
+        "supersededBy": ReadOnly[Sequence[StoryDecisionCurrent]],
     },
 )
 
@@ -3311,7 +3373,7 @@ LearningsQueryLearningsNodes = TypedDict(
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "disputedBy": ReadOnly[NotRequired[Sequence[Node]]],
-        "supersededBy": ReadOnly[NotRequired[Sequence[EdgeFrom]]],
+        "supersededBy": ReadOnly[NotRequired[Sequence[StoryDecisionCurrent]]],
     },
 )
 
@@ -3538,20 +3600,8 @@ class ProposalsQuery(TypedDict):
     page: ReadOnly[ProposalsQueryPage]
 
 
-class ProposedGoalsQueryPageNodes(Brief):
-    content: ReadOnly[str | None]
-    rationale: ReadOnly[str | None]
-    workspace: ReadOnly[str]
-    author: ReadOnly[str | None]
-    revision: ReadOnly[int]
-    pendingSupersedes: ReadOnly[Sequence[Brief]]
-    pendingSupersededBy: ReadOnly[Sequence[Brief]]
-    approval: ReadOnly[NotRequired[StandingApproval | None]]
-    rejection: ReadOnly[NotRequired[StandingApproval | None]]
-
-
 class ProposedGoalsQueryPage(TypedDict):
-    nodes: ReadOnly[Sequence[ProposedGoalsQueryPageNodes]]
+    nodes: ReadOnly[Sequence[ProposedGoal]]
     pageInfo: ReadOnly[PageInfo]
 
 
@@ -3745,98 +3795,10 @@ class DecisionReviewQuery(TypedDict):
     decisionReview: ReadOnly[Review | None]
 
 
-class PrecedentsQuerySearchMatchesNodeOutcomes(TypedDict):
-    label: ReadOnly[str]
-    content: ReadOnly[str | None]
-    metrics: ReadOnly[JsonValue | None]
-
-
-PrecedentsQuerySearchMatchesNode = TypedDict(
-    "PrecedentsQuerySearchMatchesNode",
-    {
-        "id": ReadOnly[str],
-        "kind": ReadOnly[KindName],
-        "label": ReadOnly[str],
-        "content": ReadOnly[str | None],
-        "status": ReadOnly[StatusName],
-        "rationale": ReadOnly[str | None],
-        "confidence": ReadOnly[float | None],
-        "tags": ReadOnly[Sequence[str]],
-        "metadata": ReadOnly[JsonValue],
-        "workspace": ReadOnly[str],
-        "author": ReadOnly[str | None],
-        "createdAt": ReadOnly[str],
-        "updatedAt": ReadOnly[str],
-        "revision": ReadOnly[int],
-        "supersededReason": ReadOnly[str | None],
-        "action": ReadOnly[str | None],
-        "context": ReadOnly[str | None],
-        "query": ReadOnly[str | None],
-        "outcome": ReadOnly[ResultName],
-        "isException": ReadOnly[bool],
-        "exceptionType": ReadOnly[str | None],
-        "setsPrecedent": ReadOnly[bool],
-        "policyApplied": ReadOnly[str | None],
-        "domain": ReadOnly[str | None],
-        "importance": ReadOnly[int],
-        "revisitAfter": ReadOnly[str | None],
-        "revisitReason": ReadOnly[str | None],
-        "participants": ReadOnly[Sequence[str]],
-        "approvedBy": ReadOnly[str | None],
-        "paths": ReadOnly[Sequence[str]],
-        "rejectionReason": ReadOnly[str | None],
-        "result": ReadOnly[NotRequired[ResultName | None]],
-        "metrics": ReadOnly[NotRequired[JsonValue | None]],
-        "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
-        "warning": ReadOnly[NotRequired[bool]],
-        "category": ReadOnly[NotRequired[CategoryName | None]],
-        "area": ReadOnly[NotRequired[str | None]],
-        "relevance": ReadOnly[NotRequired[float | None]],
-        "expected": ReadOnly[NotRequired[str | None]],
-        "actual": ReadOnly[NotRequired[str | None]],
-        "impact": ReadOnly[NotRequired[str | None]],
-        "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
-        "disputed": ReadOnly[NotRequired[bool]],
-        "evidenceCount": ReadOnly[NotRequired[int]],
-        "lastEvidenceAt": ReadOnly[NotRequired[str]],
-        "name": ReadOnly[NotRequired[str]],
-        "if": ReadOnly[NotRequired[JsonValue]],
-        "then": ReadOnly[NotRequired[JsonValue]],
-        "exceptions": ReadOnly[NotRequired[JsonValue]],
-        "priority": ReadOnly[NotRequired[int]],
-        "weight": ReadOnly[NotRequired[float]],
-        "state": ReadOnly[NotRequired[RuleStateName]],
-        "agentId": ReadOnly[NotRequired[str | None]],
-        "teamId": ReadOnly[NotRequired[str | None]],
-        "positive": ReadOnly[NotRequired[int]],
-        "negative": ReadOnly[NotRequired[int]],
-        "runId": ReadOnly[NotRequired[str | None]],
-        "selectedTool": ReadOnly[NotRequired[str | None]],
-        "policySha256": ReadOnly[NotRequired[str]],
-        "request": ReadOnly[NotRequired[JsonValue]],
-        "choice": ReadOnly[NotRequired[Choice]],
-        "shadowChoice": ReadOnly[NotRequired[Choice | None]],
-        "concerns": ReadOnly[Sequence[ConcernsConcerns]],
-        "current": ReadOnly[Sequence[Brief]],
-        "summary": ReadOnly[str | None],
-        "outcomes": ReadOnly[NotRequired[Sequence[PrecedentsQuerySearchMatchesNodeOutcomes]]],
-        "pendingSupersededBy": ReadOnly[NotRequired[Sequence[EdgeFrom]]],
-    },
-)
-
-
-class PrecedentsQuerySearchMatches(TypedDict):
-    score: ReadOnly[float]
-    similarity: ReadOnly[float]
-    reasons: ReadOnly[Sequence[str]]
-    passage: ReadOnly[Passage | None]
-    node: ReadOnly[PrecedentsQuerySearchMatchesNode]
-
-
 class PrecedentsQuerySearch(TypedDict):
     unindexed: ReadOnly[int]
     notice: ReadOnly[str | None]
-    matches: ReadOnly[Sequence[PrecedentsQuerySearchMatches]]
+    matches: ReadOnly[Sequence[Precedent]]
 
 
 class PrecedentsQuery(TypedDict):

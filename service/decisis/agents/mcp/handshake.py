@@ -1,4 +1,7 @@
-"""Answers a client's opening requests without the MCP SDK, which takes longer to import than some clients wait.
+"""Answers a client's opening requests without the MCP SDK.
+
+Codex begins its turn without the tools of a server that has not listed them within a second. This lists them after
+0.1 s of processor time, and the SDK would after more than 1 s, most of it for its import.
 
 It answers only what it is sure of, and a test holds those answers equal to the SDK's. The rest goes to the SDK.
 """

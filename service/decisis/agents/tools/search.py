@@ -69,7 +69,7 @@ async def find_precedent(caller: Caller, given: FindPrecedent) -> Reply:
     )
     search = (
         await caller.ask(
-            operations.PRECEDENTS, situation=given.situation, filter=wanted, first=given.top_k + 1, withOutcomes=True
+            operations.PRECEDENTS, situation=given.situation, filter=wanted, first=given.top_k + 1, forAgent=True
         )
     )["search"]
     matches = search["matches"][: given.top_k]
@@ -215,7 +215,13 @@ async def recall(caller: Caller, given: Recall) -> Reply:
         workspaces=workspaces_to_search(given.workspace),
     )
     search = (
-        await caller.ask(operations.RECALL, query=given.query, filter=wanted, first=min(given.top_k + 1, MOST_MEMORIES))
+        await caller.ask(
+            operations.RECALL,
+            query=given.query,
+            filter=wanted,
+            forAgent=True,
+            first=min(given.top_k + 1, MOST_MEMORIES),
+        )
     )["search"]
     matches = search["matches"][: given.top_k]
     length = min(600, _TEXT_BUDGET // (2 * max(1, len(matches))))

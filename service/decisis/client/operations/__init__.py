@@ -52,6 +52,62 @@ fragment Concern on Concern {
   }
 }"""
 
+_STORY = """
+fragment Story on DecisionContext {
+  decision {
+    ...Node
+    current {
+      id
+    }
+    options {
+      chosen
+      option {
+        ...NodeOrBrief
+        rationale
+      }
+    }
+    outcomes {
+      ...Node
+    }
+  }
+  decision {
+    ...Standing
+    ...Concerns
+    concerns @skip(if: $brief) {
+      ...Concern
+    }
+    policy {
+      ...NodeOrBrief
+    }
+  }
+  entities
+  ... @include(if: $chain) {
+    informedBy {
+      ...NodeOrBrief
+    }
+    ledTo {
+      ...NodeOrBrief
+    }
+    timeline {
+      at
+      relation
+      node {
+        ...NodeOrBrief
+      }
+    }
+  }
+  replay @include(if: $replay) {
+    at
+    reconstructed
+    decision {
+      ...NodeOrBrief
+    }
+    known {
+      ...Node
+    }
+  }
+}"""
+
 _TALLY = """
 fragment Tally on Tally {
   name
@@ -69,6 +125,34 @@ fragment Tally on Tally {
     total
     mean
     decisions
+  }
+}"""
+
+_EVENT_PAGE = """
+fragment EventPage on EventPage {
+  cursor
+  hasMore
+  events {
+    cursor
+    type
+    nodeId
+    kind
+    workspace
+    status
+    revision
+    fields
+    edge {
+      type
+      from
+      to
+    }
+    recordedAt
+    author
+    keyId
+    keyName
+    node {
+      ...NodeOrBrief
+    }
   }
 }"""
 
@@ -428,6 +512,65 @@ fragment Chain on Lineage {
   }
 }"""
 
+_SHOWN_NODE = """
+fragment ShownNode on Node {
+  id
+  kind
+  label
+  content
+  status
+  rationale
+  confidence
+  tags
+  metadata
+  workspace
+  author
+  createdAt
+  revision
+  supersededReason
+  supersedes {
+    id
+    label
+  }
+  supersededBy {
+    id
+    label
+  }
+  current {
+    id
+    label
+  }
+  ...Standing
+  ... on Decision {
+    action
+    context
+    outcome
+    domain
+    importance
+    setsPrecedent
+    isException
+    exceptionType
+    policyApplied
+    participants
+    approvedBy
+    revisitAfter
+    revisitReason
+    paths
+    policy {
+      id
+      label
+      status
+    }
+    concerns {
+      description
+    }
+  }
+  ... on Outcome {
+    result
+    metrics
+  }
+}"""
+
 _TREE = """
 fragment Tree on Lineage {
   relatives {
@@ -460,6 +603,24 @@ fragment Tree on Lineage {
   }
   pageInfo {
     hasNextPage
+  }
+}"""
+
+_WHOLE_TEXT = """
+fragment WholeText on Node {
+  ...Node
+  ... on Decision {
+    options {
+      chosen
+      option {
+        label
+        content
+        rationale
+      }
+    }
+    outcomes {
+      ...Node
+    }
   }
 }"""
 
@@ -644,6 +805,17 @@ fragment SelectionPage on SelectionPage {
   }
 }"""
 
+_PROPOSED_GOAL = """
+fragment ProposedGoal on Node {
+  ...Brief
+  content
+  rationale
+  workspace
+  author
+  revision
+  ...Standing
+}"""
+
 _STANDING = """
 fragment Standing on Node {
   pendingSupersedes {
@@ -715,6 +887,24 @@ fragment Reviewed on Decision {
   }
 }"""
 
+_PRECEDENT = """
+fragment Precedent on Precedent {
+  score
+  similarity
+  reasons
+  passage {
+    ...Passage
+  }
+  node: decision {
+    ...Match
+    outcomes @include(if: $forAgent) {
+      label
+      content
+      metrics
+    }
+  }
+}"""
+
 _MATCH = """
 fragment Match on Node {
   ...Node
@@ -724,6 +914,9 @@ fragment Match on Node {
   }
   ... on Decision {
     summary
+  }
+  pendingSupersededBy @include(if: $forAgent) {
+    id
   }
 }"""
 
@@ -1113,61 +1306,11 @@ BRIEFING: Operation[results.BriefingQuery] = Operation("""query Briefing($worksp
 DECISION_CONTEXT: Operation[results.DecisionContextQuery] = Operation(
     """query DecisionContext($id: ID!, $chain: Boolean! = true, $replay: Boolean! = true, $brief: Boolean! = false) {
   decisionContext(id: $id) {
-    decision {
-      ...Node
-      current {
-        id
-      }
-      options {
-        chosen
-        option {
-          ...NodeOrBrief
-          rationale
-        }
-      }
-      outcomes {
-        ...Node
-      }
-    }
-    decision {
-      ...Standing
-      ...Concerns
-      concerns @skip(if: $brief) {
-        ...Concern
-      }
-      policy {
-        ...NodeOrBrief
-      }
-    }
-    entities
-    ... @include(if: $chain) {
-      informedBy {
-        ...NodeOrBrief
-      }
-      ledTo {
-        ...NodeOrBrief
-      }
-      timeline {
-        at
-        relation
-        node {
-          ...NodeOrBrief
-        }
-      }
-    }
-    replay @include(if: $replay) {
-      at
-      reconstructed
-      decision {
-        ...NodeOrBrief
-      }
-      known {
-        ...Node
-      }
-    }
+    ...Story
   }
 }"""
     + _CONCERN
+    + _STORY
     + _NODE
     + _BRIEF
     + _NODE_OR_BRIEF
@@ -1316,32 +1459,10 @@ EVENTS: Operation[results.EventsQuery] = Operation(
     first: $first
     wait: $wait
   ) {
-    cursor
-    hasMore
-    events {
-      cursor
-      type
-      nodeId
-      kind
-      workspace
-      status
-      revision
-      fields
-      edge {
-        type
-        from
-        to
-      }
-      recordedAt
-      author
-      keyId
-      keyName
-      node {
-        ...NodeOrBrief
-      }
-    }
+    ...EventPage
   }
 }"""
+    + _EVENT_PAGE
     + _NODE
     + _BRIEF
     + _NODE_OR_BRIEF
@@ -2041,7 +2162,7 @@ HISTORY: Operation[results.HistoryQuery] = Operation(
 
 ANCESTORS: Operation[results.AncestorsQuery] = Operation(
     """query Ancestors($id: ID!, $via: [EdgeType!], $maxDepth: Int, $asOf: DateTime, $first: Int!, $after: String, $brief: Boolean! = false) {
-  ancestors(
+  page: ancestors(
     id: $id
     via: $via
     maxDepth: $maxDepth
@@ -2064,7 +2185,7 @@ ANCESTORS: Operation[results.AncestorsQuery] = Operation(
 
 DESCENDANTS: Operation[results.DescendantsQuery] = Operation(
     """query Descendants($id: ID!, $via: [EdgeType!], $maxDepth: Int, $asOf: DateTime, $first: Int!, $after: String, $brief: Boolean! = false) {
-  descendants(
+  page: descendants(
     id: $id
     via: $via
     maxDepth: $maxDepth
@@ -2146,64 +2267,11 @@ SUPERSESSIONS: Operation[results.SupersessionsQuery] = Operation(
 SHOW_NODE: Operation[results.ShowNodeQuery] = Operation(
     """query ShowNode($id: ID!, $asOf: DateTime) {
   node(id: $id, asOf: $asOf) {
-    id
-    kind
-    label
-    content
-    status
-    rationale
-    confidence
-    tags
-    metadata
-    workspace
-    author
-    createdAt
-    revision
-    supersededReason
-    supersedes {
-      id
-      label
-    }
-    supersededBy {
-      id
-      label
-    }
-    current {
-      id
-      label
-    }
-    ...Standing
-    ... on Decision {
-      action
-      context
-      outcome
-      domain
-      importance
-      setsPrecedent
-      isException
-      exceptionType
-      policyApplied
-      participants
-      approvedBy
-      revisitAfter
-      revisitReason
-      paths
-      policy {
-        id
-        label
-        status
-      }
-      concerns {
-        description
-      }
-    }
-    ... on Outcome {
-      result
-      metrics
-    }
+    ...ShownNode
   }
 }"""
     + _BRIEF
+    + _SHOWN_NODE
     + _STANDING
 )
 
@@ -2222,23 +2290,11 @@ SHOW_LINEAGE: Operation[results.ShowLineageQuery] = Operation(
 WHOLE_TEXT: Operation[results.WholeTextQuery] = Operation(
     """query WholeText($id: ID!) {
   node(id: $id) {
-    ...Node
-    ... on Decision {
-      options {
-        chosen
-        option {
-          label
-          content
-          rationale
-        }
-      }
-      outcomes {
-        ...Node
-      }
-    }
+    ...WholeText
   }
 }"""
     + _NODE
+    + _WHOLE_TEXT
     + _CHOICE
     + _FIELDS
 )
@@ -2794,13 +2850,7 @@ PROPOSED_GOALS: Operation[results.ProposedGoalsQuery] = Operation(
     first: $first
   ) {
     nodes {
-      ...Brief
-      content
-      rationale
-      workspace
-      author
-      revision
-      ...Standing
+      ...ProposedGoal
     }
     pageInfo {
       ...PageInfo
@@ -2809,6 +2859,7 @@ PROPOSED_GOALS: Operation[results.ProposedGoalsQuery] = Operation(
 }"""
     + _BRIEF
     + _PAGE_INFO
+    + _PROPOSED_GOAL
     + _STANDING
 )
 
@@ -2934,30 +2985,12 @@ DECISION_REVIEW: Operation[results.DecisionReviewQuery] = Operation(
 )
 
 PRECEDENTS: Operation[results.PrecedentsQuery] = Operation(
-    """query Precedents($situation: String!, $filter: PrecedentFilter, $first: Int!, $withOutcomes: Boolean! = false) {
+    """query Precedents($situation: String!, $filter: PrecedentFilter, $first: Int!, $forAgent: Boolean! = false) {
   search: precedents(situation: $situation, filter: $filter, first: $first) {
     unindexed
     notice
     matches {
-      score
-      similarity
-      reasons
-      passage {
-        ...Passage
-      }
-      node: decision {
-        ...Match
-        ... @include(if: $withOutcomes) {
-          outcomes {
-            label
-            content
-            metrics
-          }
-          pendingSupersededBy {
-            id
-          }
-        }
-      }
+      ...Precedent
     }
   }
 }"""
@@ -2966,12 +2999,13 @@ PRECEDENTS: Operation[results.PrecedentsQuery] = Operation(
     + _CONCERNS
     + _PASSAGE
     + _CHOICE
+    + _PRECEDENT
     + _MATCH
     + _FIELDS
 )
 
 RECALL: Operation[results.RecallQuery] = Operation(
-    """query Recall($query: String!, $filter: NodeFilter, $first: Int!) {
+    """query Recall($query: String!, $filter: NodeFilter, $first: Int!, $forAgent: Boolean! = false) {
   search: recall(query: $query, filter: $filter, first: $first) {
     unindexed
     notice
