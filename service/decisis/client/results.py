@@ -747,8 +747,8 @@ class Revision(TypedDict):
     changes: ReadOnly[Sequence[RevisionChanges]]
 
 
-ChangesEdgeHistoryEdge = TypedDict(
-    "ChangesEdgeHistoryEdge",
+NamedEdge = TypedDict(
+    "NamedEdge",
     {"type": ReadOnly[EdgeTypeName], "createdAt": ReadOnly[str], "from": ReadOnly[Named], "to": ReadOnly[Named]},
 )
 
@@ -757,34 +757,230 @@ class ChangesEdgeHistory(TypedDict):
     isRemoval: ReadOnly[bool]
     recordedAt: ReadOnly[str]
     author: ReadOnly[str | None]
-    edge: ReadOnly[ChangesEdgeHistoryEdge]
+    edge: ReadOnly[NamedEdge]
 
 
 class Changes(TypedDict):
+    id: ReadOnly[str]
     supersededBy: ReadOnly[Sequence[Named]]
     history: ReadOnly[Sequence[Revision]]
     edgeHistory: ReadOnly[Sequence[ChangesEdgeHistory]]
 
 
-class EditsEditsChanges(TypedDict):
+class EditChanges(TypedDict):
     field: ReadOnly[str]
 
 
-class EditsEdits(TypedDict):
+class Edit(TypedDict):
     revision: ReadOnly[int]
     recordedAt: ReadOnly[str]
     author: ReadOnly[str | None]
     keyName: ReadOnly[str | None]
-    changes: ReadOnly[Sequence[EditsEditsChanges]]
+    changes: ReadOnly[Sequence[EditChanges]]
 
 
 class Edits(TypedDict):
-    edits: ReadOnly[Sequence[EditsEdits]]
+    edits: ReadOnly[Sequence[Edit]]
 
 
 class Pending(TypedDict):
     pendingSupersedes: ReadOnly[Sequence[Named]]
     pendingSupersededBy: ReadOnly[Sequence[Named]]
+
+
+class RecentSelectionsSelectionsNodesChoiceDenied(TypedDict):
+    name: ReadOnly[str]
+
+
+class RecentSelectionsSelectionsNodesChoiceFallback(TypedDict):
+    applied: ReadOnly[bool]
+
+
+class RecentSelectionsSelectionsNodesChoice(TypedDict):
+    selected: ReadOnly[str | None]
+    denied: ReadOnly[Sequence[RecentSelectionsSelectionsNodesChoiceDenied]]
+    fallback: ReadOnly[RecentSelectionsSelectionsNodesChoiceFallback]
+
+
+class RecentSelectionsSelectionsNodes(TypedDict):
+    id: ReadOnly[str]
+    createdAt: ReadOnly[str]
+    runId: ReadOnly[str | None]
+    choice: ReadOnly[RecentSelectionsSelectionsNodesChoice]
+
+
+class RecentSelectionsSelections(TypedDict):
+    nodes: ReadOnly[Sequence[RecentSelectionsSelectionsNodes]]
+
+
+class RecentSelections(TypedDict):
+    selections: ReadOnly[RecentSelectionsSelections]
+
+
+class PageNodeMade(TypedDict):
+    keyId: ReadOnly[str | None]
+
+
+class NeighboursPageInfo(TypedDict):
+    hasNextPage: ReadOnly[bool]
+
+
+class Neighbours(TypedDict):
+    edges: ReadOnly[Sequence[NamedEdge]]
+    pageInfo: ReadOnly[NeighboursPageInfo]
+
+
+class PageNodeOptionsOption(Brief):
+    rationale: ReadOnly[str | None]
+
+
+class PageNodeOptions(TypedDict):
+    chosen: ReadOnly[bool]
+    option: ReadOnly[PageNodeOptionsOption]
+
+
+class PageNodeOutcomes(Edits):
+    id: ReadOnly[str]
+    kind: ReadOnly[KindName]
+    label: ReadOnly[str]
+    status: ReadOnly[StatusName]
+    createdAt: ReadOnly[str]
+    outcome: ReadOnly[NotRequired[ResultName]]
+    result: ReadOnly[ResultName | None]
+    number: ReadOnly[NotRequired[str | None]]
+    source: ReadOnly[NotRequired[str | None]]
+    content: ReadOnly[str | None]
+    author: ReadOnly[str | None]
+    metrics: ReadOnly[JsonValue | None]
+
+
+class PageNodePolicy(TypedDict):
+    id: ReadOnly[str]
+    kind: ReadOnly[KindName]
+    label: ReadOnly[str]
+    status: ReadOnly[StatusName]
+    createdAt: ReadOnly[str]
+    outcome: ReadOnly[ResultName]
+    result: ReadOnly[NotRequired[ResultName | None]]
+    number: ReadOnly[str | None]
+    source: ReadOnly[str | None]
+
+
+class PageNodeConcerns(TypedDict):
+    reliance: ReadOnly[RelianceName]
+    setback: ReadOnly[SetbackName]
+    at: ReadOnly[str]
+    node: ReadOnly[Named]
+    cause: ReadOnly[Named]
+    current: ReadOnly[Sequence[Named]]
+
+
+class PageNodeApproval(TypedDict):
+    author: ReadOnly[str | None]
+    keyName: ReadOnly[str | None]
+    at: ReadOnly[str]
+    reason: ReadOnly[str | None]
+    isOutdated: ReadOnly[bool]
+
+
+class PageNodeRejection(TypedDict):
+    author: ReadOnly[str | None]
+    keyName: ReadOnly[str | None]
+    at: ReadOnly[str]
+    reason: ReadOnly[str | None]
+
+
+class PageNodeVotes(TypedDict):
+    useful: ReadOnly[int]
+    notUseful: ReadOnly[int]
+
+
+class Note(TypedDict):
+    id: ReadOnly[str]
+    label: ReadOnly[str]
+    content: ReadOnly[str | None]
+    author: ReadOnly[str | None]
+    createdAt: ReadOnly[str]
+
+
+class MatchedRule(TypedDict):
+    id: ReadOnly[str]
+    name: ReadOnly[str]
+    then: ReadOnly[JsonValue]
+
+
+class PageNode(Node):
+    number: ReadOnly[NotRequired[str | None]]
+    source: ReadOnly[NotRequired[str | None]]
+    supersededBy: ReadOnly[Sequence[Named]]
+    history: ReadOnly[Sequence[Revision]]
+    edgeHistory: ReadOnly[Sequence[ChangesEdgeHistory]]
+    edits: ReadOnly[Sequence[Edit]]
+    pendingSupersedes: ReadOnly[Sequence[Named]]
+    pendingSupersededBy: ReadOnly[Sequence[Named]]
+    selections: ReadOnly[NotRequired[RecentSelectionsSelections]]
+    made: ReadOnly[Sequence[PageNodeMade]]
+    current: ReadOnly[Sequence[Named]]
+    links: ReadOnly[Neighbours]
+    sources: ReadOnly[Neighbours]
+    citations: ReadOnly[Neighbours]
+    options: ReadOnly[NotRequired[Sequence[PageNodeOptions]]]
+    outcomes: ReadOnly[NotRequired[Sequence[PageNodeOutcomes]]]
+    policy: ReadOnly[NotRequired[PageNodePolicy | None]]
+    concerns: ReadOnly[NotRequired[Sequence[PageNodeConcerns]]]
+    approval: ReadOnly[NotRequired[PageNodeApproval | None]]
+    rejection: ReadOnly[NotRequired[PageNodeRejection | None]]
+    votes: ReadOnly[NotRequired[PageNodeVotes]]
+    evidence: ReadOnly[NotRequired[Sequence[Note]]]
+    disputedBy: ReadOnly[NotRequired[Sequence[Note]]]
+    rules: ReadOnly[NotRequired[Sequence[MatchedRule]]]
+
+
+class FormSubjectCausesEdgesFrom(TypedDict):
+    id: ReadOnly[str]
+    kind: ReadOnly[KindName]
+
+
+FormSubjectCausesEdges = TypedDict("FormSubjectCausesEdges", {"from": ReadOnly[FormSubjectCausesEdgesFrom]})
+
+
+class FormSubjectCauses(TypedDict):
+    edges: ReadOnly[Sequence[FormSubjectCausesEdges]]
+
+
+class FormSubjectApproval(TypedDict):
+    isOutdated: ReadOnly[bool]
+
+
+class FormSubjectOptions(TypedDict):
+    chosen: ReadOnly[bool]
+    option: ReadOnly[Brief]
+
+
+class FormSubjectOutcomes(TypedDict):
+    id: ReadOnly[str]
+    kind: ReadOnly[KindName]
+    label: ReadOnly[str]
+    status: ReadOnly[StatusName]
+    createdAt: ReadOnly[str]
+    outcome: ReadOnly[NotRequired[ResultName]]
+    result: ReadOnly[ResultName | None]
+
+
+class FormSubject(Node):
+    number: ReadOnly[NotRequired[str | None]]
+    source: ReadOnly[NotRequired[str | None]]
+    edits: ReadOnly[Sequence[Edit]]
+    pendingSupersedes: ReadOnly[Sequence[Named]]
+    pendingSupersededBy: ReadOnly[Sequence[Named]]
+    supersedes: ReadOnly[Sequence[Named]]
+    supersededBy: ReadOnly[Sequence[Named]]
+    causes: ReadOnly[FormSubjectCauses]
+    approval: ReadOnly[NotRequired[FormSubjectApproval | None]]
+    summary: ReadOnly[NotRequired[str | None]]
+    informedBy: ReadOnly[NotRequired[Sequence[StoryDecisionCurrent]]]
+    options: ReadOnly[NotRequired[Sequence[FormSubjectOptions]]]
+    outcomes: ReadOnly[NotRequired[Sequence[FormSubjectOutcomes]]]
 
 
 class Filtered(TypedDict):
@@ -797,18 +993,21 @@ class Filtered(TypedDict):
     domain: ReadOnly[NotRequired[str | None]]
 
 
+class PageInfo(TypedDict):
+    hasNextPage: ReadOnly[bool]
+    endCursor: ReadOnly[str | None]
+
+
+class Queue(TypedDict):
+    totalCount: ReadOnly[NotRequired[int]]
+    nodes: ReadOnly[Sequence[Filtered]]
+    pageInfo: ReadOnly[PageInfo]
+
+
 class RowConcerns(TypedDict):
     reliance: ReadOnly[RelianceName]
     setback: ReadOnly[SetbackName]
     node: ReadOnly[Named]
-
-
-class Note(TypedDict):
-    id: ReadOnly[str]
-    label: ReadOnly[str]
-    content: ReadOnly[str | None]
-    author: ReadOnly[str | None]
-    createdAt: ReadOnly[str]
 
 
 class Row(Named):
@@ -835,45 +1034,6 @@ class Row(Named):
     lastEvidenceAt: ReadOnly[NotRequired[str]]
     evidence: ReadOnly[NotRequired[Sequence[Note]]]
     disputedBy: ReadOnly[NotRequired[Sequence[Note]]]
-
-
-class QueueNodes(Filtered):
-    kind: ReadOnly[NotRequired[KindName]]
-    label: ReadOnly[NotRequired[str]]
-    result: ReadOnly[NotRequired[ResultName | None]]
-    number: ReadOnly[NotRequired[str | None]]
-    source: ReadOnly[NotRequired[str | None]]
-    workspace: ReadOnly[NotRequired[str]]
-    metadata: ReadOnly[NotRequired[JsonValue]]
-    rationale: ReadOnly[NotRequired[str | None]]
-    content: ReadOnly[NotRequired[str | None]]
-    revision: ReadOnly[NotRequired[int]]
-    current: ReadOnly[NotRequired[Sequence[Named]]]
-    pendingSupersedes: ReadOnly[NotRequired[Sequence[Named]]]
-    summary: ReadOnly[NotRequired[str | None]]
-    context: ReadOnly[NotRequired[str | None]]
-    revisitAfter: ReadOnly[NotRequired[str | None]]
-    revisitReason: ReadOnly[NotRequired[str | None]]
-    concerns: ReadOnly[NotRequired[Sequence[RowConcerns]]]
-    confidence: ReadOnly[NotRequired[float | None]]
-    category: ReadOnly[NotRequired[CategoryName | None]]
-    warning: ReadOnly[NotRequired[bool]]
-    disputed: ReadOnly[NotRequired[bool]]
-    evidenceCount: ReadOnly[NotRequired[int]]
-    lastEvidenceAt: ReadOnly[NotRequired[str]]
-    evidence: ReadOnly[NotRequired[Sequence[Note]]]
-    disputedBy: ReadOnly[NotRequired[Sequence[Note]]]
-
-
-class PageInfo(TypedDict):
-    hasNextPage: ReadOnly[bool]
-    endCursor: ReadOnly[str | None]
-
-
-class Queue(TypedDict):
-    totalCount: ReadOnly[NotRequired[int]]
-    nodes: ReadOnly[Sequence[QueueNodes]]
-    pageInfo: ReadOnly[PageInfo]
 
 
 class FoundConcerns(TypedDict):
@@ -940,33 +1100,19 @@ class ShownReview(TypedDict):
     findings: ReadOnly[Sequence[ShownReviewFindings]]
 
 
-class RecentSelectionsSelectionsNodesChoiceDenied(TypedDict):
-    name: ReadOnly[str]
-
-
-class RecentSelectionsSelectionsNodesChoiceFallback(TypedDict):
-    applied: ReadOnly[bool]
-
-
-class RecentSelectionsSelectionsNodesChoice(TypedDict):
-    selected: ReadOnly[str | None]
-    denied: ReadOnly[Sequence[RecentSelectionsSelectionsNodesChoiceDenied]]
-    fallback: ReadOnly[RecentSelectionsSelectionsNodesChoiceFallback]
-
-
-class RecentSelectionsSelectionsNodes(TypedDict):
-    id: ReadOnly[str]
-    createdAt: ReadOnly[str]
-    runId: ReadOnly[str | None]
-    choice: ReadOnly[RecentSelectionsSelectionsNodesChoice]
-
-
-class RecentSelectionsSelections(TypedDict):
-    nodes: ReadOnly[Sequence[RecentSelectionsSelectionsNodes]]
-
-
-class RecentSelections(TypedDict):
-    selections: ReadOnly[RecentSelectionsSelections]
+class ShownEvent(TypedDict):
+    cursor: ReadOnly[str]
+    type: ReadOnly[EventTypeName]
+    kind: ReadOnly[KindName]
+    workspace: ReadOnly[str]
+    status: ReadOnly[StatusName | None]
+    fields: ReadOnly[Sequence[str]]
+    recordedAt: ReadOnly[str]
+    author: ReadOnly[str | None]
+    keyName: ReadOnly[str | None]
+    nodeId: ReadOnly[str]
+    node: ReadOnly[Named | None]
+    edge: ReadOnly[EventPageEventsEdge | None]
 
 
 Edge = TypedDict(
@@ -1006,15 +1152,6 @@ class Lineage(TypedDict):
     relatives: ReadOnly[Sequence[LineageRelatives]]
     edges: ReadOnly[NotRequired[Sequence[Edge]]]
     pageInfo: ReadOnly[PageInfo]
-
-
-class NeighboursPageInfo(TypedDict):
-    hasNextPage: ReadOnly[bool]
-
-
-class Neighbours(TypedDict):
-    edges: ReadOnly[Sequence[ChangesEdgeHistoryEdge]]
-    pageInfo: ReadOnly[NeighboursPageInfo]
 
 
 class ChainRelatives(TypedDict):
@@ -2366,105 +2503,9 @@ class NodePageQueryStatus(TypedDict):
     browserLink: ReadOnly[str | None]
 
 
-class NodePageQueryNodeMade(TypedDict):
-    keyId: ReadOnly[str | None]
-
-
-class NodePageQueryNodeOptionsOption(Brief):
-    rationale: ReadOnly[str | None]
-
-
-class NodePageQueryNodeOptions(TypedDict):
-    chosen: ReadOnly[bool]
-    option: ReadOnly[NodePageQueryNodeOptionsOption]
-
-
-class NodePageQueryNodeOutcomes(Note):
-    kind: ReadOnly[KindName]
-    status: ReadOnly[StatusName]
-    outcome: ReadOnly[NotRequired[ResultName]]
-    result: ReadOnly[ResultName | None]
-    edits: ReadOnly[Sequence[EditsEdits]]
-    metrics: ReadOnly[JsonValue | None]
-
-
-class NodePageQueryNodePolicy(TypedDict):
-    id: ReadOnly[str]
-    kind: ReadOnly[KindName]
-    label: ReadOnly[str]
-    status: ReadOnly[StatusName]
-    createdAt: ReadOnly[str]
-    outcome: ReadOnly[ResultName]
-    result: ReadOnly[NotRequired[ResultName | None]]
-    number: ReadOnly[str | None]
-    source: ReadOnly[str | None]
-
-
-class NodePageQueryNodeConcerns(TypedDict):
-    reliance: ReadOnly[RelianceName]
-    setback: ReadOnly[SetbackName]
-    at: ReadOnly[str]
-    node: ReadOnly[Named]
-    cause: ReadOnly[Named]
-    current: ReadOnly[Sequence[Named]]
-
-
-class NodePageQueryNodeApproval(TypedDict):
-    author: ReadOnly[str | None]
-    keyName: ReadOnly[str | None]
-    at: ReadOnly[str]
-    reason: ReadOnly[str | None]
-    isOutdated: ReadOnly[bool]
-
-
-class NodePageQueryNodeRejection(TypedDict):
-    author: ReadOnly[str | None]
-    keyName: ReadOnly[str | None]
-    at: ReadOnly[str]
-    reason: ReadOnly[str | None]
-
-
-class NodePageQueryNodeVotes(TypedDict):
-    useful: ReadOnly[int]
-    notUseful: ReadOnly[int]
-
-
-class NodePageQueryNodeRules(TypedDict):
-    id: ReadOnly[str]
-    name: ReadOnly[str]
-    then: ReadOnly[JsonValue]
-
-
-class NodePageQueryNode(Node):
-    number: ReadOnly[NotRequired[str | None]]
-    source: ReadOnly[NotRequired[str | None]]
-    supersededBy: ReadOnly[Sequence[Named]]
-    history: ReadOnly[Sequence[Revision]]
-    edgeHistory: ReadOnly[Sequence[ChangesEdgeHistory]]
-    edits: ReadOnly[Sequence[EditsEdits]]
-    pendingSupersedes: ReadOnly[Sequence[Named]]
-    pendingSupersededBy: ReadOnly[Sequence[Named]]
-    selections: ReadOnly[NotRequired[RecentSelectionsSelections]]
-    made: ReadOnly[Sequence[NodePageQueryNodeMade]]
-    current: ReadOnly[Sequence[Named]]
-    links: ReadOnly[Neighbours]
-    sources: ReadOnly[Neighbours]
-    citations: ReadOnly[Neighbours]
-    options: ReadOnly[NotRequired[Sequence[NodePageQueryNodeOptions]]]
-    outcomes: ReadOnly[NotRequired[Sequence[NodePageQueryNodeOutcomes]]]
-    policy: ReadOnly[NotRequired[NodePageQueryNodePolicy | None]]
-    concerns: ReadOnly[NotRequired[Sequence[NodePageQueryNodeConcerns]]]
-    approval: ReadOnly[NotRequired[NodePageQueryNodeApproval | None]]
-    rejection: ReadOnly[NotRequired[NodePageQueryNodeRejection | None]]
-    votes: ReadOnly[NotRequired[NodePageQueryNodeVotes]]
-    evidence: ReadOnly[NotRequired[Sequence[Note]]]
-    disputedBy: ReadOnly[NotRequired[Sequence[Note]]]
-    rules: ReadOnly[NotRequired[Sequence[NodePageQueryNodeRules]]]
-
-
 class NodePageQuery(TypedDict):
     status: ReadOnly[NodePageQueryStatus]
-    node: ReadOnly[NodePageQueryNode | None]
+    node: ReadOnly[PageNode | None]
 
 
 class HistoryPageQueryNode(Named):
@@ -2478,7 +2519,7 @@ class HistoryPageQuery(TypedDict):
 
 
 class LinksPageQueryNodeEdges(TypedDict):
-    edges: ReadOnly[Sequence[ChangesEdgeHistoryEdge]]
+    edges: ReadOnly[Sequence[NamedEdge]]
     pageInfo: ReadOnly[PageInfo]
 
 
@@ -2490,61 +2531,24 @@ class LinksPageQuery(TypedDict):
     node: ReadOnly[LinksPageQueryNode | None]
 
 
+class FirstRecordedQueryNodeHistory(TypedDict):
+    recordedAt: ReadOnly[str]
+
+
+class FirstRecordedQueryNode(Named):
+    history: ReadOnly[Sequence[FirstRecordedQueryNodeHistory]]
+
+
+class FirstRecordedQuery(TypedDict):
+    node: ReadOnly[FirstRecordedQueryNode | None]
+
+
 class NamedNodeQuery(TypedDict):
     node: ReadOnly[Pick | None]
 
 
-class FormSubjectQueryNodeCausesEdgesFrom(TypedDict):
-    id: ReadOnly[str]
-    kind: ReadOnly[KindName]
-
-
-FormSubjectQueryNodeCausesEdges = TypedDict(
-    "FormSubjectQueryNodeCausesEdges", {"from": ReadOnly[FormSubjectQueryNodeCausesEdgesFrom]}
-)
-
-
-class FormSubjectQueryNodeCauses(TypedDict):
-    edges: ReadOnly[Sequence[FormSubjectQueryNodeCausesEdges]]
-
-
-class FormSubjectQueryNodeApproval(TypedDict):
-    isOutdated: ReadOnly[bool]
-
-
-class FormSubjectQueryNodeOptions(TypedDict):
-    chosen: ReadOnly[bool]
-    option: ReadOnly[Brief]
-
-
-class FormSubjectQueryNodeOutcomes(TypedDict):
-    id: ReadOnly[str]
-    kind: ReadOnly[KindName]
-    label: ReadOnly[str]
-    status: ReadOnly[StatusName]
-    createdAt: ReadOnly[str]
-    outcome: ReadOnly[NotRequired[ResultName]]
-    result: ReadOnly[ResultName | None]
-
-
-class FormSubjectQueryNode(Node):
-    number: ReadOnly[NotRequired[str | None]]
-    source: ReadOnly[NotRequired[str | None]]
-    edits: ReadOnly[Sequence[EditsEdits]]
-    pendingSupersedes: ReadOnly[Sequence[Named]]
-    pendingSupersededBy: ReadOnly[Sequence[Named]]
-    supersedes: ReadOnly[Sequence[Named]]
-    supersededBy: ReadOnly[Sequence[Named]]
-    causes: ReadOnly[FormSubjectQueryNodeCauses]
-    approval: ReadOnly[NotRequired[FormSubjectQueryNodeApproval | None]]
-    summary: ReadOnly[NotRequired[str | None]]
-    informedBy: ReadOnly[NotRequired[Sequence[StoryDecisionCurrent]]]
-    options: ReadOnly[NotRequired[Sequence[FormSubjectQueryNodeOptions]]]
-    outcomes: ReadOnly[NotRequired[Sequence[FormSubjectQueryNodeOutcomes]]]
-
-
 class FormSubjectQuery(TypedDict):
-    node: ReadOnly[FormSubjectQueryNode | None]
+    node: ReadOnly[FormSubject | None]
 
 
 class ListPageQueryPagePageInfo(PageInfo):
@@ -2667,24 +2671,9 @@ class FindingsOfDraftQuery(TypedDict):
     review: ReadOnly[ShownReview]
 
 
-class EventsPageQueryEventsEvents(TypedDict):
-    cursor: ReadOnly[str]
-    type: ReadOnly[EventTypeName]
-    kind: ReadOnly[KindName]
-    workspace: ReadOnly[str]
-    status: ReadOnly[StatusName | None]
-    fields: ReadOnly[Sequence[str]]
-    recordedAt: ReadOnly[str]
-    author: ReadOnly[str | None]
-    keyName: ReadOnly[str | None]
-    nodeId: ReadOnly[str]
-    node: ReadOnly[Named | None]
-    edge: ReadOnly[EventPageEventsEdge | None]
-
-
 class EventsPageQueryEvents(TypedDict):
     hasMore: ReadOnly[bool]
-    events: ReadOnly[Sequence[EventsPageQueryEventsEvents]]
+    events: ReadOnly[Sequence[ShownEvent]]
 
 
 class EventsPageQuery(TypedDict):

@@ -1,7 +1,6 @@
 """A small example workspace: a team shortening its builds. It uses every kind of node and edge."""
 
 import logging
-from typing import Any
 
 from decisis.client import operations
 from decisis.client.findings import describe
@@ -19,10 +18,10 @@ from decisis.core.policy.management import save_rule
 from decisis.core.policy.requests import SelectRequest
 from decisis.core.policy.rule import RuleInput
 from decisis.core.policy.select import select
-from decisis.model.errors import Refusal
+from decisis.model.errors import DecisisError, Refusal
 from decisis.model.generated.inputs import DecisionInput, EdgeInput, LearningInput, NodeInput, OutcomeInput
 from decisis.server.graphql.context import Context
-from decisis.server.graphql.execution import execute
+from decisis.server.graphql.execution import result_of
 from decisis.server.services import Services
 from decisis.store import Database
 
@@ -31,7 +30,7 @@ logger = logging.getLogger(__name__)
 WORKSPACE = "demo"
 _AUTHOR = "build-agent"
 
-_NODES: list[tuple[str, str, str, str, dict[str, Any]]] = [
+_NODES: list[tuple[str, str, str, str, dict[str, object]]] = [
     ("fast-builds", "GOAL", "2025-01-06", "Get a pull request's build under ten minutes", {"confidence": 0.8}),
     ("safe-releases", "GOAL", "2025-02-03", "Release every day without breaking production", {"confidence": 0.6}),
     ("cpu-bound", "OBSERVATION", "2025-01-08", "Builds look CPU-bound: the runners sit at 90% load", {}),
@@ -42,7 +41,7 @@ _NODES: list[tuple[str, str, str, str, dict[str, Any]]] = [
     ("flaky", "OBSERVATION", "2025-04-01", "The checkout tests fail one run in twelve with ECONNRESET", {}),
     ("auto-deploy", "ACTION", "2025-04-14", "Deploy every green build of main", {"status": "PROPOSED"}),
 ]
-_DECISIONS: list[dict[str, Any]] = [
+_DECISIONS: list[dict[str, object]] = [
     {
         "id": "demo-bigger-runners",
         "createdAt": "2025-01-13T00:00Z",
@@ -106,7 +105,7 @@ _DECISIONS: list[dict[str, Any]] = [
     },
 ]
 # An agent that does not know the history proposes again what failed.
-_REPEAT = {
+_REPEAT: dict[str, object] = {
     "id": "demo-runners-again",
     "createdAt": "2025-05-12T00:00Z",
     "label": "Move the builds to bigger runners",
@@ -132,7 +131,7 @@ _EDGES = [
 ]
 # A second note near this one would have to be judged, and the demo would fetch the entailment model.
 _LEARNING = "Profile a slow build before paying for larger machines."
-_RULES: list[dict[str, Any]] = [
+_RULES: list[dict[str, object]] = [
     {
         "name": "no-shell-in-releases",
         "state": "ACTIVE",
@@ -165,14 +164,16 @@ async def add_demo(database: Database) -> None:
 async def story_of_repeat(services: Services) -> str | None:
     """The demo's repeat of a failed decision, and the warning that it gets. None if it no longer gets one."""
     context = Context(services, Principal(DEFAULT_TENANT), "demo")
-    answer = await execute(context, operations.DECISION_REVIEW, {"id": _REPEAT["id"]})
-    review = (answer.get("data") or {}).get("decisionReview") or {"findings": []}
-    warning = next((describe(finding) for finding in review["findings"] if finding["isWarning"]), None)
-    return warning and f'An agent logged "{_REPEAT["label"]}", and was warned: {warning}'
+    try:
+        review = (await result_of(context, operations.DECISION_REVIEW, id=_REPEAT["id"]))["decisionReview"]
+    except DecisisError:
+        return None
+    warning = review and next((describe(finding) for finding in review["findings"] if finding["isWarning"]), None)
+    return f'An agent logged "{_REPEAT["label"]}", and was warned: {warning}' if warning else None
 
 
 async def _write(database: Database) -> None:
-    origin = {"workspace": WORKSPACE, "author": _AUTHOR}
+    origin: dict[str, object] = {"workspace": WORKSPACE, "author": _AUTHOR}
     nodes = [
         NodeInput.parse(
             {"id": f"demo-{id}", "kind": kind, "createdAt": f"{day}T00:00Z", "label": label, **more, **origin}

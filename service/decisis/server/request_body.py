@@ -2,7 +2,6 @@
 
 import json
 import re
-from typing import Any
 
 from starlette.requests import Request
 
@@ -24,7 +23,7 @@ async def body_of(request: Request) -> bytes:
     return bytes(body)
 
 
-def json_in(body: bytes) -> Any:
+def json_in(body: bytes) -> object:
     try:
         text = body.decode("utf-8-sig")
         parsed = json.loads(text)

@@ -36,7 +36,7 @@ def test_the_cost_is_fields_times_rows(query, variables, expected):
 
 def test_each_of_our_operations_is_affordable_at_its_largest_page():
     largest = dict.fromkeys(("first", "notes", "selections"), PAGE_SIZE)
-    texts = [text for name, text in vars(operations).items() if name.isupper()]
+    texts = [text for text in vars(operations).values() if isinstance(text, operations.Operation)]
     costs = [cost(text, **largest) for text in texts if text.startswith(("query", "mutation"))]
 
     assert 50 * PAGE_SIZE < max(costs) <= ANSWER_VALUES

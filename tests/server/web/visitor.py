@@ -14,6 +14,8 @@ def text_of(element):
 class Page:
     def __init__(self, client, response):
         self.client, self.url, self.status = client, response.url, response.status_code
+        # A template that uses an undefined name ends here, whatever the test goes on to look at.
+        assert self.status != 500, response.text
         self.soup = BeautifulSoup(response.text, "html.parser")
 
     def texts(self, selector):

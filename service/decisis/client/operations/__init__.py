@@ -156,8 +156,104 @@ fragment EventPage on EventPage {
   }
 }"""
 
+_PAGE_NODE = """
+fragment PageNode on Node {
+  ...Node
+  ...Named
+  ...Changes
+  ...Edits
+  ...Pending
+  ...RecentSelections
+  made: history(first: 1, beforeRevision: 2) {
+    keyId
+  }
+  current {
+    ...Named
+  }
+  links: edges(first: 1000, types: $types) {
+    ...Neighbours
+  }
+  sources: edges(first: 1000, types: [INFORMED], direction: INCOMING) {
+    ...Neighbours
+  }
+  citations: edges(first: 1000, types: [INFORMED], direction: OUTGOING) {
+    ...Neighbours
+  }
+  ... on Decision {
+    options {
+      chosen
+      option {
+        ...Brief
+        rationale
+      }
+    }
+    outcomes {
+      ...Named
+      ...Edits
+      content
+      author
+      metrics
+    }
+    policy {
+      ...Named
+    }
+    concerns {
+      reliance
+      setback
+      at
+      node {
+        ...Named
+      }
+      cause {
+        ...Named
+      }
+      current {
+        ...Named
+      }
+    }
+    approval {
+      author
+      keyName
+      at
+      reason
+      isOutdated
+    }
+    rejection {
+      author
+      keyName
+      at
+      reason
+    }
+  }
+  ... on Learning {
+    votes {
+      useful
+      notUseful
+    }
+    evidence(first: 100) {
+      ...Note
+    }
+    disputedBy(first: 100) {
+      ...Note
+    }
+  }
+  ... on Selection {
+    rules {
+      ...MatchedRule
+    }
+  }
+}"""
+
+_MATCHED_RULE = """
+fragment MatchedRule on Rule {
+  id
+  name
+  then
+}"""
+
 _CHANGES = """
 fragment Changes on Node {
+  id
   supersededBy {
     ...Named
   }
@@ -169,28 +265,38 @@ fragment Changes on Node {
     recordedAt
     author
     edge {
-      type
-      createdAt
-      from {
-        ...Named
-      }
-      to {
-        ...Named
-      }
+      ...NamedEdge
     }
+  }
+}"""
+
+_NAMED_EDGE = """
+fragment NamedEdge on Edge {
+  type
+  createdAt
+  from {
+    ...Named
+  }
+  to {
+    ...Named
   }
 }"""
 
 _EDITS = """
 fragment Edits on Node {
   edits: history(first: 30) {
-    revision
-    recordedAt
-    author
-    keyName
-    changes {
-      field
-    }
+    ...Edit
+  }
+}"""
+
+_EDIT = """
+fragment Edit on Revision {
+  revision
+  recordedAt
+  author
+  keyName
+  changes {
+    field
   }
 }"""
 
@@ -204,12 +310,57 @@ fragment Pending on Node {
   }
 }"""
 
+_FORM_SUBJECT = """
+fragment FormSubject on Node {
+  ...Node
+  ...Named
+  ...Edits
+  ...Pending
+  supersedes {
+    ...Named
+  }
+  supersededBy {
+    ...Named
+  }
+  causes: edges(
+    first: 200
+    types: [LEADS_TO, CHOSEN, REJECTED]
+    direction: INCOMING
+  ) {
+    edges {
+      from {
+        id
+        kind
+      }
+    }
+  }
+  ... on Decision {
+    approval {
+      isOutdated
+    }
+  }
+  ... on Decision {
+    summary
+    informedBy {
+      id
+    }
+    options {
+      chosen
+      option {
+        ...Brief
+      }
+    }
+    outcomes {
+      ...Brief
+    }
+  }
+}"""
+
 _QUEUE = """
 fragment Queue on NodePage {
-  totalCount @include(if: $whole)
+  totalCount @include(if: $count)
   nodes {
     ...Filtered
-    ...Row @include(if: $whole)
   }
   pageInfo {
     ...PageInfo
@@ -318,6 +469,28 @@ fragment ShownReview on Review {
         ...Named
       }
     }
+  }
+}"""
+
+_SHOWN_EVENT = """
+fragment ShownEvent on Event {
+  cursor
+  type
+  kind
+  workspace
+  status
+  fields
+  recordedAt
+  author
+  keyName
+  nodeId
+  node {
+    ...Named
+  }
+  edge {
+    type
+    from
+    to
   }
 }"""
 
@@ -1476,96 +1649,15 @@ NODE_PAGE: Operation[results.NodePageQuery] = Operation(
     browserLink(node: $id)
   }
   node(id: $id, asOf: $asOf) {
-    ...Node
-    ...Named
-    ...Changes
-    ...Edits
-    ...Pending
-    ...RecentSelections
-    made: history(first: 1, beforeRevision: 2) {
-      keyId
-    }
-    current {
-      ...Named
-    }
-    links: edges(first: 1000, types: $types) {
-      ...Neighbours
-    }
-    sources: edges(first: 1000, types: [INFORMED], direction: INCOMING) {
-      ...Neighbours
-    }
-    citations: edges(first: 1000, types: [INFORMED], direction: OUTGOING) {
-      ...Neighbours
-    }
-    ... on Decision {
-      options {
-        chosen
-        option {
-          ...Brief
-          rationale
-        }
-      }
-      outcomes {
-        ...Brief
-        ...Edits
-        content
-        author
-        metrics
-      }
-      policy {
-        ...Named
-      }
-      concerns {
-        reliance
-        setback
-        at
-        node {
-          ...Named
-        }
-        cause {
-          ...Named
-        }
-        current {
-          ...Named
-        }
-      }
-      approval {
-        author
-        keyName
-        at
-        reason
-        isOutdated
-      }
-      rejection {
-        author
-        keyName
-        at
-        reason
-      }
-    }
-    ... on Learning {
-      votes {
-        useful
-        notUseful
-      }
-      evidence(first: 100) {
-        ...Note
-      }
-      disputedBy(first: 100) {
-        ...Note
-      }
-    }
-    ... on Selection {
-      rules {
-        id
-        name
-        then
-      }
-    }
+    ...PageNode
   }
 }"""
+    + _PAGE_NODE
+    + _MATCHED_RULE
     + _CHANGES
+    + _NAMED_EDGE
     + _EDITS
+    + _EDIT
     + _PENDING
     + _RECENT_SELECTIONS
     + _NODE
@@ -1586,6 +1678,7 @@ HISTORY_PAGE: Operation[results.HistoryPageQuery] = Operation(
   }
 }"""
     + _CHANGES
+    + _NAMED_EDGE
     + _BRIEF
     + _REVISION
     + _NAMED
@@ -1608,6 +1701,19 @@ LINKS_PAGE: Operation[results.LinksPageQuery] = Operation(
     + _NAMED
 )
 
+FIRST_RECORDED: Operation[results.FirstRecordedQuery] = Operation(
+    """query FirstRecorded($id: ID!) {
+  node(id: $id) {
+    ...Named
+    history(first: 1, beforeRevision: 2) {
+      recordedAt
+    }
+  }
+}"""
+    + _BRIEF
+    + _NAMED
+)
+
 NAMED_NODE: Operation[results.NamedNodeQuery] = Operation(
     """query NamedNode($id: ID!) {
   node(id: $id) {
@@ -1622,52 +1728,13 @@ NAMED_NODE: Operation[results.NamedNodeQuery] = Operation(
 FORM_SUBJECT: Operation[results.FormSubjectQuery] = Operation(
     """query FormSubject($id: ID!) {
   node(id: $id) {
-    ...Node
-    ...Named
-    ...Edits
-    ...Pending
-    supersedes {
-      ...Named
-    }
-    supersededBy {
-      ...Named
-    }
-    causes: edges(
-      first: 200
-      types: [LEADS_TO, CHOSEN, REJECTED]
-      direction: INCOMING
-    ) {
-      edges {
-        from {
-          id
-          kind
-        }
-      }
-    }
-    ... on Decision {
-      approval {
-        isOutdated
-      }
-    }
-    ... on Decision {
-      summary
-      informedBy {
-        id
-      }
-      options {
-        chosen
-        option {
-          ...Brief
-        }
-      }
-      outcomes {
-        ...Brief
-      }
-    }
+    ...FormSubject
   }
 }"""
     + _EDITS
+    + _EDIT
     + _PENDING
+    + _FORM_SUBJECT
     + _NODE
     + _BRIEF
     + _NAMED
@@ -1717,33 +1784,25 @@ LIST_ROW: Operation[results.ListRowQuery] = Operation(
 )
 
 DUE_QUEUE: Operation[results.DueQueueQuery] = Operation(
-    """query DueQueue($workspaces: [String!], $first: Int!, $after: String, $whole: Boolean! = true) {
+    """query DueQueue($workspaces: [String!], $first: Int!, $after: String, $count: Boolean! = false) {
   page: dueForRevisit(workspaces: $workspaces, first: $first, after: $after) {
     ...Queue
   }
 }"""
     + _QUEUE
     + _FILTERED
-    + _ROW
-    + _BRIEF
     + _PAGE_INFO
-    + _NAMED
-    + _NOTE
 )
 
 SECOND_LOOK_QUEUE: Operation[results.SecondLookQueueQuery] = Operation(
-    """query SecondLookQueue($workspaces: [String!], $first: Int!, $after: String, $whole: Boolean! = true) {
+    """query SecondLookQueue($workspaces: [String!], $first: Int!, $after: String, $count: Boolean! = false) {
   page: needingSecondLook(workspaces: $workspaces, first: $first, after: $after) {
     ...Queue
   }
 }"""
     + _QUEUE
     + _FILTERED
-    + _ROW
-    + _BRIEF
     + _PAGE_INFO
-    + _NAMED
-    + _NOTE
 )
 
 DISPUTED_QUEUE: Operation[results.DisputedQueueQuery] = Operation(
@@ -1902,27 +1961,11 @@ EVENTS_PAGE: Operation[results.EventsPageQuery] = Operation(
   ) {
     hasMore
     events {
-      cursor
-      type
-      kind
-      workspace
-      status
-      fields
-      recordedAt
-      author
-      keyName
-      nodeId
-      node {
-        ...Named
-      }
-      edge {
-        type
-        from
-        to
-      }
+      ...ShownEvent
     }
   }
 }"""
+    + _SHOWN_EVENT
     + _BRIEF
     + _NAMED
 )

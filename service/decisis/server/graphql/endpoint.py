@@ -1,7 +1,6 @@
 """GraphQL over HTTP."""
 
 import re
-from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -85,12 +84,12 @@ def _prefers_graphql_response(accept: str) -> bool:
     return wanted > 0 and wanted >= weights.get("application/json", 0)
 
 
-def _from_address(request: Request) -> dict[str, Any]:
+def _from_address(request: Request) -> dict[str, object]:
     given = request.query_params
     return {**given, "variables": json_in(given.get("variables", "").encode() or b"null")}
 
 
-def request_parts(request: Any) -> tuple[str, dict[str, Any] | None, str | None]:
+def request_parts(request: object) -> tuple[str, dict[str, object] | None, str | None]:
     if not isinstance(request, dict) or not isinstance(request.get("query"), str):
         raise Invalid(f"The request has no query. POST one JSON object, such as {_EXAMPLE}.")
     variables, operation = request.get("variables"), request.get("operationName")

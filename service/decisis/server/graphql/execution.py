@@ -3,11 +3,15 @@
 import asyncio
 import inspect
 import logging
-from typing import Any
+from collections.abc import Mapping
+from typing import NotRequired, TypedDict, TypeVar, cast
 
 import graphql
 from graphql import GraphQLError
+from graphql.language import FormattedSourceLocation
 
+from decisis.client.documents import Operation
+from decisis.model.error_codes import data_in
 from decisis.model.errors import DecisisError, Invalid, RateLimited, Refusal, TooLarge, Unavailable
 from decisis.model.limits import ANSWER_VALUES, PAGE_SIZE
 from decisis.server.graphql.context import ASK_FOR_LESS, Context
@@ -27,18 +31,46 @@ _MESSAGE_LENGTH = 1_000
 _OBJECTS_IN_A_LIST = 12_000
 
 
+T = TypeVar("T")
+
+
+class Extensions(TypedDict):
+    code: str
+    field: NotRequired[list[str]]
+    retryAfter: NotRequired[float]
+    details: NotRequired[Mapping[str, object]]
+    requestId: NotRequired[str]
+
+
+class Fault(TypedDict):
+    message: str
+    locations: NotRequired[list[FormattedSourceLocation]]
+    path: NotRequired[list[str | int]]
+    extensions: Extensions
+
+
+class Answer(TypedDict, total=False):
+    data: dict[str, object] | None
+    errors: list[Fault]
+
+
 class _NotStarted(TooLarge):
     pass
+
+
+async def result_of(context: Context, operation: Operation[T], /, **variables: object) -> T:
+    """For a client within the service. It raises for an error, and for a mutation's `userErrors`."""
+    return cast(T, data_in(dict(await execute(context, operation, variables))))
 
 
 async def execute(
     context: Context,
     query: str,
-    variables: dict[str, Any] | None = None,
+    variables: dict[str, object] | None = None,
     operation: str | None = None,
     *,
     may_write: bool = True,
-) -> dict[str, Any]:
+) -> Answer:
     """Returns the JSON response, and never raises."""
     writes, fields = False, 1
     try:
@@ -90,7 +122,7 @@ async def admit(
     document: graphql.DocumentNode,
     size: int,
     chosen: graphql.OperationDefinitionNode | None,
-    variables: dict[str, Any] | None,
+    variables: dict[str, object] | None,
 ) -> int:
     """Checks an operation's cost, role and rate limit, and returns the number of its fields at the root."""
     writes = chosen is not None and chosen.operation is graphql.OperationType.MUTATION
@@ -105,7 +137,7 @@ async def admit(
     return fields
 
 
-def answer_of(result: graphql.ExecutionResult, context: Context) -> dict[str, Any]:
+def answer_of(result: graphql.ExecutionResult, context: Context) -> Answer:
     if not result.errors:
         return {"data": result.data}
     return {"data": result.data, "errors": [_shown(error, context) for error in result.errors]}
@@ -119,7 +151,7 @@ def _check_cost(values: int) -> None:
         )
 
 
-def _check_lists(variables: dict[str, Any]) -> None:
+def _check_lists(variables: dict[str, object]) -> None:
     """GraphQL would take seconds to convert the objects of a huge list, before any resolver could refuse it."""
     for name, value in variables.items():
         if (
@@ -132,19 +164,23 @@ def _check_lists(variables: dict[str, Any]) -> None:
             )
 
 
-def failure(error: DecisisError) -> dict[str, Any]:
+def failure(error: DecisisError) -> Answer:
     """The response to a wholly failed request."""
     return {"errors": [_expected(error)]}
 
 
-def _expected(error: DecisisError) -> dict[str, Any]:
-    field = {"field": error.field} if isinstance(error, Refusal) and error.field else {}
-    wait = {"retryAfter": round(error.retry_after, 3)} if isinstance(error, RateLimited) else {}
-    details = {"details": error.details} if isinstance(error, Refusal) and error.details else {}
-    return {"message": str(error), "extensions": {"code": error.code, **field, **wait, **details}}
+def _expected(error: DecisisError) -> Fault:
+    extensions = Extensions(code=error.code)
+    if isinstance(error, Refusal) and error.field:
+        extensions["field"] = error.field
+    if isinstance(error, RateLimited):
+        extensions["retryAfter"] = round(error.retry_after, 3)
+    if isinstance(error, Refusal) and error.details:
+        extensions["details"] = error.details
+    return {"message": str(error), "extensions": extensions}
 
 
-def _shown(error: GraphQLError, context: Context) -> dict[str, Any]:
+def _shown(error: GraphQLError, context: Context) -> Fault:
     cause = error.original_error
     if isinstance(cause, DecisisError):
         return {**error.formatted, **_expected(cause)}
@@ -154,7 +190,7 @@ def _shown(error: GraphQLError, context: Context) -> dict[str, Any]:
     return {**error.formatted, **masked(cause or error, context)}
 
 
-def masked(error: BaseException, context: Context) -> dict[str, Any]:
+def masked(error: BaseException, context: Context) -> Fault:
     logger.error("Request %s failed unexpectedly", context.request_id, exc_info=error)
     return {
         "message": f"Something went wrong in the service. Its log has the cause, under request {context.request_id}.",

@@ -2,13 +2,20 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Sized
+from collections.abc import AsyncIterable, Callable, Iterable, Sized
 from functools import cached_property, partial
-from typing import Any
 
-from graphql import Executor, GraphQLLeafType, GraphQLObjectType, Undefined
-from graphql.execution.collect_fields import GroupedFieldSet
-from graphql.pyutils import Path
+from graphql import (
+    Executor,
+    GraphQLLeafType,
+    GraphQLList,
+    GraphQLObjectType,
+    GraphQLOutputType,
+    GraphQLResolveInfo,
+    Undefined,
+)
+from graphql.execution.collect_fields import FieldDetailsList, GroupedFieldSet
+from graphql.pyutils import AwaitableOrValue, Path
 from pydantic_core import to_json
 
 from decisis.server.graphql.context import Context
@@ -32,7 +39,7 @@ class LimitedExecutor(Executor[None]):
 
     def execute_fields(
         self, parent: GraphQLObjectType, source: object, path: Path | None, fields: GroupedFieldSet, position: None
-    ) -> Any:
+    ) -> AwaitableOrValue[dict[str, object]]:
         # Every object of a list is counted before the later slices are built, so too much work is seen early.
         self.context_value.values += len(fields)
         if self.context_value.is_full:
@@ -41,13 +48,23 @@ class LimitedExecutor(Executor[None]):
             return super().execute_fields(parent, source, path, fields, position)
         return self._in_slice(number, partial(super().execute_fields, parent, source, path, fields, position))
 
-    def execute_field(self, parent: GraphQLObjectType, source: object, details: Any, path: Path, position: None) -> Any:
+    def execute_field(
+        self, parent: GraphQLObjectType, source: object, details: FieldDetailsList, path: Path, position: None
+    ) -> object:
         if self.context_value.is_full:
             return Undefined
         self.context_value.bytes += len(str(path.key)) + len('"":null,')
         return super().execute_field(parent, source, details, path, position)
 
-    def complete_list_value(self, type: Any, details: Any, info: Any, path: Path, result: Any, position: None) -> Any:
+    def complete_list_value(
+        self,
+        type: GraphQLList[GraphQLOutputType],
+        details: FieldDetailsList,
+        info: GraphQLResolveInfo[Context],
+        path: Path,
+        result: AsyncIterable[object] | Iterable[object],
+        position: None,
+    ) -> AwaitableOrValue[list[object]]:
         self.context_value.values += len(result) if isinstance(result, Sized) else 0
         return super().complete_list_value(type, details, info, path, result, position)
 
@@ -56,11 +73,15 @@ class LimitedExecutor(Executor[None]):
         self.context_value.bytes += len(to_json(value))
         return value
 
-    def handle_field_error(self, error: Exception, type: Any, details: Any, path: Path) -> None:
+    def handle_field_error(
+        self, error: Exception, type: GraphQLOutputType, details: FieldDetailsList, path: Path
+    ) -> None:
         self.context_value.values += _VALUES_IN_AN_ERROR
         super().handle_field_error(error, type, details, path)
 
-    async def _in_slice(self, number: int, build: Callable[[], Any]) -> Any:
+    async def _in_slice(
+        self, number: int, build: Callable[[], AwaitableOrValue[dict[str, object]]]
+    ) -> dict[str, object]:
         """The objects of a slice wake together, so their loaders still read for all of them at once."""
         if number > self._slice:
             started = self._waiting[number]
@@ -68,7 +89,7 @@ class LimitedExecutor(Executor[None]):
                 self._pacing = asyncio.create_task(self._start_slices())
             await started.wait()
         built = build()
-        return await built if self.is_awaitable(built) else built
+        return built if isinstance(built, dict) else await built
 
     async def _start_slices(self) -> None:
         while self._waiting:

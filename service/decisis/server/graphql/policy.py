@@ -1,7 +1,7 @@
 """The operations on rules and selections."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 import strawberry
 from strawberry import ID, Parent
@@ -166,7 +166,8 @@ class PolicyMutations:
         self, info: Info, input: Annotated[ToolSelectInput, about("The request.")]
     ) -> SelectionPayload:
         fields = _as_request(input)
-        key, author = fields.pop("idempotency_key", None), fields.pop("author", None)
+        key = input.idempotency_key if fields.pop("idempotency_key", None) is not None else None
+        author = input.author if fields.pop("author", None) is not None else None
         request = requests.SelectRequest.read(fields)
         selected = await select(info.context.database, info.context.services.rule_cache, request, key, author)
         return SelectionPayload(selection=selected.node, user_errors=user_errors(filter(None, [selected.refusal])))
@@ -229,7 +230,7 @@ class PolicyMutations:
         return PrunePayload(pruned=await selections.prune(info.context.database, before, workspaces))
 
 
-def _definition(input: RuleInput) -> dict[str, Any]:
+def _definition(input: RuleInput) -> dict[str, object]:
     return {"if" if name == "condition" else name: value for name, value in without_none(**given(input)).items()}
 
 
@@ -240,5 +241,5 @@ async def _read(info: Info, rules: list[RuleInput]) -> list[rule.RuleInput]:
     )
 
 
-def _as_request(input: SituationFields) -> dict[str, Any]:
+def _as_request(input: SituationFields) -> dict[str, object]:
     return {"scope" if name == "workspace" else name: value for name, value in without_none(**given(input)).items()}

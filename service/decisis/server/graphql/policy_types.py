@@ -1,7 +1,7 @@
 """Rules, selections and what they are made of."""
 
 from datetime import datetime
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 import strawberry
 from strawberry import ID, Parent
@@ -10,6 +10,7 @@ from strawberry.scalars import JSON
 from decisis.core.graph import nodes as model
 from decisis.core.graph.pagination import Page
 from decisis.core.policy import evaluator, feedback, merged_policy, replay, rule, selections
+from decisis.core.policy.selections import Run as _Run
 from decisis.server.graphql import generated
 from decisis.server.graphql.context import Info, ObjectType
 from decisis.server.graphql.nodes import Node, Outcome, PageInfo
@@ -129,7 +130,7 @@ class Selection(generated.SelectionFields, Node):
     @strawberry.field(description="Its run, if it named one.")
     @staticmethod
     def run(node: Parent[model.SelectionNode]) -> "Run | None":
-        return cast(Run, selections.Run(node.run_id, node.workspace)) if node.run_id else None
+        return cast(Run, _Run(node.run_id, node.workspace)) if node.run_id else None
 
 
 @strawberry.type(description="A page of selections.")
@@ -154,13 +155,13 @@ class Run(ObjectType):
     @strawberry.field(description="Newest first.", graphql_type=SelectionPage)
     @staticmethod
     async def selections(
-        run: Parent[Any], info: Info, first: First = 10, after: After = None
+        run: Parent[_Run], info: Info, first: First = 10, after: After = None
     ) -> Page[model.SelectionNode]:
         return await info.context.once(selections.selections_of_run, run, first, after)
 
     @strawberry.field(description="The votes on all of its selections.", graphql_type=FeedbackTally)
     @staticmethod
-    async def feedback(run: Parent[Any], info: Info) -> feedback.Tally:
+    async def feedback(run: Parent[_Run], info: Info) -> feedback.Tally:
         return await info.context.once(feedback.tally_of, run)
 
 

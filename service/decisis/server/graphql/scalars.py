@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import strawberry
 from strawberry.scalars import JSON
+from strawberry.types.scalar import ScalarDefinition
 
 from decisis.core.decisions.check import Verdict
 from decisis.model import enums
@@ -13,13 +14,13 @@ from decisis.model import enums
 
 def parse_time(value: object) -> datetime:
     try:
-        parsed = datetime.fromisoformat(value.upper())  # type: ignore[attr-defined]
+        parsed = datetime.fromisoformat(value.upper() if isinstance(value, str) else "")
         return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
-    except (ValueError, AttributeError, OverflowError):
+    except (ValueError, OverflowError):
         raise ValueError("Write a time in ISO 8601, such as 2026-03-31 or 2026-03-31T14:00:00+02:00.") from None
 
 
-SCALARS: dict[object, Any] = {
+SCALARS: dict[object, ScalarDefinition] = {
     datetime: strawberry.scalar(
         name="DateTime",
         description="A time in ISO 8601. Without a zone it is UTC, and a bare date is its midnight. Answers are UTC.",
@@ -72,15 +73,16 @@ strawberry.enum(
 )
 
 
-def about(description: str) -> Any:
+def about(description: str) -> object:
     return strawberry.argument(description=description)
 
 
+# A field stands as the default of an attribute of any type, so Strawberry declares it as Any.
 def described(description: str, **options: Any) -> Any:
     return strawberry.field(description=description, **options)
 
 
-def given(input: object | None) -> dict[str, Any]:
+def given(input: object | None) -> dict[str, object]:
     """Returns the fields of an input that the caller sent, nulls included."""
     fields = vars(input) if input else {}
     return {name: _plain(value) for name, value in fields.items() if value is not strawberry.UNSET}

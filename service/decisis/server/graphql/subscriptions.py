@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import inspect
 import json
-from collections.abc import AsyncGenerator, Hashable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,12 +16,10 @@ from decisis.core.events.feed import Event
 from decisis.model.errors import DecisisError, TooLarge, Unavailable
 from decisis.server.graphql.context import Context
 from decisis.server.graphql.documents import checked_document
-from decisis.server.graphql.execution import REQUEST_SECONDS, admit, answer_of, execute, failure, masked
+from decisis.server.graphql.execution import REQUEST_SECONDS, Answer, admit, answer_of, execute, failure, masked
 from decisis.server.graphql.executor import LimitedExecutor
 from decisis.server.graphql.schema import schema
 from decisis.server.services import Services
-
-Answer = Mapping[str, object]
 
 _OUTAGE_PAUSE_SECONDS = 1
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Mapping
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import ASGIApp
@@ -13,9 +13,8 @@ from decisis.agents.tools import Caller, Reply, Tool
 from decisis.client.documents import Operation
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE
 from decisis.model.enums import Role
-from decisis.model.error_codes import data_in
 from decisis.server.graphql.context import Context
-from decisis.server.graphql.execution import execute
+from decisis.server.graphql.execution import result_of
 from decisis.server.services import Readiness
 
 T = TypeVar("T")
@@ -29,7 +28,7 @@ async def mcp_app(readiness: Readiness) -> AsyncIterator[ASGIApp]:
         async def send(query: Operation[T], /, **variables: object) -> T:
             assert request.request is not None and readiness.services is not None
             context = Context(readiness.services, request.request.state.principal, request.request.state.id)
-            return cast(T, data_in(await execute(context, query, variables)))
+            return await result_of(context, query, **variables)
 
         assert request.request is not None
         proposes = request.request.state.principal.role is Role.PROPOSE

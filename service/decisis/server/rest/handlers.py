@@ -1,8 +1,8 @@
 """The REST handlers. Each translates its request and response, and delegates to core/policy."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, cast
 from urllib.parse import quote, unquote
 
 from decisis.core.graph.nodes import SelectionNode
@@ -23,7 +23,7 @@ _URI = re.compile(r"decisis://([^/]+)/([^/]+)/decision/([^/]+)")
 
 
 class Failure(Exception):
-    def __init__(self, status: int, code: str, message: str, details: dict[str, Any] | None = None) -> None:
+    def __init__(self, status: int, code: str, message: str, details: Mapping[str, object] | None = None) -> None:
         self.status, self.answer = status, responses.Error(error=code, message=message)
         if details:
             self.answer["details"] = details
@@ -118,10 +118,8 @@ async def evaluate_rules(call: Call, request: requests.Situation) -> responses.E
     """What the rules say of a context. Nothing is stored."""
     rule_set = await call.services.rule_cache.current(call.database, request.scope)
     evaluation = await evaluate_for(call.database.tenant, rule_set.rules.values(), request)
-    answer = cast(responses.EvaluateAnswer, {**call.head(request.scope), **_rules(evaluation, request.rules_limit)})
-    if evaluation.choice:
-        answer["selection"] = evaluation.choice
-    return answer
+    selection: responses.Selected = {"selection": evaluation.choice} if evaluation.choice else {}
+    return {**call.head(request.scope), **_rules(evaluation, request.rules_limit), **selection}
 
 
 async def _requested_selection(call: Call, request: requests.SelectionRequest) -> SelectionNode:

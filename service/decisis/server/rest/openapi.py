@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib.metadata import version
-from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
 from starlette.requests import Request
@@ -39,23 +38,23 @@ async def openapi_endpoint(request: Request) -> Response:
 
 
 @cache
-def description() -> dict[str, Any]:
-    types = [responses.Error, *(type for one in OPERATIONS for type in (one.request, _answer_of(one)))]
+def description() -> dict[str, object]:
+    types: list[type] = [responses.Error, *(type for one in OPERATIONS for type in (one.request, one.answer))]
     schemas, shared = TypeAdapter.json_schemas(
         [(type, "validation", TypeAdapter(type)) for type in types], ref_template="#/components/schemas/{model}"
     )
 
-    def content(type: object) -> dict[str, Any]:
-        return {"content": {"application/json": {"schema": schemas[type, "validation"]}}}
+    def content(body: type) -> dict[str, object]:
+        return {"content": {"application/json": {"schema": schemas[body, "validation"]}}}
 
-    def described(operation: Operation) -> dict[str, Any]:
+    def described(operation: Operation) -> dict[str, object]:
         return {
             "operationId": operation.path.removeprefix("/v1/memory/").replace("/", "_"),
             "summary": operation.handler.__doc__,
             "parameters": [_IDEMPOTENCY_KEY] if operation.handler is handlers.select_tool else [],
             "requestBody": {"required": True, **content(operation.request)},
             "responses": {
-                "200": {"description": "The answer.", **content(_answer_of(operation))},
+                "200": {"description": "The answer.", **content(operation.answer)},
                 **{status: {"description": text, **content(responses.Error)} for status, text in _ERRORS.items()},
             },
         }
@@ -73,7 +72,3 @@ def description() -> dict[str, Any]:
             },
         },
     }
-
-
-def _answer_of(operation: Operation) -> Any:
-    return get_type_hints(operation.handler)["return"]

@@ -1,6 +1,7 @@
 """The response bodies. The OpenAPI description is made from these types."""
 
-from typing import Any, Literal, NotRequired
+from collections.abc import Mapping
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -30,11 +31,11 @@ class Conflict(TypedDict):
 
 
 class Applied(TypedDict):
-    policy: dict[str, Any]
+    policy: Mapping[str, object]
     conflicts: list[Conflict]
     sources: list[Source]
     sources_truncated: bool
-    shadow_policy: NotRequired[dict[str, Any]]
+    shadow_policy: NotRequired[Mapping[str, object]]
     shadow_sources: NotRequired[list[Source]]
 
 
@@ -69,7 +70,7 @@ class Decision(TypedDict):
 
 class StoredDecision(Decision):
     candidates: list[str]
-    context: dict[str, Any]
+    context: Mapping[str, object]
     selection: Choice
 
 
@@ -126,8 +127,12 @@ class RunAnswer(Head):
     feedback: RunFeedback
 
 
-class EvaluateAnswer(Head, Rules):
+class Selected(TypedDict):
     selection: NotRequired[Choice]
+
+
+class EvaluateAnswer(Head, Rules, Selected):
+    pass
 
 
 class Issue(TypedDict):
@@ -139,4 +144,4 @@ class Error(TypedDict):
     error: str
     message: str
     issues: NotRequired[list[Issue]]
-    details: NotRequired[dict[str, Any]]
+    details: NotRequired[Mapping[str, object]]

@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import math
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, get_type_hints
+from typing import get_type_hints
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -28,6 +28,7 @@ from decisis.server.authentication import authenticate, headers_for
 from decisis.server.request_body import body_of, json_in
 from decisis.server.rest import handlers
 from decisis.server.rest.handlers import Call, Failure
+from decisis.server.rest.responses import Head
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +47,8 @@ _FAILURES: dict[type[DecisisError], tuple[int, str]] = {
 @dataclass(frozen=True)
 class Operation:
     path: str
-    handler: Callable[[Call, Any], Awaitable[Mapping[str, Any]]]
+    handler: Callable[..., Awaitable[Head]]
+    """It takes the call, and the request of the type that it declares."""
     role: Role
 
     @property
@@ -56,6 +58,11 @@ class Operation:
     @cached_property
     def request(self) -> type[requests.Request]:
         declared: type[requests.Request] = get_type_hints(self.handler)["request"]
+        return declared
+
+    @cached_property
+    def answer(self) -> type[Head]:
+        declared: type[Head] = get_type_hints(self.handler)["return"]
         return declared
 
     async def endpoint(self, request: Request) -> Response:
@@ -74,7 +81,7 @@ class Operation:
             message = f"Something went wrong in the service. Its log has the cause, under request {request.state.id}."
             return failure_response(DecisisError(message))
 
-    async def _answer(self, request: Request) -> Mapping[str, Any]:
+    async def _answer(self, request: Request) -> Head:
         services, principal = await authenticate(request)
         principal.require(self.role, self.path)
         asked = self.request.read(json_in(await body_of(request)))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from decisis.client.lineage import Node
+from decisis.client.results import Brief, PageNode, PageNodeOptions
 from decisis.model.passages import plain_text
 from decisis.model.vocabulary import fold, part_named
 from decisis.server.web.markdown import Markdown, anchor_of, excerpt, words_in
@@ -15,7 +15,6 @@ from decisis.server.web.record_links import RecordLinks
 
 _LEAD_LENGTH = 300
 _LONG_RECORD = 2_500
-_OTHER_TEXTS = {"query": "The question", "expected": "Expected", "actual": "Actual", "impact": "Impact"}
 Part = tuple[str, list[Token]]
 
 
@@ -33,7 +32,7 @@ class Section(Heading):
 
 @dataclass(frozen=True)
 class WeighedOption:
-    node: Node
+    node: Brief
     is_chosen: bool
     reason: Markup
     opening: str | None
@@ -50,57 +49,65 @@ class Document:
     is_long: bool
 
 
-def texts_of(node: Node) -> list[str]:
-    return [text for name in ("content", "context", "rationale", *_OTHER_TEXTS) if (text := node.get(name))]
+def texts_of(node: PageNode) -> list[str]:
+    return list(filter(None, (node["content"], node.get("context"), node["rationale"], *_other_texts(node).values())))
 
 
-def document_of(node: Node, links: RecordLinks, *, shows_source: bool = False) -> Document:
+def _other_texts(node: PageNode) -> dict[str, str | None]:
+    return {
+        "The question": node.get("query"),
+        "Expected": node.get("expected"),
+        "Actual": node.get("actual"),
+        "Impact": node.get("impact"),
+    }
+
+
+def document_of(node: PageNode, links: RecordLinks, *, shows_source: bool = False) -> Document:
     # Files wrap their lines at a width. In a text from a form or an agent, a line break is meant.
     markdown = Markdown(texts_of(node), links, keeps_line_breaks=not node.get("source"), shows_source=shows_source)
     anchors: Counter[str] = Counter()
 
-    def part(title: str, name: str) -> list[Part]:
-        return [(title, markdown.parse(text))] if (text := node.get(name)) and text != node["label"] else []
+    def part(title: str, text: str | None) -> list[Part]:
+        return [(title, markdown.parse(text))] if text and text != node["label"] else []
 
     def sections(parts: list[Part]) -> list[Section]:
         return [_section(title, tokens, markdown, anchors) for title, tokens in parts]
 
-    content = [piece for _, tokens in part("", "content") for piece in _split(tokens)]
+    content = [piece for _, tokens in part("", node["content"]) for piece in _split(tokens)]
     opening, rest = _opening_and_rest(content, "Decision" if node["kind"] == "DECISION" else "Text")
-    context, why = part("Context", "context"), part("Why", "rationale")
+    rationale = node["rationale"] or ""
+    context, why = part("Context", node.get("context")), part("Why", rationale)
     lead = None
-    if why and len(node["rationale"]) <= _LEAD_LENGTH and "\n" not in node["rationale"]:
+    if why and len(rationale) <= _LEAD_LENGTH and "\n" not in rationale:
         # An import takes it from the middle of a sentence: "Chosen option: X, because it is simple."
         is_clause = (
-            not shows_source
-            and node.get("source")
-            and node["rationale"][0].islower()
-            and not node["rationale"].startswith("because")
+            not shows_source and node.get("source") and rationale[0].islower() and not rationale.startswith("because")
         )
-        lead, why = markdown.render(markdown.parse("because " * bool(is_clause) + node["rationale"])), []
-    elif why and fold(plain_text(node["rationale"])) in fold(plain_text(node["content"] or "")):
+        lead, why = markdown.render(markdown.parse("because " * bool(is_clause) + rationale)), []
+    elif why and fold(plain_text(rationale)) in fold(plain_text(node["content"] or "")):
         why = []  # An import copies it out of the text.
     if opening:
         opening[1:1] = why
         rest[:0] = context
     else:
         opening = context + why
-    rest += [piece for name, title in _OTHER_TEXTS.items() for piece in part(title, name)]
+    rest += [piece for title, text in _other_texts(node).items() for piece in part(title, text)]
 
-    options = [_weighed(one["option"], one["chosen"], markdown, node["rationale"]) for one in node.get("options", ())]
+    options = [_weighed(one, markdown, rationale) for one in node.get("options", ())]
     is_long = sum(map(len, texts_of(node))) > _LONG_RECORD
     return Document(lead, sections(opening), options, sections(rest), is_long)
 
 
-def _weighed(option: Node, is_chosen: bool, markdown: Markdown, shown: str | None) -> WeighedOption:
+def _weighed(weighed: PageNodeOptions, markdown: Markdown, shown: str) -> WeighedOption:
     """A reason that is the decision's own rationale is `shown` already."""
+    option = weighed["option"]
     reason = (option["rationale"] != shown and option["rationale"]) or ""
     tokens = markdown.parse(reason)
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             token.tag = "p"
     return WeighedOption(
-        option, is_chosen, markdown.render(tokens), excerpt(reason, 200) if len(reason) > _LEAD_LENGTH else None
+        option, weighed["chosen"], markdown.render(tokens), excerpt(reason, 200) if len(reason) > _LEAD_LENGTH else None
     )
 
 

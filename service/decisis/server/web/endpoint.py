@@ -66,7 +66,7 @@ async def not_found(request: Request, error: Exception) -> Response:
 
 async def _identify(ctx: PageContext) -> None:
     ctx.services, ctx.principal = await authenticate(ctx.request, ctx.request.cookies.get(ctx.key_cookie))
-    ctx.workspaces = (await ctx.ask(operations.WORKSPACES))["workspaces"]
+    ctx.workspaces = list((await ctx.ask(operations.WORKSPACES))["workspaces"])
 
 
 def _sign_in(ctx: PageContext, status: int, cause: str | None) -> Response:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from decisis.client.lineage import Node
+from decisis.client.results import Named
 from decisis.model.errors import AlreadySuperseded, Cycle, Deleted, NotFound, Reason, Refusal, spell
 from decisis.server.web.labels import words_for
 from decisis.server.web.naming import name_of
@@ -12,7 +12,7 @@ from decisis.server.web.naming import name_of
 _ADVICE_FOR_PROGRAMS = re.compile(r"\s+[^.]*\b(?:node|edge|graph|rule|decision|selection)[A-Z]\w+[^.]*\.$")
 
 
-def explain(refusal: Refusal, labels: Mapping[str, str] = {}, known: Iterable[Node] = ()) -> list[str]:
+def explain(refusal: Refusal, labels: Mapping[str, str] = {}, known: Iterable[Named] = ()) -> list[str]:
     """`labels` has a form's own words for the API's fields, and `known` the nodes that a message may name."""
     names = {node["id"]: name_of(node) for node in known}
     return [_sentence(fault, labels, names) for fault in refusal.faults]

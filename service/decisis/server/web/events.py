@@ -1,9 +1,11 @@
 """The page of recent events."""
 
+from collections.abc import Sequence
+
 from starlette.responses import Response
 
 from decisis.client import operations
-from decisis.client.lineage import Node
+from decisis.client.results import ShownEvent
 from decisis.model.enums import EDGE_VERBS, Kind
 from decisis.server.web.filters import some_of
 from decisis.server.web.page_context import PageContext
@@ -22,7 +24,7 @@ async def events(ctx: PageContext) -> Response:
     has_earlier, has_later = (True, has_more) if after else (has_more, bool(before))
 
     shown = _without_repeats(read)[::-1]
-    ends = {event["edge"][end] for event in shown if event["edge"] for end in ("from", "to")}
+    ends = {id for event in shown if (edge := event["edge"]) for id in (edge["from"], edge["to"])}
     return ctx.page(
         "events.html",
         events=shown,
@@ -34,16 +36,16 @@ async def events(ctx: PageContext) -> Response:
     )
 
 
-def _without_repeats(events: list[Node]) -> list[Node]:
+def _without_repeats(events: Sequence[ShownEvent]) -> list[ShownEvent]:
     """A decision comes with its options and links, and an edge is told at both ends. One line says enough of each."""
     added = {(event["recordedAt"], event["nodeId"]) for event in events if event["type"] == "ADDED"}
     logged = {event["recordedAt"] for event in events if (event["type"], event["kind"]) == ("ADDED", "DECISION")}
-    kept: dict[object, Node] = {}
+    kept: dict[object, ShownEvent] = {}
     for event in events:
         at, type, edge = event["recordedAt"], event["type"], event["edge"]
         if (type, event["kind"]) == ("ADDED", "OPTION") and at in logged:
             continue
-        if type == "LINKED" and not added.isdisjoint({(at, edge["from"]), (at, edge["to"])}):
+        if type == "LINKED" and edge and not added.isdisjoint({(at, edge["from"]), (at, edge["to"])}):
             continue
         key = (at, type == "UNLINKED", *edge.values()) if edge else event["cursor"]
         if key not in kept or type == "SUPERSEDED":

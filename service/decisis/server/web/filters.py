@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from decisis.client.lineage import Node
+from decisis.client.results import Filtered
 from decisis.model.defaults import without_none
 from decisis.model.enums import Result, Status
 from decisis.model.errors import Invalid
@@ -59,7 +59,7 @@ class Filters:
             before=self.before,
         )
 
-    def passes(self, node: Node) -> bool:
+    def passes(self, node: Filtered) -> bool:
         """The same test, for the short lists whose queries take no filter."""
         return (
             (not self.statuses or node["status"] in self.statuses)

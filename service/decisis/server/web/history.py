@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from pydantic import JsonValue
 
-from decisis.client.lineage import Node
+from decisis.client.results import Changes, Edit, Edits, Named, RevisionChanges
 from decisis.server.web.differences import Piece, differences
 from decisis.server.web.labels import words_for
 from decisis.server.web.links import Link, link_of
@@ -18,7 +18,7 @@ _TEXTS = {"label", "content", "context", "rationale", "result"}
 
 
 @dataclass
-class Entry:
+class Moment:
     """What was recorded at one instant."""
 
     at: str
@@ -32,7 +32,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class History:
-    entries: list[Entry]
+    moments: list[Moment]
     """Newest first."""
     earlier: str | None
     """The time as of which to read the next page, if there is one."""
@@ -40,52 +40,56 @@ class History:
     """Whether one change touched more links than were read."""
 
 
-def history_of(node: Node, most: int, links_read: int, known: Mapping[str, Node]) -> History:
-    """Takes the fragment Changes, with `most` revisions. `known` has the nodes that a change may name."""
+def history_of(node: Changes, most: int, links_read: int, known: Mapping[str, Named]) -> History:
+    """The node was read with `most` revisions. `known` has the nodes that a change may name."""
     revisions = {one["recordedAt"]: one for one in node["history"]}
     times = sorted({*revisions, *(one["recordedAt"] for one in node["edgeHistory"])}, reverse=True)[:most]
     cut = node["edgeHistory"][-1]["recordedAt"] if len(node["edgeHistory"]) == links_read else ""
     # The links of the oldest instant that was read may not all have been, so it begins the next page.
     times = [at for at in times if at > cut] or times[:1]
 
-    entries = {at: Entry(at, None) for at in times}
+    moments = {at: Moment(at, None) for at in times}
     names = dict(known)
     for change in node["edgeHistory"]:
         link = link_of(change["edge"], node["id"])
         names[link.node["id"]] = link.node
-        if entry := entries.get(change["recordedAt"]):
-            entry.author = change["author"]
-            (entry.removed if change["isRemoval"] else entry.added).append(link)
+        if moment := moments.get(change["recordedAt"]):
+            moment.author = change["author"]
+            (moment.removed if change["isRemoval"] else moment.added).append(link)
     for revision in reversed(node["history"]):
-        if entry := entries.get(revision["recordedAt"]):
-            entry.author, entry.key_name = revision["author"], revision["keyName"]
-            entry.is_creation |= revision["revision"] == 1
-            is_linked = any(link.type == "SUPERSEDES" for link in (*entry.added, *entry.removed))
-            for change in revision["changes"] if revision["revision"] > 1 else ():
-                if not (is_linked and change["field"] == "supersededBy"):
-                    entry.changes[words_for(change["field"])] = _pieces(change, names)
+        if moment := moments.get(revision["recordedAt"]):
+            moment.author, moment.key_name = revision["author"], revision["keyName"]
+            moment.is_creation |= revision["revision"] == 1
+            is_linked = any(link.type == "SUPERSEDES" for link in (*moment.added, *moment.removed))
+            for edit in revision["changes"] if revision["revision"] > 1 else ():
+                if not (is_linked and edit["field"] == "supersededBy"):
+                    moment.changes[words_for(edit["field"])] = _pieces(edit, names)
 
-    last = entries[times[-1]] if times else None
+    last = moments[times[-1]] if times else None
     earlier = last and not last.is_creation and datetime.fromisoformat(last.at) - timedelta(microseconds=1)
-    return History(list(entries.values()), earlier.isoformat() if earlier else None, cut in times)
+    return History(list(moments.values()), earlier.isoformat() if earlier else None, cut in times)
 
 
-def last_edit_of(node: Node) -> Node | None:
-    """The latest revision that changed what the node says. Takes the fragment Edits."""
+def last_edit_of(node: Edits) -> Edit | None:
+    """The latest revision that changed what the node says."""
     edits = (one for one in node["edits"] if any(change["field"] in _TEXTS for change in one["changes"]))
     return next((one for one in edits if one["revision"] > 1), None)
 
 
-def _pieces(change: Node, names: Mapping[str, Node]) -> list[Piece]:
-    name, values = change["field"], [change["before"], change["after"]]
-    if name == "supersededBy":
-        values = [[name_of(names[id]) if id in names else "a deleted record" for id in ids or ()] for ids in values]
-    if name == "metadata":
-        values = [without_import_state(value) for value in values]
-    if name == "confidence":
-        values = [None if value is None else f"{value:.0%}" for value in values]
-    before, after = (_as_text(value).lower() if name in _ENUMS else _as_text(value) for value in values)
+def _pieces(change: RevisionChanges, names: Mapping[str, Named]) -> list[Piece]:
+    before, after = (_worded(change["field"], value, names) for value in (change["before"], change["after"]))
     return differences(before, after) if before != after else [Piece("kept", "changed")]
+
+
+def _worded(field: str, value: JsonValue, names: Mapping[str, Named]) -> str:
+    match field, value:
+        case "supersededBy", list(ids):
+            return ", ".join(name_of(names[str(id)]) if id in names else "a deleted record" for id in ids)
+        case "metadata", _:
+            return _as_text(without_import_state(value))
+        case "confidence", float(share) | int(share):
+            return f"{share:.0%}"
+    return _as_text(value).lower() if field in _ENUMS else _as_text(value)
 
 
 def without_import_state(metadata: JsonValue) -> JsonValue:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from decisis.client.lineage import Node
+from decisis.client.results import Named, NamedEdge, Neighbours, PageNode
 from decisis.model.enums import EDGE_VERBS
 
 _OTHERS_IN_A_TIMELINE = 30
@@ -12,7 +12,7 @@ _OTHERS_IN_A_TIMELINE = 30
 class Link:
     type: str
     is_outgoing: bool
-    node: Node
+    node: Named
     """The other end."""
     linked_at: str
 
@@ -23,7 +23,7 @@ class Link:
     @property
     def happened_at(self) -> str:
         """A cause or an effect has a date of its own. Any other link, such as a supersession, is itself the event."""
-        return str(self.node["createdAt"]) if self.type == "LEADS_TO" else self.linked_at
+        return self.node["createdAt"] if self.type == "LEADS_TO" else self.linked_at
 
 
 @dataclass(frozen=True)
@@ -34,16 +34,16 @@ class Timeline:
     is_whole: bool
 
 
-def link_of(edge: Node, id: str) -> Link:
+def link_of(edge: NamedEdge, id: str) -> Link:
     is_outgoing = edge["from"]["id"] == id
-    return Link(edge["type"], is_outgoing, edge["to" if is_outgoing else "from"], edge["createdAt"])
+    return Link(edge["type"], is_outgoing, edge["to"] if is_outgoing else edge["from"], edge["createdAt"])
 
 
-def links_in(page: Node, id: str) -> list[Link]:
+def links_in(page: Neighbours, id: str) -> list[Link]:
     return [link_of(edge, id) for edge in page["edges"]]
 
 
-def timeline_of(node: Node) -> Timeline:
+def timeline_of(node: PageNode) -> Timeline:
     """Has every outcome and supersession, and the newest of the rest. Options and evidence have their own sections."""
     outcomes = {one["id"]: Link("LEADS_TO", True, one, one["createdAt"]) for one in node.get("outcomes", ())}
     links = [
@@ -61,7 +61,7 @@ def timeline_of(node: Node) -> Timeline:
 
     def is_earlier(link: Link) -> bool:
         is_cause = link.type == "LEADS_TO" and not link.is_outgoing
-        return bool(link.happened_at <= node["createdAt"] if is_cause else link.happened_at < node["createdAt"])
+        return link.happened_at <= node["createdAt"] if is_cause else link.happened_at < node["createdAt"]
 
     return Timeline(
         [link for link in kept if is_earlier(link)],

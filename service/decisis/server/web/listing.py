@@ -1,10 +1,12 @@
 """Reads one page of a named list, with its total and the ways to the pages on either side."""
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from decisis.client import lists, operations
 from decisis.client.documents import Operation
-from decisis.client.lineage import Node
+from decisis.client.results import DisputedQueueQuery, DueQueueQuery, Row
 from decisis.model.errors import Invalid
 from decisis.model.limits import PAGE_SIZE
 from decisis.server.web.filters import Filters, page_number
@@ -16,13 +18,13 @@ class NamedList:
     title: str
     noun: str
     filter: dict[str, object] = field(default_factory=dict)
-    queue: Operation | None = None
+    queue: Operation[DisputedQueueQuery] | None = None
     """For a list that is no filter on nodes. It is short, so it is read whole and filtered here."""
 
 
 @dataclass(frozen=True)
 class Listing:
-    nodes: list[Node]
+    nodes: Sequence[Row]
     total: int
     previous: str | None = None
     next: str | None = None
@@ -50,13 +52,23 @@ LEARNINGS = {
 
 
 async def first_of(ctx: PageContext, named: NamedList, size: int) -> Listing:
-    if named.queue:
-        page = (await ctx.ask(named.queue, workspaces=ctx.chosen, first=size))["page"]
-    else:
-        page = (await ctx.ask(operations.LIST_PAGE, filter=named.filter | {"workspaces": ctx.chosen}, first=size))[
-            "page"
-        ]
+    page = (await ctx.ask(operations.LIST_PAGE, filter=named.filter | {"workspaces": ctx.chosen}, first=size))["page"]
     return Listing(page["nodes"], page["totalCount"])
+
+
+async def to_do(ctx: PageContext, size: int) -> dict[str, Listing]:
+    """The first decisions of each list that asks for somebody's attention."""
+
+    async def first_in(queue: Operation[DueQueueQuery]) -> Listing:
+        page = (await ctx.ask(queue, workspaces=ctx.chosen, first=size, count=True))["page"]
+        return Listing(await _rows(ctx, [node["id"] for node in page["nodes"]]), page["totalCount"])
+
+    second_look, due, waiting = await asyncio.gather(
+        first_in(operations.SECOND_LOOK_QUEUE),
+        first_in(operations.DUE_QUEUE),
+        first_of(ctx, DECISIONS["waiting"], size),
+    )
+    return {"second-look": second_look, "due": due, "waiting": waiting}
 
 
 async def page_of(ctx: PageContext, named: NamedList, size: int, order: str = "NEWEST") -> Listing:
@@ -81,21 +93,24 @@ async def page_of(ctx: PageContext, named: NamedList, size: int, order: str = "N
     )
 
 
-async def _page_of_queue(ctx: PageContext, queue: Operation, filters: Filters, size: int) -> Listing:
-    page = (await ctx.ask(queue, workspaces=ctx.chosen, first=PAGE_SIZE, after=ctx.get("after"), whole=False))["page"]
+async def _page_of_queue(
+    ctx: PageContext, queue: Operation[DisputedQueueQuery], filters: Filters, size: int
+) -> Listing:
+    page = (await ctx.ask(queue, workspaces=ctx.chosen, first=PAGE_SIZE, after=ctx.get("after")))["page"]
     ids, number = [node["id"] for node in page["nodes"] if filters.passes(node)], page_number(ctx)
     if (number - 1) * size >= len(ids) > 0:
         raise Invalid("This list no longer has that many pages. Begin again from its first page.")
-    rows: list[Node] = []
-    if shown := ids[(number - 1) * size : number * size]:
-        query, variables = operations.LIST_ROW.for_each(shown)
-        rows = list(filter(None, (await ctx.ask(query, **variables)).values()))
     has_more = page["pageInfo"]["hasNextPage"]
     onwards = ctx.varied(after=page["pageInfo"]["endCursor"]) if has_more else None
     return Listing(
-        rows,
+        await _rows(ctx, ids[(number - 1) * size : number * size]),
         len(ids),
         ctx.varied(after=ctx.get("after"), page=number - 1) if number > 1 else ctx.get("after") and ctx.varied(),
         ctx.varied(after=ctx.get("after"), page=number + 1) if number * size < len(ids) else onwards,
         is_whole=not (has_more or ctx.get("after")),
     )
+
+
+async def _rows(ctx: PageContext, ids: Sequence[str]) -> list[Row]:
+    query, variables = operations.LIST_ROW.for_each(ids)
+    return list(filter(None, (await ctx.ask(query, **variables)).values())) if ids else []

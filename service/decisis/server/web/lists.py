@@ -12,17 +12,15 @@ from decisis.server.web.listing import DECISIONS, LEARNINGS, first_of, page_of
 from decisis.server.web.page_context import PageContext
 
 _ORDERS = {"newest": "NEWEST", "oldest": "OLDEST", "last changed": "RECENTLY_UPDATED"}
-_TO_DO = ("second-look", "due", "waiting")
 
 
 async def home(ctx: PageContext) -> Response:
-    recent, goals, proposals, *others = await asyncio.gather(
+    recent, goals, proposals, to_do = await asyncio.gather(
         first_of(ctx, DECISIONS["recent"], 8),
         first_of(ctx, listing.ACTIVE_GOALS, 5),
         first_of(ctx, listing.PROPOSALS, 1),
-        *(first_of(ctx, DECISIONS[name], 1) for name in _TO_DO),
+        listing.to_do(ctx, 1),
     )
-    to_do = dict(zip(_TO_DO, others, strict=True))
     return ctx.page("home.html", recent=recent, goals=goals, proposals=proposals, to_do=to_do, lists=DECISIONS)
 
 
@@ -35,11 +33,8 @@ async def decisions(ctx: PageContext) -> Response:
 
 async def inbox(ctx: PageContext) -> Response:
     # Each proposal costs a review, so a page has few.
-    proposals, *others = await asyncio.gather(
-        page_of(ctx, listing.PROPOSALS, 5), *(first_of(ctx, DECISIONS[name], 5) for name in _TO_DO)
-    )
+    proposals, to_do = await asyncio.gather(page_of(ctx, listing.PROPOSALS, 5), listing.to_do(ctx, 5))
     reviews = {one["id"]: await findings_of_decision(ctx, one["id"]) for one in proposals.nodes}
-    to_do = dict(zip(_TO_DO, others, strict=True))
     return ctx.page("inbox.html", proposals=proposals, reviews=reviews, to_do=to_do, lists=DECISIONS)
 
 

@@ -7,7 +7,8 @@ from datetime import datetime
 from starlette.responses import Response
 
 from decisis.client import operations
-from decisis.client.lineage import Node, load_diagram
+from decisis.client.lineage import load_diagram
+from decisis.client.results import Named, PageNode
 from decisis.model.enums import EDGE_VERBS
 from decisis.model.errors import Invalid, NotFound
 from decisis.model.times import read_time
@@ -53,7 +54,7 @@ async def node_page(ctx: PageContext) -> Response:
         citations=links_in(node["citations"], id)[::-1],
         timeline=timeline_of(node),
         history=await asyncio.to_thread(history_of, node, _LATEST_CHANGES, _LINK_CHANGES, neighbours),
-        explanation=selection.explain(node) if node["kind"] == "SELECTION" else None,
+        explanation=selection.explain(node["choice"], node["rules"]) if node["kind"] == "SELECTION" else None,
         review=await findings_of_decision(ctx, id) if is_new else None,
         depth=int(depth),
         depths=DEPTHS,
@@ -100,16 +101,17 @@ def _as_of(ctx: PageContext) -> str | None:
 
 
 async def _missing(ctx: PageContext, as_of: str | None) -> Response:
-    if as_of and (present := await ctx.nodes([ctx.node_id])):
-        [first] = (await ctx.ask(operations.HISTORY, id=ctx.node_id, first=1, before=2))["node"]["history"]
-        return ctx.page("not_yet.html", 404, node=present[0], as_of=as_of, recorded_at=first["recordedAt"])
+    if as_of and (node := (await ctx.ask(operations.FIRST_RECORDED, id=ctx.node_id))["node"]):
+        return ctx.page("not_yet.html", 404, node=node, as_of=as_of, recorded_at=node["history"][0]["recordedAt"])
     raise NotFound(NO_SUCH_RECORD)
 
 
-def _neighbours(node: Node) -> dict[str, Node]:
-    links = (link for name in ("links", "sources", "citations") for link in links_in(node[name], node["id"]))
+def _neighbours(node: PageNode) -> dict[str, Named]:
+    links = (
+        link for page in (node["links"], node["sources"], node["citations"]) for link in links_in(page, node["id"])
+    )
     return _by_id([*node["supersededBy"], *(link.node for link in links)])
 
 
-def _by_id(nodes: Iterable[Node]) -> dict[str, Node]:
+def _by_id(nodes: Iterable[Named]) -> dict[str, Named]:
     return {node["id"]: node for node in nodes}

@@ -3,26 +3,28 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeVar
 from urllib.parse import parse_qsl, unquote
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from decisis.client import operations
-from decisis.client.lineage import Node
+from decisis.client.documents import Operation
+from decisis.client.results import Pick
 from decisis.core.auth.authenticator import Principal
 from decisis.model.enums import Role
-from decisis.model.error_codes import data_in
 from decisis.model.errors import Forbidden, Invalid
 from decisis.model.ids import tenant_mark
 from decisis.model.limits import NAME_LENGTH
 from decisis.server.authentication import headers_for
 from decisis.server.graphql.context import Context
-from decisis.server.graphql.execution import execute
+from decisis.server.graphql.execution import result_of
 from decisis.server.request_body import body_of
 from decisis.server.services import Services
 from decisis.server.web.templating import TEMPLATES, address
+
+T = TypeVar("T")
 
 # The pages have no script and no style in their markup.
 _HEADERS = {
@@ -121,16 +123,15 @@ class PageContext:
         kept = {name: ",".join(given.getlist(name)) for name in given if name not in _POSITION}
         return address(self.request.url.path, **(kept | parameters))
 
-    async def ask(self, query: str, /, **variables: object) -> dict[str, Any]:
+    async def ask(self, query: Operation[T], /, **variables: object) -> T:
         """Raises for an error, and for a mutation's `userErrors`."""
         assert self.services is not None and self.principal is not None
-        context = Context(self.services, self.principal, self.request.state.id)
-        return data_in(await execute(context, query, variables))
+        return await result_of(Context(self.services, self.principal, self.request.state.id), query, **variables)
 
-    async def nodes(self, ids: Sequence[str]) -> list[Node]:
+    async def nodes(self, ids: Sequence[str]) -> list[Pick]:
         """Returns those that exist, with enough fields to name them."""
         ids = [id for id in ids if len(id) <= NAME_LENGTH]
-        found: list[Node] = []
+        found: list[Pick] = []
         for start in range(0, len(ids), 20):
             query, variables = operations.NAMED_NODE.for_each(ids[start : start + 20])
             found += filter(None, (await self.ask(query, **variables)).values())

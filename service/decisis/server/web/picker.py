@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from starlette.responses import Response
 
 from decisis.client import operations
-from decisis.client.lineage import Node
+from decisis.client.results import Pick
 from decisis.model.enums import Kind
 from decisis.model.errors import Invalid
 from decisis.model.limits import LABEL_LENGTH
@@ -29,8 +29,8 @@ class Picker:
     """The record that the form is about."""
     recent_in: list[str] | None = None
     """The workspaces whose newest records it offers before anything is typed. By default, all."""
-    picked: list[Node] = field(default_factory=list)
-    found: list[Node] = field(default_factory=list)
+    picked: list[Pick] = field(default_factory=list)
+    found: list[Pick] = field(default_factory=list)
     has_more: bool = False
     query: str = ""
 
@@ -47,15 +47,13 @@ class Picker:
                 "workspaces": self.recent_in,
                 "statuses": ["ACTIVE", "PROPOSED", "COMPLETED"],
             }
-            found, most = (
-                (await ctx.ask(operations.PICK_RECENT, filter=wanted, first=_RECENT + 2))["nodes"]["nodes"],
-                _RECENT,
-            )
+            recent = await ctx.ask(operations.PICK_RECENT, filter=wanted, first=_RECENT + 2)
+            found, most = list(recent["nodes"]["nodes"]), _RECENT
         found = [node for node in found if node["id"] != self.excluded]
         self.found, self.has_more = found[:most], len(found) > most
 
     @property
-    def offered(self) -> list[Node]:
+    def offered(self) -> list[Pick]:
         return [node for node in self.found if node not in self.picked]
 
     def settle(self, ctx: PageContext) -> list[str]:
@@ -80,7 +78,7 @@ async def picker_fragment(ctx: PageContext) -> Response:
     return ctx.page("fragments/offered.html", picker=picker)
 
 
-async def cited_by(ctx: PageContext, text: str) -> list[Node]:
+async def cited_by(ctx: PageContext, text: str) -> list[Pick]:
     """The records that have this id, or a number such as ADR 12."""
     found = await ctx.nodes([text]) if text.isprintable() else []
     if cited := re.fullmatch(MENTION, text):
@@ -92,7 +90,7 @@ async def cited_by(ctx: PageContext, text: str) -> list[Node]:
     return found
 
 
-async def _search(ctx: PageContext, text: str, kinds: list[str]) -> list[Node]:
+async def _search(ctx: PageContext, text: str, kinds: list[str]) -> list[Pick]:
     found = [node for node in await cited_by(ctx, text) if node["kind"] in kinds]
     titled = (await ctx.ask(operations.PICK_BY_TITLE, text=text, kinds=kinds, first=_FOUND + 2))["nodes"]
     if found or titled:
@@ -101,7 +99,7 @@ async def _search(ctx: PageContext, text: str, kinds: list[str]) -> list[Node]:
     return [match["node"] for match in alike["recall"]["matches"]]
 
 
-def _is_called(node: Node, text: str) -> bool:
+def _is_called(node: Pick, text: str) -> bool:
     def spelled(name: str) -> str:
         return re.sub(r"(?<=[a-z])[- #]*0*(?=\d)", "", name.strip().casefold())
 

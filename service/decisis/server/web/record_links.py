@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from urllib.parse import unquote
 
-from decisis.client.lineage import Node
+from decisis.client.results import Named
 from decisis.server.web.naming import number_of
 
 MENTION = r"\b(?P<series>[A-Za-z]{2,8})[- ]?#?(?P<number>[0-9]{1,6})\b(?![.,]\d)"
@@ -22,7 +22,7 @@ def ids_linked_in(texts: Iterable[str]) -> list[str]:
 class RecordLinks:
     """An import makes an edge for each link between two records, so `known` need only hold the node's neighbours."""
 
-    def __init__(self, node: Node, known: Iterable[Node], address_of: Callable[[str], str]) -> None:
+    def __init__(self, node: Named, known: Iterable[Named], address_of: Callable[[str], str]) -> None:
         self._folder, self._address_of = posixpath.dirname(node.get("source") or ""), address_of
         self._ids: dict[tuple[str, str], set[str]] = defaultdict(set)
         for other in known:

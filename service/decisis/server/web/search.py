@@ -33,7 +33,7 @@ async def search(ctx: PageContext) -> Response:
         text=text,
         found=found,
         named=await cited_by(ctx, text) if page == 1 and len(text) <= LABEL_LENGTH else [],
-        matches=[match | {"quotes": quotes_of(match)} for match in matches],
+        matches=[{**match, "quotes": quotes_of(match)} for match in matches],
         start=(page - 1) * _ON_A_PAGE + 1,
         previous=ctx.varied(page=page - 1) if page > 1 else None,
         next=ctx.varied(page=page + 1) if len(found["matches"]) > page * _ON_A_PAGE else None,

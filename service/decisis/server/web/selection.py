@@ -1,16 +1,17 @@
 """Names the rules behind each part of a selection. A rule that matched may have had no effect."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from decisis.client.lineage import Node
+from decisis.client.results import Choice, MatchedRule
 
 
 @dataclass(frozen=True)
 class Cause:
     words: str
     """They lead up to the names of the rules, if there are any."""
-    rules: list[Node]
+    rules: list[MatchedRule]
 
 
 @dataclass(frozen=True)
@@ -23,19 +24,18 @@ class Verdict:
 @dataclass(frozen=True)
 class Explanation:
     verdicts: list[Verdict]
-    dropped: list[Node]
+    dropped: list[MatchedRule]
     """The rules whose allow lists the fallback dropped."""
-    idle: list[Node]
+    idle: list[MatchedRule]
     """The rules that matched, and are behind nothing."""
 
 
-def explain(selection: Node) -> Explanation:
-    choice, rules = selection["choice"], selection["rules"]
-    allowing = [rule for rule in rules if "allow" in rule["then"].get("tool", ())]
+def explain(choice: Choice, rules: Sequence[MatchedRule]) -> Explanation:
+    allowing = [rule for rule in rules if _tools_of(rule, "allow") is not None]
     dropped = allowing if choice["fallback"]["reason"] == "allowlist_filtered_all" else []
 
-    def naming(tool: str, list_name: str) -> list[Node]:
-        return [rule for rule in rules if tool in rule["then"].get("tool", {}).get(list_name, ())]
+    def naming(tool: str, list_name: str) -> list[MatchedRule]:
+        return [rule for rule in rules if tool in (_tools_of(rule, list_name) or ())]
 
     def allowed(tool: str) -> Verdict:
         causes = [Cause("Preferred by", preferring)] if (preferring := naming(tool, "prefer")) else []
@@ -60,3 +60,10 @@ def explain(selection: Node) -> Explanation:
     verdicts = [*map(allowed, choice["ordered"]), *(denied(one["name"], one["reason"]) for one in choice["denied"])]
     named = [*dropped, *(rule for verdict in verdicts for cause in verdict.causes for rule in cause.rules)]
     return Explanation(verdicts, dropped, [rule for rule in rules if rule not in named])
+
+
+def _tools_of(rule: MatchedRule, list_name: str) -> Sequence[object] | None:
+    match rule["then"]:
+        case {"tool": dict(lists)} if isinstance(tools := lists.get(list_name), list):
+            return tools
+    return None

@@ -6,7 +6,7 @@ from pydantic.alias_generators import to_snake
 from starlette.responses import Response
 
 from decisis.client import operations
-from decisis.client.lineage import Node
+from decisis.client.results import Edit, FormSubject, Node
 from decisis.model.enums import Role
 from decisis.model.errors import Conflict, Invalid
 from decisis.model.limits import LABEL_LENGTH, LIST_ITEMS
@@ -46,11 +46,13 @@ async def paths(ctx: PageContext) -> Response:
     return await _edit(ctx, await subject_of(ctx, None, "DECISION"), "paths.html", ["paths"], False)
 
 
-async def _edit(ctx: PageContext, node: Node, template: str, names: Sequence[str], has_evidence: bool) -> Response:
-    node = _with_text(node, names)
+async def _edit(
+    ctx: PageContext, node: FormSubject, template: str, names: Sequence[str], has_evidence: bool
+) -> Response:
+    now = _with_text(node, names)
     evidence = Picker("evidence", "Evidence", EVIDENCE_KINDS, takes_many=True, excluded=node["id"])
     sources = [one["id"] for one in node["informedBy"]] if has_evidence else []
-    initial = {**typed_values(node, names), "seen": node["updatedAt"], "evidence": sources, "had": sources}
+    initial = {**typed_values(now, names), "seen": node["updatedAt"], "evidence": sources, "had": sources}
     is_proposal = (node["kind"], node["status"]) == ("DECISION", "PROPOSED")
     form = Form(ctx, template, Role.PROPOSE if is_proposal else Role.WRITE, initial, about=node)
     form.pickers = [evidence] if has_evidence else []
@@ -64,12 +66,12 @@ async def _edit(ctx: PageContext, node: Node, template: str, names: Sequence[str
             for name in names
             if to_snake(name) in ctx.form and ctx.form[to_snake(name)].strip() != as_typed(seen, name).strip()
         ]
-        mine = [name for name in touched if ctx.form[to_snake(name)].strip() != as_typed(node, name).strip()]
-        theirs = [name for name in names if as_typed(seen, name) != as_typed(node, name)]
+        mine = [name for name in touched if ctx.form[to_snake(name)].strip() != as_typed(now, name).strip()]
+        theirs = [name for name in names if as_typed(seen, name) != as_typed(now, name)]
         if mine and theirs:
-            raise _conflict(form, node, seen, touched, theirs)
+            raise _conflict(form, node["edits"], now, seen, touched, theirs)
         if mine:
-            await _update(ctx, node, read_values(ctx, mine), names)
+            await _update(ctx, now, read_values(ctx, mine), names)
         if wanted is not None:
             await _set_evidence(ctx, node["id"], wanted)
         owners = [edge["from"]["id"] for edge in node["causes"]["edges"] if edge["from"]["kind"] == "DECISION"]
@@ -79,7 +81,7 @@ async def _edit(ctx: PageContext, node: Node, template: str, names: Sequence[str
     return await form.run(save)
 
 
-def _statuses_of(node: Node) -> tuple[str, ...]:
+def _statuses_of(node: FormSubject) -> tuple[str, ...]:
     """A proposed decision is accepted or rejected, and a supersession undone, on a page of its own."""
     return ("active", "completed", "deprecated", *(() if node["kind"] == "DECISION" else ("proposed", "rejected")))
 
@@ -94,19 +96,19 @@ async def _as_seen(ctx: PageContext, node: Node) -> Node:
     """The node as it was when the form was opened."""
     if (seen := ctx.get("seen")) in (None, node["updatedAt"]):
         return node
-    then: Node | None = (await ctx.ask(operations.NODE, id=node["id"], asOf=seen))["node"]
-    return then or node
+    return (await ctx.ask(operations.NODE, id=node["id"], asOf=seen))["node"] or node
 
 
-def _conflict(form: Form, node: Node, seen: Node, touched: Sequence[str], theirs: Sequence[str]) -> Conflict:
+def _conflict(
+    form: Form, edits: Sequence[Edit], node: Node, seen: Node, touched: Sequence[str], theirs: Sequence[str]
+) -> Conflict:
     """Brings the form up to date with the other edit, so that saving again replaces only what both have changed."""
     for name in theirs:
         if name not in touched:
             form.ctx.fill(to_snake(name), as_typed(node, name))
     form.ctx.fill("seen", node["updatedAt"])
-    edits = (one for one in node["edits"] if any(change["field"] in theirs for change in one["changes"]))
     form.values["conflict"] = {
-        "by": next(edits, None),
+        "by": next((one for one in edits if any(change["field"] in theirs for change in one["changes"])), None),
         "changes": {form.label(name): differences(as_typed(seen, name), as_typed(node, name)) for name in theirs},
         "both": [form.label(name) for name in theirs if name in touched],
     }

@@ -1,10 +1,11 @@
 """Converts a node's fields to the text in a form, and back. A form's field has the API's name, in snake case."""
 
+import re
 from collections.abc import Iterable
 
 from pydantic.alias_generators import to_snake
 
-from decisis.client.lineage import Node
+from decisis.client.results import Node
 from decisis.model.errors import Invalid
 from decisis.model.times import read_time
 from decisis.server.web.page_context import PageContext
@@ -14,20 +15,21 @@ _ONE_LINE = ("label", "domain", "revisitReason")
 
 def as_typed(node: Node, name: str) -> str:
     """The text that a browser sends back if nobody touches the field."""
-    if (value := node.get(name)) is None:
-        return ""
-    match name:
-        case "tags":
-            return "; ".join(value) + ";" if any("," in tag for tag in value) else ", ".join(value)
-        case "paths":
-            return "\n".join(value)
-        case "confidence":
-            return str(round(value * 100))
-        case "revisitAfter":
-            return str(value[:10])
-        case "status" | "result":
-            return str(value.lower())
-    return (" " if name in _ONE_LINE else "\n").join(value.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
+    match name, node.get(name):
+        case "tags", _:
+            tags = node["tags"]
+            return "; ".join(tags) + ";" if any("," in tag for tag in tags) else ", ".join(tags)
+        case "paths", _:
+            return "\n".join(node.get("paths", ()))
+        case "confidence", float(share) | int(share):
+            return str(round(share * 100))
+        case "revisitAfter", str(time):
+            return time[:10]
+        case "status" | "result", str(word):
+            return word.lower()
+        case _, str(text):
+            return re.sub(r"\r\n?|\n", " " if name in _ONE_LINE else "\n", text)
+    return ""
 
 
 def typed_values(node: Node, names: Iterable[str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from starlette.responses import Response
 
 from decisis.client import operations
-from decisis.client.lineage import Node
+from decisis.client.results import FormSubject, Named
 from decisis.model.enums import Role
 from decisis.model.errors import Deleted, Forbidden, IdTaken, Invalid, NotFound, Refusal, Unauthorized
 from decisis.model.ids import new_id
@@ -30,13 +30,13 @@ class Form:
     ctx: PageContext
     template: str
     role: Role = Role.WRITE
-    initial: Mapping[str, str | list[str]] = field(default_factory=dict)
+    initial: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     """Its own words for the API's fields."""
     pickers: Sequence[Picker] = ()
     values: dict[str, object] = field(default_factory=dict)
     """For the template."""
-    about: Node | None = None
+    about: FormSubject | None = None
     makes_node: bool = False
 
     @property
@@ -101,13 +101,13 @@ class Form:
         return response
 
     async def _explained(self, refusal: Refusal) -> list[str]:
-        known = [*filter(None, [self.about]), *(node for picker in self.pickers for node in picker.picked)]
+        known: list[Named] = [*filter(None, [self.about]), *(node for picker in self.pickers for node in picker.picked)]
         if isinstance(successors := refusal.details.get("successors"), list):
             known += await self.ctx.nodes([str(refusal.details["id"]), *successors])
         return explain(refusal, self.labels, known)
 
     def _show(
-        self, status: int = 200, errors: Sequence[str] = (), is_repeat: bool = False, saved: Node | None = None
+        self, status: int = 200, errors: Sequence[str] = (), is_repeat: bool = False, saved: Named | None = None
     ) -> Response:
         pickers = {picker.name: picker for picker in self.pickers}
         response = self.ctx.page(
@@ -126,9 +126,9 @@ class Form:
         return response
 
 
-async def subject_of(ctx: PageContext, id: str | None = None, *kinds: str) -> Node:
+async def subject_of(ctx: PageContext, id: str | None = None, *kinds: str) -> FormSubject:
     """Returns the record that a form is about, which by default the address names."""
-    node: Node | None = (await ctx.ask(operations.FORM_SUBJECT, id=id or ctx.node_id))["node"]
+    node = (await ctx.ask(operations.FORM_SUBJECT, id=id or ctx.node_id))["node"]
     if node is None:
         raise NotFound(NO_SUCH_RECORD)
     if node["kind"] in ("RULE", "SELECTION"):

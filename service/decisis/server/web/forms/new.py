@@ -3,12 +3,11 @@
 from starlette.responses import Response
 
 from decisis.client import operations
-from decisis.client.lineage import Node
+from decisis.client.results import FormSubject, Node
 from decisis.model.defaults import without_none
 from decisis.model.enums import Role
 from decisis.model.errors import Invalid
 from decisis.model.limits import LIST_ITEMS, Text, check
-from decisis.model.text import option_from
 from decisis.server.web.findings import findings_of_draft
 from decisis.server.web.forms.fields import read_values, typed_values
 from decisis.server.web.forms.form import Form, author_of, subject_of
@@ -80,7 +79,7 @@ async def log(ctx: PageContext) -> Response:
     return await form.run(save)
 
 
-def _initial(ctx: PageContext, replaced: Node | None) -> dict[str, str]:
+def _initial(ctx: PageContext, replaced: FormSubject | None) -> dict[str, str]:
     if replaced is None:
         return {"parent": ctx.request.query_params.get("parent", "")}
     goals = [edge["from"]["id"] for edge in replaced["causes"]["edges"] if edge["from"]["kind"] == "GOAL"]
@@ -98,13 +97,11 @@ def _options(ctx: PageContext) -> list[dict[str, object]]:
     rows += [(label, reason, False) for label, reason in _rejected(ctx)]
     if any(reason.strip() and not label.strip() for label, reason, _ in rows):
         raise Invalid("One of the options has a reason and no name. Name it, or empty its reason.")
-    options = [
+    return [
         without_none(label=label.strip(), rationale=reason.strip() or None, chosen=is_chosen)
         for label, reason, is_chosen in rows
         if label.strip()
     ]
-    # Release 0.1.0 sent the rejected options as lines.
-    return options + [dict(option_from(line)) for line in (ctx.get("alternatives") or "").splitlines() if line.strip()]
 
 
 def _go_to(ctx: PageContext, made: Node, done: str) -> Response:

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from decisis.client import operations
-from decisis.client.lineage import Node
+from decisis.client.results import FormSubject
 from decisis.model.defaults import without_none
 from decisis.model.enums import Role
 from decisis.model.errors import Conflict, Invalid
@@ -45,7 +45,7 @@ async def withdraw(ctx: PageContext) -> Response:
     return await Form(ctx, "withdraw.html", Role.PROPOSE, about=node).run(save)
 
 
-async def _resolve(ctx: PageContext, node: Node, done: str) -> Response:
+async def _resolve(ctx: PageContext, node: FormSubject, done: str) -> Response:
     form = Form(ctx, "resolve.html", initial={"revision": str(node["revision"])}, about=node)
     form.values = {"done": done, "review": None}
 
