@@ -28,6 +28,7 @@ def running_peer(folder: Path) -> Iterator[Callable[..., float]]:
             "PEER_NEO4J_URI": neo4j.uri,
             "PEER_NEO4J_PASSWORD": neo4j.password,
             "HF_HUB_DISABLE_TELEMETRY": "1",
+            "ORT_DISABLE_TELEMETRY": "1",
         }
         command = [
             os.environ.get("UV") or shutil.which("uv") or "uv",

@@ -10,12 +10,14 @@ import io
 import json
 from pathlib import Path
 
+# This comes first, because it turns off the telemetry of the libraries below.
+from decisis.core.inference.pretrained import DEBERTA_NLI, GRANITE, MINILM, WEIGHTS, Pretrained
+
+# isort: split
 import onnx
 import torch
 from huggingface_hub import snapshot_download
 from transformers import AutoModel, AutoModelForSequenceClassification
-
-from decisis.core.inference.pretrained import DEBERTA_NLI, GRANITE, MINILM, WEIGHTS, Pretrained
 
 DATA_TYPES = {"F32": onnx.TensorProto.FLOAT, "BF16": onnx.TensorProto.BFLOAT16}
 LOAD_OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32}

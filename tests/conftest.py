@@ -49,8 +49,12 @@ def pytest_configure(config):
     os.environ["DECISIS_HOME"] = home.name
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Files that are slow throughout go first, so that no worker is left with one at the end."""
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker("slow")
+    # Files that are slow throughout go first, so that no worker is left with one at the end.
     items.sort(key=lambda item: not item.getparent(pytest.Module).get_closest_marker("slow"))
 
 

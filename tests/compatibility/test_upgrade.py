@@ -25,7 +25,7 @@ def read_nodes(http, schema, ids):
     query = f"""query($id: ID!) {{ node(id: $id) {{ {fragments} current {{ id }}
         ... on Learning {{ votes {{ useful notUseful }} }}
         ... on Selection {{ replay {{ choice {{ selected }} applied {{ sha256 }} }} }}
-        edges {{ edges {{ type from {{ id }} to {{ id }} createdAt metadata }} }}
+        edges(types: [{" ".join(schema.type_map["EdgeType"].values)}]) {{ edges {{ type from {{ id }} to {{ id }} createdAt metadata }} }}
         history {{ revision recordedAt author keyName changes {{ field before after }} }} }} }}"""
     return {id: graphql(http, query, id=id) for id in ids}
 
