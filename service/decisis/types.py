@@ -272,6 +272,14 @@ class Search(Response, Generic[T]):
     """What limited the search, and how to lift that."""
 
 
+class FindingSource(Response):
+    """A place in a change. Without a path, it is a commit message."""
+
+    path: str | None
+    line: int | None
+    dependency: str | None
+
+
 class Finding(Response):
     """A fact about an earlier decision. As a string, it is one line that quotes the record."""
 
@@ -284,7 +292,9 @@ class Finding(Response):
     """What holds now. It is the decision itself unless that was superseded."""
     is_warning: bool
     is_strong: bool
+    is_acknowledged: bool
     paths: list[str]
+    sources: list[FindingSource]
     description: str
 
     def __str__(self) -> str:
@@ -295,6 +305,9 @@ class Review(Response):
     findings: list[Finding]
     more: int
     unindexed: int
+    is_complete: bool
+    notes: list[str]
+    """A sentence on each part of the input or of the store that was not looked at."""
 
 
 class TimelineEntry(Response):

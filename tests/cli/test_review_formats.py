@@ -11,21 +11,13 @@ PATH = "a,line=9::b\n%0A`.py"
 
 @pytest.fixture
 def review():
-    decision = {
-        "id": "`id] _x_",
-        "label": TEXT,
-        "status": "ACTIVE",
-        "createdAt": "2025-01-02",
-        "current": [],
-        "concerns": [],
-        **dict.fromkeys(["importance", "setsPrecedent", "isException"]),
-    }
-    finding = {"kind": "FAILED_BEFORE", "decision": decision, "passage": None, "reason": TEXT, "paths": []}
     source = {"path": PATH, "line": 3, "dependency": None, "commit": None}
+    finding = {"description": TEXT, "origin": f"Brought up by {PATH}:3", "sources": [source], "paths": []}
     return {
-        "findings": [finding | {"isWarning": True, "isAcknowledged": False, "sources": [source]}],
+        "findings": [finding | {"isWarning": True, "isAcknowledged": False}],
         "more": 0,
-        "unindexed": 0,
+        "notes": [],
+        "summary": None,
     }
 
 

@@ -4,22 +4,27 @@ import os
 import sys
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 from typer.core import TyperCommand
 
 from decisis.cli.common import AsJson, Author, clear_errors, connected, print_json
-from decisis.cli.progress import counted
+from decisis.cli.progress import steps
 from decisis.cli.review_formats import Format, print_review
 from decisis.cli.terminal import plain
 from decisis.client import operations
 from decisis.client.defaults import author_for, repository_root, workspace_for
 from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import Invalid
+from decisis.model.globs import inside_repository
+from decisis.model.progress import Step
 
 if TYPE_CHECKING:
-    from decisis.diffs.git import Diff
+    from typer._click import Context
+
+    from decisis.client.changes import ChangeInput
+    from decisis.client.results import Review
 
 _BEFORE_LOGGING = """
 If you go ahead, say in `decisis log` how you respond: cite a decision with --informed-by ID, replace it with
@@ -29,6 +34,8 @@ To respond, do one of these:
   cite it            decisis cite {id} ID
   supersede it       decisis supersede ID {id}
   log an exception   decisis log LABEL --exception TYPE --policy ID --supersedes {id}"""
+# A shorter patch is reviewed before anybody wonders.
+_LONG_PATCH = 20_000
 _ACKNOWLEDGE = "To acknowledge a finding, end a commit message with the line `Decision: ID`."
 
 
@@ -43,7 +50,7 @@ _FAILURES = {Failure.WARNING: "Warnings", Failure.GOVERNED: "Decisions that gove
 class ReviewCommand(TyperCommand):
     """Typer has no option whose value may be left out, so a bare --diff gets its default here."""
 
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+    def parse_args(self, ctx: "Context", args: list[str]) -> list[str]:
         pairs = zip(args, [*args[1:], "-"], strict=False)
         words = ["--diff=HEAD" if word == "--diff" and after.startswith("-") else word for word, after in pairs]
         return super().parse_args(ctx, words)
@@ -76,8 +83,6 @@ def review(
 
     It tells what failed, was turned down, was replaced or stands, and which decisions govern the files.
     """
-    from decisis.diffs.review import Reviewer
-
     is_change = staged or diff is not None
     is_about_files = is_change or bool(path)
     for is_wrong, advice in (
@@ -98,39 +103,37 @@ def review(
     with connected(output is Format.JSON) as (connection, settings):
         # A glob starts at the root of its own repository, and says nothing about another's files.
         workspaces = workspace or [workspace_for(settings) if is_about_files else ALL_WORKSPACES]
-        reviewer = Reviewer(connection, None if ALL_WORKSPACES in workspaces else workspaces)
-        if proposal:
-            reviewer.add_proposal(" ".join(proposal), first)
-        reviewer.add_paths(files)
-        if change:
-            with counted() as progress:
-                reviewer.add_diff(change, progress)
-        found = reviewer.result(first)
-        is_empty = change and not (change.paths or change.commits or files or proposal)
-        if_none = "There is no change to review." if is_empty else "No earlier decision bears on this."
-        print_review(found, output, [*([] if found["findings"] else [if_none]), *found["notes"]])
+        with steps() as report:
+            if change and len(change["patch"]) > _LONG_PATCH:
+                report(Step("Reviewing the change"))
+            found = connection.execute(
+                operations.REVIEW,
+                proposal=" ".join(proposal) if proposal else None,
+                paths=files,
+                change=change,
+                workspaces=None if ALL_WORKSPACES in workspaces else workspaces,
+                first=first,
+            )["review"]
+        print_review(found, output)
         if output is Format.TEXT and found["findings"] and not is_about_files:
             print(_BEFORE_LOGGING)
-    if failed := [f"{_FAILURES[kind]}: {found['open'][kind]}." for kind in fail_on or () if found["open"][kind]]:
+    counts = {Failure.WARNING: found["open"]["warning"], Failure.GOVERNED: found["open"]["governed"]}
+    if failed := [f"{_FAILURES[kind]}: {counts[kind]}." for kind in fail_on or () if counts[kind]]:
         print("The review fails.", *failed, *([_ACKNOWLEDGE] if is_change else []), file=sys.stderr)
         raise Exit(1)
 
 
-def _change(ref: str | None, message_file: Path | None) -> "Diff":
-    from decisis.diffs.git import Repository
+def _change(ref: str | None, message_file: Path | None) -> "ChangeInput":
+    from decisis.client.changes import Repository
 
     if (root := repository_root(Path.cwd())) is None:
         raise Invalid("This folder is in no git repository, so it has no change to review. Run the command in one.")
-    repository = Repository(root)
-    change = repository.staged() if ref is None else repository.since(ref)
-    if message_file:
-        change.commits.append(repository.draft(message_file))
-    return change
+    return Repository(root).staged(message_file) if ref is None else Repository(root).since(ref)
 
 
 def _files_at(given: Path) -> list[str]:
     """Returns paths from the repository's root. A file need not exist, and a folder stands for the files in it."""
-    from decisis.diffs.git import Repository
+    from decisis.client.changes import Repository
 
     repository = repository_root(Path.cwd())
     root, absolute = repository or Path.cwd().resolve(), Path(os.path.normpath(given.absolute()))
@@ -139,7 +142,16 @@ def _files_at(given: Path) -> list[str]:
     if not path.is_relative_to(root):
         raise Invalid(f"{given} is outside {root}. Run the command in the repository that holds it.")
     name = path.relative_to(root).as_posix()
-    return Repository(root).files_in(name) if repository and path.is_dir() else [name]
+    return list(filter(_can_be_sent, Repository(root).files_in(name))) if repository and path.is_dir() else [name]
+
+
+def _can_be_sent(file: str) -> bool:
+    """Git allows names, such as ~/a, that would leave the repository on another system."""
+    try:
+        return bool(inside_repository(file))
+    except ValueError:
+        print(plain(f"No glob can name {file}, so it was left out."), file=sys.stderr)
+        return False
 
 
 def cite(
@@ -159,13 +171,13 @@ def cite(
         return print(plain(f"{decision} cites {', '.join(evidence)}."))
 
 
-def print_review_of(id: str, found: dict[str, Any] | None) -> None:
+def print_review_of(id: str, found: "Review | None") -> None:
     """Prints the review of a decision that has just been logged. None means that it could not be made."""
     if found is None:
         print("It was stored unreviewed, because the review failed or took too long. Try `decisis review`.")
         return
     if found["findings"]:
         print()
-    print_review(found, Format.TEXT)
+    print_review(found, Format.TEXT, says_nothing_found=False)
     if found["findings"]:
         print(_AFTER_LOGGING.format(id=plain(id)))

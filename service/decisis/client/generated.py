@@ -191,11 +191,23 @@ class ClientMethods(ABC):
         proposal: str | None = None,
         *,
         paths: Sequence[str] | None = None,
+        patch: str | None = None,
+        messages: Sequence[str] | None = None,
         workspaces: Workspaces = None,
         first: int = 3,
     ) -> types.Review:
-        """What earlier decisions say about a plan or about files, from all workspaces unless some are named."""
-        return self._run(reads.review(self._defaults, proposal, paths=paths, workspaces=workspaces, first=first))
+        """What earlier decisions say about a plan, files, or a diff and its messages, by default from all workspaces."""
+        return self._run(
+            reads.review(
+                self._defaults,
+                proposal,
+                paths=paths,
+                patch=patch,
+                messages=messages,
+                workspaces=workspaces,
+                first=first,
+            )
+        )
 
     def decision_review(self, id: str) -> types.Review | None:
         """What other decisions say about a stored one, or None if no decision has this id."""
@@ -794,11 +806,23 @@ class AsyncClientMethods(ABC):
         proposal: str | None = None,
         *,
         paths: Sequence[str] | None = None,
+        patch: str | None = None,
+        messages: Sequence[str] | None = None,
         workspaces: Workspaces = None,
         first: int = 3,
     ) -> types.Review:
-        """What earlier decisions say about a plan or about files, from all workspaces unless some are named."""
-        return await self._run(reads.review(self._defaults, proposal, paths=paths, workspaces=workspaces, first=first))
+        """What earlier decisions say about a plan, files, or a diff and its messages, by default from all workspaces."""
+        return await self._run(
+            reads.review(
+                self._defaults,
+                proposal,
+                paths=paths,
+                patch=patch,
+                messages=messages,
+                workspaces=workspaces,
+                first=first,
+            )
+        )
 
     async def decision_review(self, id: str) -> types.Review | None:
         """What other decisions say about a stored one, or None if no decision has this id."""

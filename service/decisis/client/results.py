@@ -1058,45 +1058,22 @@ class Pick(Named):
     workspace: ReadOnly[str]
 
 
-class PassageOption(TypedDict):
-    chosen: ReadOnly[bool]
-    option: ReadOnly[Node]
-
-
-class Passage(TypedDict):
-    text: ReadOnly[str]
-    heading: ReadOnly[str | None]
-    source: ReadOnly[PassageSourceName]
-    option: ReadOnly[PassageOption | None]
-
-
 class ShownReviewFindingsDecision(TypedDict):
     id: ReadOnly[str]
-    kind: ReadOnly[KindName]
-    label: ReadOnly[str]
-    status: ReadOnly[StatusName]
-    createdAt: ReadOnly[str]
-    outcome: ReadOnly[ResultName]
-    result: ReadOnly[NotRequired[ResultName | None]]
-    number: ReadOnly[str | None]
-    source: ReadOnly[str | None]
     workspace: ReadOnly[str]
-    summary: ReadOnly[str | None]
-    current: ReadOnly[Sequence[Named]]
 
 
 class ShownReviewFindings(TypedDict):
     kind: ReadOnly[FindingKindName]
     isWarning: ReadOnly[bool]
-    reason: ReadOnly[str | None]
-    paths: ReadOnly[Sequence[str]]
-    passage: ReadOnly[Passage | None]
+    description: ReadOnly[str]
     decision: ReadOnly[ShownReviewFindingsDecision]
 
 
 class ShownReview(TypedDict):
     more: ReadOnly[int]
-    unindexed: ReadOnly[int]
+    notes: ReadOnly[Sequence[str]]
+    summary: ReadOnly[str | None]
     findings: ReadOnly[Sequence[ShownReviewFindings]]
 
 
@@ -1141,6 +1118,18 @@ class UserError(TypedDict):
     message: ReadOnly[str]
     field: ReadOnly[Sequence[str] | None]
     details: ReadOnly[JsonValue | None]
+
+
+class PassageOption(TypedDict):
+    chosen: ReadOnly[bool]
+    option: ReadOnly[Node]
+
+
+class Passage(TypedDict):
+    text: ReadOnly[str]
+    heading: ReadOnly[str | None]
+    source: ReadOnly[PassageSourceName]
+    option: ReadOnly[PassageOption | None]
 
 
 class LineageRelatives(TypedDict):
@@ -1590,8 +1579,21 @@ class ProposedGoal(Brief):
     rejection: ReadOnly[NotRequired[StandingApproval | None]]
 
 
-ReviewedCurrent = TypedDict(
-    "ReviewedCurrent",
+class Told(TypedDict):
+    key: ReadOnly[str]
+    isStrong: ReadOnly[bool]
+    description: ReadOnly[str]
+
+
+class FindingSources(TypedDict):
+    path: ReadOnly[str | None]
+    line: ReadOnly[int | None]
+    dependency: ReadOnly[str | None]
+    commit: ReadOnly[str | None]
+
+
+FindingDecisionCurrent = TypedDict(
+    "FindingDecisionCurrent",
     {
         "id": ReadOnly[str],
         "kind": ReadOnly[KindName],
@@ -1657,8 +1659,8 @@ ReviewedCurrent = TypedDict(
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
 )
-Reviewed = TypedDict(
-    "Reviewed",
+FindingDecision = TypedDict(
+    "FindingDecision",
     {
         "id": ReadOnly[str],
         "kind": ReadOnly[KindName],
@@ -1724,25 +1726,39 @@ Reviewed = TypedDict(
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "concerns": ReadOnly[Sequence[ConcernsConcerns]],
         "summary": ReadOnly[str | None],
-        "current": ReadOnly[Sequence[ReviewedCurrent]],
+        "current": ReadOnly[Sequence[FindingDecisionCurrent]],
     },
 )
 
 
 class Finding(TypedDict):
     kind: ReadOnly[FindingKindName]
+    description: ReadOnly[str]
+    origin: ReadOnly[str | None]
     isWarning: ReadOnly[bool]
     isStrong: ReadOnly[bool]
+    isAcknowledged: ReadOnly[bool]
     reason: ReadOnly[str | None]
     paths: ReadOnly[Sequence[str]]
+    sources: ReadOnly[Sequence[FindingSources]]
     passage: ReadOnly[Passage | None]
-    decision: ReadOnly[Reviewed]
+    decision: ReadOnly[FindingDecision]
+
+
+class ReviewOpen(TypedDict):
+    warning: ReadOnly[int]
+    governed: ReadOnly[int]
 
 
 class Review(TypedDict):
     findings: ReadOnly[Sequence[Finding]]
     more: ReadOnly[int]
     unindexed: ReadOnly[int]
+    open: ReadOnly[ReviewOpen]
+    isComplete: ReadOnly[bool]
+    isSampled: ReadOnly[bool]
+    notes: ReadOnly[Sequence[str]]
+    summary: ReadOnly[str | None]
 
 
 class Match(Node):
@@ -3767,21 +3783,17 @@ class ReviewQuery(TypedDict):
     review: ReadOnly[Review]
 
 
-class MentionsQueryPrecedentsMatches(TypedDict):
-    passage: ReadOnly[Passage | None]
-    decision: ReadOnly[Reviewed]
-
-
-class MentionsQueryPrecedents(TypedDict):
-    matches: ReadOnly[Sequence[MentionsQueryPrecedentsMatches]]
-
-
-class MentionsQuery(TypedDict):
-    precedents: ReadOnly[MentionsQueryPrecedents]
-
-
 class DecisionReviewQuery(TypedDict):
     decisionReview: ReadOnly[Review | None]
+
+
+class HookReviewQueryReview(TypedDict):
+    findings: ReadOnly[Sequence[Told]]
+    more: ReadOnly[int]
+
+
+class HookReviewQuery(TypedDict):
+    review: ReadOnly[HookReviewQueryReview]
 
 
 class PrecedentsQuerySearch(TypedDict):

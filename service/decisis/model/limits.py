@@ -27,6 +27,7 @@ JSON_LEVELS = 32
 LIST_ITEMS = 200
 PATH_LENGTH = 4_096
 FILES = 1_000
+REVIEWED_FILES = 50_000
 # How long the answer to a write waits for its review.
 REVIEW_SECONDS = 10
 GRAPH_NODES = 1_000
@@ -146,7 +147,7 @@ Tags = Annotated[Items[Name], AfterValidator(_once_ignoring_case)]
 WantedTags = Annotated[Items[Name], AfterValidator(lambda tags: [tag.strip() for tag in tags])]
 Globs = Annotated[Items[Label], AfterValidator(_globs)]
 File = Annotated[str, BeforeValidator(_at_most(PATH_LENGTH, "characters")), AfterValidator(inside_repository)]
-Files = Annotated[list[File], BeforeValidator(_at_most(FILES, "items"))]
+Files = Annotated[list[File], BeforeValidator(_at_most(REVIEWED_FILES, "items"))]
 Fraction = Annotated[float, between(0, 1)]
 NotNull = _none_of("null", None)
 SettableStatus = Annotated[

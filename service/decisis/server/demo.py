@@ -3,7 +3,6 @@
 import logging
 
 from decisis.client import operations
-from decisis.client.findings import describe
 from decisis.core.auth.authenticator import Principal
 from decisis.core.decisions.log import Plan, log_decisions
 from decisis.core.decisions.outcomes import record_outcome
@@ -168,7 +167,7 @@ async def story_of_repeat(services: Services) -> str | None:
         review = (await result_of(context, operations.DECISION_REVIEW, id=_REPEAT["id"]))["decisionReview"]
     except DecisisError:
         return None
-    warning = review and next((describe(finding) for finding in review["findings"] if finding["isWarning"]), None)
+    warning = review and next((finding["description"] for finding in review["findings"] if finding["isWarning"]), None)
     return f'An agent logged "{_REPEAT["label"]}", and was warned: {warning}' if warning else None
 
 

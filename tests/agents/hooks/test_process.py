@@ -59,8 +59,9 @@ async def test_it_answers_without_importing_anything_slow(send, project):
 
     imported = await asyncio.to_thread(until, imports)
 
-    assert "decisis.client.findings" in imported
+    assert "decisis.agents.hooks.context" in imported
     assert not imported & {"typer", "click", "rich", "pydantic", "httpx", "httpx2", "asyncio", "filelock", "graphql"}
+    assert "decisis.client.results" not in imported
 
 
 @pytest.mark.slow

@@ -2,12 +2,25 @@
 
 import re
 import shlex
-from collections.abc import Mapping
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypedDict
 
-Json = Mapping[str, Any]
+
+class Payload(TypedDict, total=False):
+    """The keys of the agents' events that we read."""
+
+    hook_event_name: str
+    session_id: str
+    conversation_id: str
+    agent_id: str | None
+    cwd: str | None
+    workspace_roots: list[str] | None
+    source: str
+    trigger: str
+    prompt: str | None
+    tool_name: str
+    tool_input: dict[str, str]
 
 
 class Moment(Enum):
@@ -37,7 +50,7 @@ class Adapter:
     file_tools: ClassVar[tuple[str, ...]]
     takes_no_context: ClassVar[tuple[Moment, ...]] = (Moment.COMPACTION,)
 
-    def read(self, payload: Json) -> Event | None:
+    def read(self, payload: Payload) -> Event | None:
         """Returns None for an event that is another agent's, or of no interest."""
         moment = self.events.get(payload["hook_event_name"])
         if moment is None or (moment is Moment.TOOL and payload["tool_name"] not in self.file_tools):
@@ -53,21 +66,21 @@ class Adapter:
             takes_context=moment not in self.takes_no_context,
         )
 
-    def conversation(self, payload: Json) -> str:
+    def conversation(self, payload: Payload) -> str:
         # A subagent shares its parent's session, but not its context.
         return f"{payload['session_id']} {payload.get('agent_id') or ''}"
 
-    def folder(self, payload: Json) -> Path:
+    def folder(self, payload: Payload) -> Path:
         return Path(payload.get("cwd") or ".")
 
-    def prompt(self, payload: Json) -> str:
+    def prompt(self, payload: Payload) -> str:
         return str(payload["prompt"] or "")
 
-    def files(self, payload: Json) -> list[str]:
+    def files(self, payload: Payload) -> list[str]:
         arguments = payload["tool_input"]
         return [arguments[name] for name in ("file_path", "notebook_path", "path") if arguments.get(name)]
 
-    def reply(self, payload: Json, context: str) -> Json:
+    def reply(self, payload: Payload, context: str) -> dict[str, object]:
         return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": context}}
 
 
@@ -85,7 +98,7 @@ class Codex(Adapter):
     events = Claude.events
     file_tools = ("apply_patch", "Bash")
 
-    def files(self, payload: Json) -> list[str]:
+    def files(self, payload: Payload) -> list[str]:
         command = payload["tool_input"]["command"]
         if payload["tool_name"] == "apply_patch":
             names = re.findall(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", command, re.MULTILINE)
@@ -108,11 +121,11 @@ class Gemini(Adapter):
     }
     file_tools = ("read_file", "write_file", "replace")
 
-    def read(self, payload: Json) -> Event | None:
+    def read(self, payload: Payload) -> Event | None:
         # Gemini CLI announces an automatic compression before every turn, and only then checks whether one is due.
         return None if payload.get("trigger") == "auto" else super().read(payload)
 
-    def prompt(self, payload: Json) -> str:
+    def prompt(self, payload: Payload) -> str:
         # Run with --prompt, it puts the briefing in front of the user's words.
         return super().prompt(payload).rpartition("</hook_context>")[2]
 
@@ -127,16 +140,16 @@ class Cursor(Adapter):
     file_tools = ("Read", "Write", "Delete")
     takes_no_context = (Moment.COMPACTION, Moment.PROMPT)
 
-    def conversation(self, payload: Json) -> str:
+    def conversation(self, payload: Payload) -> str:
         return str(payload["conversation_id"])
 
-    def folder(self, payload: Json) -> Path:
+    def folder(self, payload: Payload) -> Path:
         """A window may have several projects open. The one that holds the file counts, or else the first."""
         roots = [Path(root) for root in payload["workspace_roots"] or ["."]]
         files = [Path(name) for name in self.files(payload)] if "tool_input" in payload else []
         return next((root for root in roots for file in files if file.is_relative_to(root)), roots[0])
 
-    def reply(self, payload: Json, context: str) -> Json:
+    def reply(self, payload: Payload, context: str) -> dict[str, object]:
         return {"additional_context": context}
 
 

@@ -5,11 +5,16 @@ import os
 import socket
 import sys
 import time
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from decisis.model.errors import SetupError, Unavailable
 from decisis.model.home import Home
+
+if TYPE_CHECKING:
+    from decisis.client.documents import Operation
+
+Result = TypeVar("Result")
 
 # A service that was asked to start has announced its address by then.
 _START_SECONDS = 10
@@ -19,8 +24,8 @@ class Starting(Exception):
     """The local service is not ready yet, which is no fault."""
 
 
-def ask(home: Home, operation: str, **variables: object) -> Any:
-    """Returns the operation's one field. It sends one request, and never follows a redirect."""
+def ask(home: Home, operation: "Operation[Result]", **variables: object) -> Result:
+    """Sends one request, and never follows a redirect."""
     named = os.environ.get("DECISIS_URL", "").rstrip("/").removesuffix("/graphql")
     url = named or _local_url(home)
     key = os.environ.get("DECISIS_API_KEY", "").strip() or (home.owner_token() if home.serves(url) else None)
@@ -38,8 +43,8 @@ def ask(home: Home, operation: str, **variables: object) -> Any:
         # The service's message could quote the prompt, so it is not passed on.
         advice = "Check DECISIS_API_KEY" if status in (401, 403) else "Run `decisis status` to check it and its version"
         raise SetupError(f"The service refused the request (HTTP {status}). {advice}.")
-    [value] = answer["data"].values()
-    return value
+    data: Result = answer["data"]
+    return data
 
 
 def _local_url(home: Home) -> str:

@@ -2,18 +2,20 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
-from decisis.agents.tools.formatting import count, inline, lines, whole_id
+from decisis.agents.tools.formatting import inline, lines, whole_id
 from decisis.agents.tools.parameters import Parameters, SearchWorkspace
 from decisis.agents.tools.tool import Caller, Reply, reads, workspaces_to_search
 from decisis.client import operations
 from decisis.client.documents import Send
-from decisis.client.findings import describe
-from decisis.model.errors import DecisisError
+from decisis.model.errors import DecisisError, Invalid
 from decisis.model.limits import REVIEW_SECONDS
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 _BEFORE_LOGGING = (
     "These are facts of the record, for you to weigh. If you go ahead, tell log_decision how you respond to each that "
@@ -26,41 +28,64 @@ _AFTER_LOGGING = (
     "its id as policyApplied and {id} as supersedesDecisionId). If you withdraw yours, set its status to rejected."
 )
 _UNREVIEWED = "It was stored unreviewed, because the review failed or took too long. Call review to try again."
+_NOTHING: "results.Review" = {
+    "findings": [],
+    "more": 0,
+    "unindexed": 0,
+    "open": {"warning": 0, "governed": 0},
+    "isComplete": True,
+    "isSampled": False,
+    "notes": [],
+    "summary": None,
+}
 
 
 class Review(Parameters):
-    proposal: str = Field(description="What you are about to do, in a sentence or two")
+    proposal: str | None = Field(None, description="What you are about to do, in a sentence or two")
+    paths: list[str] | None = Field(None, description="Files you will change, from the repository's root")
+    patch: str | None = Field(None, description="A change, as git diff prints it")
     limit: int = Field(3, ge=1, le=10)
     workspace: SearchWorkspace = None
 
 
 @reads
 async def review(caller: Caller, given: Review) -> Reply:
-    """Before you act on a plan, check it against the record: whether the same was tried and failed, turned down or
-    replaced, and which decision stands on the question. For ordinary new work it finds nothing."""
-    workspaces = workspaces_to_search(given.workspace)
-    found = (await caller.ask(operations.REVIEW, proposal=given.proposal, workspaces=workspaces, first=given.limit))[
-        "review"
-    ]
-    return Reply(_text(found, _BEFORE_LOGGING) or "No earlier decision bears on this.", _facts(found))
+    """Before you act on a plan or commit a change, check it against the record: whether the same was tried and
+    failed, turned down or replaced, and which decisions stand or govern the files. Mostly it finds nothing."""
+    is_about_files = given.paths is not None or given.patch is not None
+    if given.proposal is None and not is_about_files:
+        raise Invalid("There is nothing to review. Give proposal, paths or patch.")
+    answer = await caller.ask(
+        operations.REVIEW,
+        proposal=given.proposal,
+        paths=given.paths,
+        change=None if given.patch is None else {"patch": given.patch},
+        # A glob starts at the root of its own repository, and says nothing about another's files.
+        workspaces=(caller.workspaces_to_list if is_about_files else workspaces_to_search)(given.workspace),
+        first=given.limit,
+    )
+    found = answer["review"]
+    return Reply(lines(found["summary"], _text(found, _BEFORE_LOGGING)), _facts(found))
 
 
-def with_review(reply: Reply, id: str, found: Mapping[str, Any] | None) -> Reply:
+def with_review(reply: Reply, id: str, found: "results.Review | None") -> Reply:
     """Adds the review of the decision that a tool has just logged. None means that it could not be made."""
-    return Reply(lines(reply.text, _after_logging(id, found)), {**reply.facts, "review": found and _facts(found)})
+    return Reply(
+        lines(reply.text, _after_logging(id, found)), {**reply.facts, "review": _facts(found) if found else None}
+    )
 
 
-async def review_of_stored(send: Send, id: str) -> Mapping[str, Any] | None:
+async def review_of_stored(send: Send, id: str) -> "results.Review | None":
     """Returns None if the review fails or is slow. The decision is stored by now, so that is no error."""
     try:
         async with asyncio.timeout(REVIEW_SECONDS):
-            found: Mapping[str, Any] | None = (await send(operations.DECISION_REVIEW, id=id))["decisionReview"]
+            found = (await send(operations.DECISION_REVIEW, id=id))["decisionReview"]
     except (DecisisError, TimeoutError):
         return None
-    return found or {"findings": [], "more": 0, "unindexed": 0}
+    return found or _NOTHING
 
 
-def with_earlier_reviews(reply: Reply, reviews: Mapping[str, Mapping[str, Any] | None]) -> Reply:
+def with_earlier_reviews(reply: Reply, reviews: Mapping[str, "results.Review | None"]) -> Reply:
     """Adds the reviews of decisions that were queued by earlier calls, given by their ids."""
     if not (reviews := {id: found for id, found in reviews.items() if found is None or found["findings"]}):
         return reply
@@ -68,28 +93,41 @@ def with_earlier_reviews(reply: Reply, reviews: Mapping[str, Mapping[str, Any] |
         lines(f"About the decision that you noted earlier [{whole_id(id)}]:", _after_logging(id, found))
         for id, found in reviews.items()
     )
-    listed = [{"id": id, "review": found and _facts(found)} for id, found in reviews.items()]
+    listed: list[JsonValue] = [{"id": id, "review": _facts(found) if found else None} for id, found in reviews.items()]
     return Reply(lines(reply.text, *texts), {**reply.facts, "earlierReviews": listed})
 
 
-def _after_logging(id: str, found: Mapping[str, Any] | None) -> str:
+def _after_logging(id: str, found: "results.Review | None") -> str:
     return _UNREVIEWED if found is None else _text(found, _AFTER_LOGGING.format(id=whole_id(id)))
 
 
-def _text(found: Mapping[str, Any], advice: str) -> str:
-    listed = [f"- {'WARNING: ' if one['isWarning'] else ''}{inline(describe(one))}" for one in found["findings"]]
+def _text(found: "results.Review", advice: str) -> str:
+    listed = [
+        " ".join(filter(None, ["- WARNING:" if one["isWarning"] else "-", one["description"], one["origin"]]))
+        for one in found["findings"]
+    ]
     return lines(
         "Earlier decisions on this:" if listed else None,
-        *listed,
+        *map(inline, listed),
         f"- and {found['more']} more, which review lists with a higher limit" if found["more"] else None,
         advice if listed else None,
-        f"{count(found['unindexed'], 'node')} could not be searched yet." if found["unindexed"] else None,
+        *found["notes"],
     )
 
 
-def _facts(found: Mapping[str, Any]) -> dict[str, Any]:
-    findings = [
-        {"kind": one["kind"].lower(), "id": one["decision"]["id"], "isWarning": one["isWarning"], "text": describe(one)}
+def _facts(found: "results.Review") -> dict[str, JsonValue]:
+    findings: list[JsonValue] = [
+        {
+            "kind": one["kind"].lower(),
+            "id": one["decision"]["id"],
+            "isWarning": one["isWarning"],
+            "text": one["description"],
+        }
         for one in found["findings"]
     ]
-    return {"findings": findings, "more": found["more"], "unindexed": found["unindexed"]}
+    return {
+        "findings": findings,
+        "more": found["more"],
+        "unindexed": found["unindexed"],
+        "isComplete": found["isComplete"],
+    }

@@ -5,7 +5,6 @@ from typing import Any, Unpack
 
 from decisis import types
 from decisis.client import operations
-from decisis.client.findings import describe
 from decisis.client.methods.call import (
     Call,
     Defaults,
@@ -117,12 +116,24 @@ def review(
     proposal: str | None = None,
     *,
     paths: Sequence[str] | None = None,
+    patch: str | None = None,
+    messages: Sequence[str] | None = None,
     workspaces: Workspaces = None,
     first: int = 3,
 ) -> Call[types.Review]:
-    """What earlier decisions say about a plan or about files, from all workspaces unless some are named."""
+    """What earlier decisions say about a plan, files, or a diff and its messages, by default from all workspaces."""
     within = defaults.workspaces(workspaces or "*")
-    return call(operations.REVIEW, _review, proposal=proposal, paths=paths, workspaces=within, first=first, brief=False)
+    change = None if patch is None and messages is None else {"patch": patch or "", "messages": messages}
+    return call(
+        operations.REVIEW,
+        _review,
+        proposal=proposal,
+        paths=paths,
+        change=change,
+        workspaces=within,
+        first=first,
+        brief=False,
+    )
 
 
 def decision_review(_: Defaults, id: str) -> Call[types.Review | None]:
@@ -264,9 +275,7 @@ def _search(found: Any) -> types.Search[Any]:
 
 
 def _review(found: Any) -> types.Review:
-    findings = [
-        one | {"current": one["decision"]["current"], "description": describe(one)} for one in found["findings"]
-    ]
+    findings = [one | {"current": one["decision"]["current"]} for one in found["findings"]]
     return types.Review.model_validate(found | {"findings": findings})
 
 

@@ -453,21 +453,15 @@ fragment Pick on Node {
 _SHOWN_REVIEW = """
 fragment ShownReview on Review {
   more
-  unindexed
+  notes
+  summary
   findings {
     kind
     isWarning
-    reason
-    paths
-    passage {
-      ...Passage
-    }
+    description
     decision {
-      ...Pick
-      summary
-      current {
-        ...Named
-      }
+      id
+      workspace
     }
   }
 }"""
@@ -1019,6 +1013,13 @@ fragment Standing on Node {
   }
 }"""
 
+_TOLD = """
+fragment Told on Finding {
+  key
+  isStrong
+  description
+}"""
+
 _REVIEW = """
 fragment Review on Review {
   findings {
@@ -1026,37 +1027,49 @@ fragment Review on Review {
   }
   more
   unindexed
+  open {
+    warning
+    governed
+  }
+  isComplete
+  isSampled
+  notes
+  summary
 }"""
 
 _FINDING = """
 fragment Finding on Finding {
   kind
+  description
+  origin
   isWarning
   isStrong
+  isAcknowledged
   reason
   paths
+  sources {
+    path
+    line
+    dependency
+    commit
+  }
   passage {
     ...Passage
   }
   decision {
-    ...Reviewed
-  }
-}"""
-
-_REVIEWED = """
-fragment Reviewed on Decision {
-  ...NodeOrBrief
-  ...Concerns
-  workspace
-  metadata
-  summary
-  rationale
-  importance
-  setsPrecedent
-  isException
-  current {
     ...NodeOrBrief
+    ...Concerns
+    workspace
     metadata
+    summary
+    rationale
+    importance
+    setsPrecedent
+    isException
+    current {
+      ...NodeOrBrief
+      metadata
+    }
   }
 }"""
 
@@ -1346,7 +1359,6 @@ DECISION_LOG: Operation[results.DecisionLogMutation] = Operation(
     + _CHOICE
     + _REVIEW
     + _FINDING
-    + _REVIEWED
     + _FIELDS
 )
 
@@ -1923,30 +1935,16 @@ FINDINGS_OF_DECISION: Operation[results.FindingsOfDecisionQuery] = Operation(
     ...ShownReview
   }
 }"""
-    + _PICK
     + _SHOWN_REVIEW
-    + _NODE
-    + _BRIEF
-    + _PASSAGE
-    + _NAMED
-    + _CHOICE
-    + _FIELDS
 )
 
 FINDINGS_OF_DRAFT: Operation[results.FindingsOfDraftQuery] = Operation(
-    """query FindingsOfDraft($proposal: String!, $first: Int!) {
-  review(proposal: $proposal, first: $first) {
+    """query FindingsOfDraft($proposal: String!, $answered: [ID!]) {
+  review(proposal: $proposal, answered: $answered) {
     ...ShownReview
   }
 }"""
-    + _PICK
     + _SHOWN_REVIEW
-    + _NODE
-    + _BRIEF
-    + _PASSAGE
-    + _NAMED
-    + _CHOICE
-    + _FIELDS
 )
 
 EVENTS_PAGE: Operation[results.EventsPageQuery] = Operation(
@@ -2960,10 +2958,11 @@ DECISION_REJECT: Operation[results.DecisionRejectMutation] = Operation(
 )
 
 REVIEW: Operation[results.ReviewQuery] = Operation(
-    """query Review($proposal: String, $paths: [String!], $workspaces: [String!], $first: Int! = 3, $brief: Boolean! = true) {
+    """query Review($proposal: String, $paths: [String!], $change: ChangeInput, $workspaces: [String!], $first: Int! = 3, $brief: Boolean! = true) {
   review(
     proposal: $proposal
     paths: $paths
+    change: $change
     workspaces: $workspaces
     first: $first
   ) {
@@ -2978,34 +2977,6 @@ REVIEW: Operation[results.ReviewQuery] = Operation(
     + _CHOICE
     + _REVIEW
     + _FINDING
-    + _REVIEWED
-    + _FIELDS
-)
-
-MENTIONS: Operation[results.MentionsQuery] = Operation(
-    """query Mentions($word: String!, $workspaces: [String!], $brief: Boolean! = true) {
-  precedents(
-    situation: $word
-    filter: { workspaces: $workspaces, minSimilarity: 0 }
-    first: 3
-  ) {
-    matches {
-      passage {
-        ...Passage
-      }
-      decision {
-        ...Reviewed
-      }
-    }
-  }
-}"""
-    + _NODE
-    + _BRIEF
-    + _NODE_OR_BRIEF
-    + _CONCERNS
-    + _PASSAGE
-    + _CHOICE
-    + _REVIEWED
     + _FIELDS
 )
 
@@ -3023,8 +2994,24 @@ DECISION_REVIEW: Operation[results.DecisionReviewQuery] = Operation(
     + _CHOICE
     + _REVIEW
     + _FINDING
-    + _REVIEWED
     + _FIELDS
+)
+
+HOOK_REVIEW: Operation[results.HookReviewQuery] = Operation(
+    """query HookReview($proposal: String, $paths: [String!], $workspaces: [String!], $first: Int!) {
+  review(
+    proposal: $proposal
+    paths: $paths
+    workspaces: $workspaces
+    first: $first
+  ) {
+    findings {
+      ...Told
+    }
+    more
+  }
+}"""
+    + _TOLD
 )
 
 PRECEDENTS: Operation[results.PrecedentsQuery] = Operation(

@@ -1,19 +1,28 @@
-"""Turns the decisions that a search found into findings: which of them count, of what kind, and which are warnings."""
+"""Turns the decisions that a search finds into findings: which of them count, of what kind, and which are warnings."""
 
 import asyncio
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from decisis.core.decisions.concerns import lesson
+from decisis.core.decisions.summary import what_was_decided
 from decisis.core.graph.lookup import EdgeQuery, edges_of
 from decisis.core.graph.nodes import Edge, Node
-from decisis.core.review.likeness import Likeness
+from decisis.core.review.excerpts import Source
+from decisis.core.review.option_match import OptionMatch
 from decisis.core.review.proposal import Proposal
 from decisis.core.search.answer import Match
-from decisis.core.search.engine import Search
+from decisis.core.search.engine import Search, SearchEngine
+from decisis.core.search.filters import PrecedentFilter
 from decisis.core.search.passages import Passage
 from decisis.model.enums import Direction, EdgeType, FindingKind, Kind, Result, Status
-from decisis.store import Runner
+from decisis.model.limits import SEARCH_SIZE
+from decisis.store import Database, Runner
 
+_PER_EXCERPT = 3
+# The search reads a few more than are listed, since a warning may rank below a decision that stands.
+_SPARE = 2
+_MOST_KNOWN = 10
 # In multiples of the search's floor. A review comes unasked, so it needs a little more than a search to speak at all.
 # Once one decision is on the question, the next need less.
 _FIRST_FINDING = 1.035
@@ -29,14 +38,85 @@ _PARTS = EdgeQuery(Direction.OUTGOING, (EdgeType.CHOSEN, EdgeType.REJECTED, Edge
 class Finding:
     kind: FindingKind
     node: Node
+    chosen: list[Node]
+    rejected: list[Node]
+    """With `chosen`, all the decision's options."""
     passage: Passage | None = None
+    turned_down: Node | None = None
+    """The rejected option that the finding is about. Only then is `reason` about an option."""
     reason: str | None = None
     is_warning: bool = False
     is_strong: bool = False
+    is_acknowledged: bool = False
     paths: list[str] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        """Each option that a decision turned down is a fact of its own."""
+        return f"{self.kind} {self.node.id} {self.turned_down.id if self.turned_down else ''}".rstrip()
+
+    @property
+    def is_setback(self) -> bool:
+        return self.kind in (FindingKind.FAILED_BEFORE, FindingKind.REJECTED_BEFORE, FindingKind.REPLACED)
+
+    @property
+    def option(self) -> Node | None:
+        """The option that the passage is part of."""
+        id = self.passage and self.passage.option_id
+        return next((option for option in (*self.chosen, *self.rejected) if option.id == id), None)
+
+    @property
+    def decided(self) -> str | None:
+        return what_was_decided(self.node, self.chosen)
 
 
-async def findings_in(runner: Runner, proposal: Proposal, search: Search) -> list[Finding]:
+@dataclass
+class Finder:
+    """Makes the searches of one review."""
+
+    engine: SearchEngine
+    database: Database
+    workspaces: list[str] | None
+    unindexed: int = 0
+    """The most nodes that any of them could not see."""
+
+    async def on(self, proposal: Proposal, first: int) -> list[Finding]:
+        """Best first. There may be a few more than `first`."""
+        wanted = min(SEARCH_SIZE, first + _SPARE + min(len(proposal.known), _MOST_KNOWN))
+        search = await self.engine.decisions_like(
+            self.database, proposal.text, proposal.claims, self.workspaces, wanted
+        )
+        self.unindexed = max(self.unindexed, search.unindexed)
+        return await _findings_in(self.database, proposal, search)
+
+    async def strong_on(self, text: str) -> list[Finding]:
+        """For a text that nobody asked to have reviewed."""
+        findings = sorted(await self.on(Proposal(text, (text,)), _PER_EXCERPT), key=lambda one: not one.is_warning)
+        return [finding for finding in findings[:_PER_EXCERPT] if finding.is_strong]
+
+    async def mentioning(self, word: str) -> list[Finding]:
+        """The passages that may hold a word, not yet judged. One word has too little meaning for a review's floor."""
+        wanted = PrecedentFilter.parse({"workspaces": self.workspaces, "minSimilarity": 0})
+        search = await self.engine.precedents(self.database, word, wanted, _PER_EXCERPT)
+        self.unindexed = max(self.unindexed, search.unindexed)
+        findings = await self.bare(FindingKind.STANDING, [match.node for match in search.matches])
+        return [replace(one, passage=match.passage) for one, match in zip(findings, search.matches, strict=True)]
+
+    async def bare(self, kind: FindingKind, decisions: Sequence[Node]) -> list[Finding]:
+        pages = await edges_of(self.database, decisions, _PARTS) if decisions else []
+        return [_bare(kind, node, page.items) for node, page in zip(decisions, pages, strict=True)]
+
+
+def standing(decision: Node) -> FindingKind:
+    return FindingKind.PROPOSED if decision.status is Status.PROPOSED else FindingKind.STANDING
+
+
+def _bare(kind: FindingKind, decision: Node, parts: list[Edge]) -> Finding:
+    return Finding(kind, decision, _targets(parts, EdgeType.CHOSEN), _targets(parts, EdgeType.REJECTED))
+
+
+async def _findings_in(runner: Runner, proposal: Proposal, search: Search) -> list[Finding]:
     """Best first. A decision that the proposal already answers to is left out."""
     matches = sorted(search.matches, key=lambda match: -match.directness)
     matches = [match for match in matches if not proposal.answers_to(match.node)]
@@ -52,9 +132,9 @@ async def findings_in(runner: Runner, proposal: Proposal, search: Search) -> lis
     def judge() -> list[Finding]:
         findings: list[Finding] = []
         for match, page in zip(matches, parts, strict=True):
-            chosen, rejected = _targets(page.items, EdgeType.CHOSEN), _targets(page.items, EdgeType.REJECTED)
-            likeness = Likeness(proposal, search, match, chosen, rejected)
-            finding = _finding(likeness, page.items, is_best=not findings)
+            bare = _bare(standing(match.node), match.node, page.items)
+            compared = OptionMatch(proposal, search, match, bare.chosen, bare.rejected)
+            finding = _judged(bare, compared, _setback(match, page.items), is_best=not findings)
             # A rare word in common says little, unless it is the name of an option that was turned down.
             if match.node.id in relevant or finding.is_strong:
                 findings.append(finding)
@@ -63,29 +143,31 @@ async def findings_in(runner: Runner, proposal: Proposal, search: Search) -> lis
     return await asyncio.to_thread(judge) if matches else []
 
 
-def _finding(likeness: Likeness, parts: list[Edge], is_best: bool) -> Finding:
-    match, calibration = likeness.match, likeness.search.generation.calibration
+def _judged(
+    bare: Finding, compared: OptionMatch, setback: tuple[FindingKind, str | None] | None, is_best: bool
+) -> Finding:
+    match, calibration = compared.match, compared.search.generation.calibration
     is_close = is_best and any(calibration.closeness(one.cosine) >= _WARNING_CLOSENESS for one in match.entries)
     is_strong = match.is_referenced or (is_best and match.relevance >= _STRONG * calibration.floor)
-    setback = _setback(match, parts)
-    rejection = likeness.rejection()
+    rejection = compared.rejection()
 
     # What a decision turned down is less news than that it failed, unless the proposal names that very option.
     if rejection and (rejection.is_named or not setback):
-        return Finding(
-            FindingKind.REJECTED_BEFORE,
-            match.node,
-            rejection.passage,
-            rejection.option.rationale if rejection.option else None,
+        return replace(
+            bare,
+            kind=FindingKind.REJECTED_BEFORE,
+            passage=rejection.passage,
+            turned_down=rejection.option,
+            reason=rejection.option.rationale if rejection.option else None,
             is_warning=rejection.is_repeated and (is_best or rejection.is_named),
             is_strong=is_strong or rejection.is_named or rejection.is_mentioned or rejection.is_repeated,
         )
-    if setback:
-        kind, reason = setback
-        is_warning = likeness.is_word_for_word or (is_close and likeness.repeats_decision())
-        return Finding(kind, match.node, match.passage, reason, is_warning, is_strong or is_warning)
-    kind = FindingKind.PROPOSED if match.node.status is Status.PROPOSED else FindingKind.STANDING
-    return Finding(kind, match.node, match.passage, is_strong=is_strong)
+    finding = replace(bare, passage=match.passage, is_strong=is_strong)
+    if not setback:
+        return finding
+    kind, reason = setback
+    is_warning = compared.is_word_for_word or (is_close and compared.repeats_decision())
+    return replace(finding, kind=kind, reason=reason, is_warning=is_warning, is_strong=is_strong or is_warning)
 
 
 def _setback(match: Match, parts: list[Edge]) -> tuple[FindingKind, str | None] | None:

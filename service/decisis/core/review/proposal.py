@@ -43,10 +43,6 @@ class Proposal:
     """The ids of the decisions that it already answers to, its own included."""
     policy: str | None = None
 
-    @classmethod
-    def of_text(cls, text: str) -> "Proposal":
-        return cls(text, (text,))
-
     @cached_property
     def affirmed(self) -> frozenset[str]:
         """The keywords of its claims, without those that occur only where it says what it will not do."""

@@ -1,27 +1,51 @@
-"""Reviews a proposal, some files or a stored decision."""
+"""Reviews a proposal, some files, a change or a stored decision."""
 
 import asyncio
 import logging
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from decisis.core.decisions.paths import governing
 from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
-from decisis.core.review.findings import Finding, findings_in
+from decisis.core.review.acknowledgements import Acknowledgements
+from decisis.core.review.excerpts import Excerpt, Excerpts, excerpts_of
+from decisis.core.review.findings import Finder, Finding
+from decisis.core.review.mentions import findings_on_package, supported_by
+from decisis.core.review.patch import read_patch
 from decisis.core.review.proposal import Proposal, proposal_of
+from decisis.core.review.ranking import ranked
 from decisis.core.search.engine import SearchEngine
+from decisis.core.threads import in_thread
 from decisis.model.enums import FindingKind, Kind
 from decisis.model.errors import Invalid
-from decisis.model.limits import REVIEW_SECONDS, SEARCH_SIZE, Files, FilledText, SearchSize, check
+from decisis.model.limits import REVIEW_SECONDS, Files, FilledText, Items, Name, SearchSize, check
 from decisis.store import Database
 
 logger = logging.getLogger(__name__)
 
 FINDINGS = 3
-# The search reads a few more than are listed, since a warning may rank below a decision that stands.
-_SPARE = 2
-_MOST_KNOWN = 10
+# What is left of a change after this long is reported as a gap, since the whole request has 30 seconds.
+CHANGE_SECONDS = 24
+_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A change to a repository."""
+
+    text: str
+    messages: Sequence[str] = ()
+    commits: Sequence[str | None] = ()
+    """The hash of each message's commit, if it has one yet."""
+
+
+@dataclass(frozen=True)
+class OpenFindings:
+    """What no commit acknowledges, also past `first`."""
+
+    warning: int
+    governed: int
 
 
 @dataclass(frozen=True)
@@ -29,6 +53,23 @@ class Review:
     findings: list[Finding]
     more: int
     unindexed: int
+    open: OpenFindings
+    is_sampled: bool = False
+    notes: list[str] = field(default_factory=list)
+    """A sentence on each part of the input or the store that was not looked at."""
+    is_of_nothing: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.notes
+
+    @property
+    def summary(self) -> str | None:
+        if self.findings:
+            return None
+        if self.is_of_nothing:
+            return "There is no change to review."
+        return "No earlier decision bears on this." if self.is_complete else "Nothing was found in what was looked at."
 
 
 async def review(
@@ -38,14 +79,19 @@ async def review(
     paths: list[str] | None,
     workspaces: list[str] | None,
     first: int,
+    patch: Patch | None = None,
+    answered: list[str] | None = None,
 ) -> Review:
     check(FilledText, text, "proposal")
     check(Files, paths, "paths")
     check(SearchSize, first, "first")
-    if text is None and paths is None:
-        raise Invalid("There is nothing to review. Give a proposal, paths or both.", ["proposal"])
-    proposal = None if text is None else Proposal.of_text(text)
-    return await _review(engine, database, proposal, paths or [], workspaces, first)
+    check(Items[Name], answered, "answered")
+    if text is None and paths is None and patch is None:
+        raise Invalid("There is nothing to review. Give a proposal, paths or a change.", ["proposal"])
+    if patch and patch.commits and len(patch.commits) != len(patch.messages):
+        raise Invalid("commits must have one entry for each message, or be left out.", ["change", "commits"])
+    proposal = None if text is None else Proposal(text, (text,), frozenset(answered or ()))
+    return await _review(Finder(engine, database, workspaces), first, proposal, paths or [], patch)
 
 
 async def review_stored(engine: SearchEngine, database: Database, id: str) -> Review | None:
@@ -66,40 +112,81 @@ async def review_written(engine: SearchEngine, database: Database, decision: Nod
 
 async def _review_decision(engine: SearchEngine, database: Database, decision: Node) -> Review:
     """Precedent crosses projects, so this looks in every workspace."""
-    return await _review(engine, database, await proposal_of(database, decision), [], None, FINDINGS)
+    return await _review(Finder(engine, database, None), FINDINGS, await proposal_of(database, decision), [], None)
 
 
 async def _review(
-    engine: SearchEngine,
-    database: Database,
-    proposal: Proposal | None,
-    paths: list[str],
-    workspaces: list[str] | None,
-    first: int,
+    finder: Finder, first: int, proposal: Proposal | None, paths: list[str], patch: Patch | None
 ) -> Review:
-    """Warnings come first, then the decisions that govern the files, and then the others."""
+    deadline = asyncio.get_running_loop().time() + CHANGE_SECONDS
+    database, change, acknowledgements = finder.database, Excerpts(), Acknowledgements(())
+    if patch:
+        changed, change, acknowledgements = await in_thread(database.tenant, "patch", lambda: _read(patch))
+        paths = [*paths, *changed]
 
-    async def by_meaning() -> tuple[list[Finding], int]:
-        if proposal is None:
-            return [], 0
-        wanted = min(SEARCH_SIZE, first + _SPARE + min(len(proposal.known), _MOST_KNOWN))
-        search = await engine.decisions_like(database, proposal.text, proposal.claims, workspaces, wanted)
-        return await findings_in(database, proposal, search), search.unindexed
+    async def by_meaning() -> list[Finding]:
+        return await finder.on(proposal, first) if proposal else []
 
     async def by_path() -> dict[str, list[str]]:
-        return await governing(database, paths, workspaces) if paths else {}
+        return await governing(database, paths, finder.workspaces) if paths else {}
 
-    (findings, unindexed), governed = await asyncio.gather(by_meaning(), by_path())
-    found = {one.node.id: _with_paths(one, governed.get(one.node.id)) for one in findings}
-    ids = dict.fromkeys([*(id for id, one in found.items() if one.is_warning), *governed, *found])
-    listed = list(islice(ids, first))
-    for id, node in (await nodes_by_id(database, [id for id in listed if id not in found])).items():
-        found[id] = Finding(FindingKind.GOVERNS, node, is_strong=True, paths=governed[id])
-    return Review([found[id] for id in listed if id in found], len(ids) - len(listed), unindexed)
+    found, governed = await asyncio.gather(by_meaning(), by_path())
+    on_excerpts = await _on_excerpts(finder, change.excerpts, deadline)
+    found += [finding for findings in on_excerpts for finding in findings]
+
+    # Thousands of decisions may govern the files. Those past `first` are only counted, unless a trailer may name them.
+    known = {finding.node.id for finding in found}
+    others = [id for id in governed if id not in known]
+    wanted = others if acknowledgements.names else others[:first]
+    nodes = list((await nodes_by_id(database, wanted)).values()) if wanted else []
+    found += await finder.bare(FindingKind.GOVERNS, nodes)
+    findings, unread = ranked(found, governed, acknowledgements), len(others) - len(wanted)
+
+    notes = list(change.notes)
+    if late := len(change.excerpts) - len(on_excerpts):
+        notes.append(f"Time ran out before {late:,} of the change's {len(change.excerpts):,} parts were reviewed.")
+    if finder.unindexed:
+        nodes_are = "1 node is" if finder.unindexed == 1 else f"{finder.unindexed:,} nodes are"
+        notes.append(f"{nodes_are} not indexed yet, and could not be searched.")
+    unanswered = [finding for finding in findings if not finding.is_acknowledged]
+    return Review(
+        findings[:first],
+        len(findings[first:]) + unread,
+        finder.unindexed,
+        OpenFindings(
+            warning=sum(finding.is_warning for finding in unanswered),
+            governed=len({finding.node.id for finding in unanswered if finding.paths}) + unread,
+        ),
+        change.is_sampled,
+        notes,
+        is_of_nothing=bool(patch and not (patch.messages or paths or proposal)),
+    )
 
 
-def _with_paths(finding: Finding, paths: list[str] | None) -> Finding:
-    if not paths:
-        return finding
-    stands = finding.kind in (FindingKind.STANDING, FindingKind.PROPOSED)
-    return replace(finding, kind=FindingKind.GOVERNS if stands else finding.kind, is_strong=True, paths=paths)
+def _read(patch: Patch) -> tuple[list[str], Excerpts, Acknowledgements]:
+    files = read_patch(patch.text)
+    paths = [path for file in files for path in (file.old_path, file.path) if path]
+    return paths, excerpts_of(files, patch.messages, patch.commits), Acknowledgements(patch.messages)
+
+
+async def _on_excerpts(finder: Finder, excerpts: list[Excerpt], deadline: float) -> list[list[Finding]]:
+    """Returns the findings on as many of the excerpts, from the first, as there is time for."""
+    done: list[list[Finding]] = []
+    try:
+        async with asyncio.timeout_at(deadline) as timeout:
+            for start in range(0, len(excerpts), _AT_ONCE):
+                done += await asyncio.gather(*(_on_excerpt(finder, one) for one in excerpts[start : start + _AT_ONCE]))
+    except TimeoutError:
+        if not timeout.expired():
+            raise
+    return done
+
+
+async def _on_excerpt(finder: Finder, excerpt: Excerpt) -> list[Finding]:
+    if excerpt.source.dependency:
+        findings = await findings_on_package(finder, excerpt.source.dependency)
+    else:
+        findings = await finder.strong_on(excerpt.text)
+        if excerpt.source.path:
+            findings = list(supported_by(excerpt.text, findings))
+    return [replace(finding, sources=[excerpt.source]) for finding in findings]

@@ -6,13 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from decisis.importers import PAGES
+from decisis.model.record_files import LOG_NAME, NUMBERED_NAME, USUAL_FOLDER
 
 _DEPTH = 6
-_USUAL_NAME = re.compile(
-    r"\.?((arch(itectur(e|al))?|design)[-_ ]?)?(adrs?|decisions|decision[-_ ]?(log|records?))", re.IGNORECASE
-)
-_LOG = re.compile(r"(decisions|decision[-_ ]?log)\.\w+$", re.IGNORECASE)
-_NUMBERED_NAME = re.compile(r"(adr[-_ ]?)?\d+", re.IGNORECASE)
 _DECISION_HEADING = re.compile(rb"^[#=]*[ \t]*Decision( Outcome)?\s*$", re.IGNORECASE | re.MULTILINE)
 # These hold other people's records, copies, or made-up ones.
 _SKIPPED = frozenset(
@@ -32,7 +28,7 @@ def find_adr_folders(root: Path) -> list[Path]:
         folder
         for page in pages
         for folder in page.parents
-        if root in folder.parents and _USUAL_NAME.fullmatch(folder.name)
+        if root in folder.parents and USUAL_FOLDER.fullmatch(folder.name)
     }
     records = {page for page in pages if folders.isdisjoint(page.parents) and _looks_like_a_record(page)}
     for folder in {record.parent for record in records}:
@@ -40,19 +36,12 @@ def find_adr_folders(root: Path) -> list[Path]:
         below = [page in records for page in pages if folder in page.parents]
         if 2 * sum(below) > len(below):
             folders.add(folder)
-    folders.update(page for page in pages if _LOG.match(page.name))
+    folders.update(page for page in pages if LOG_NAME.match(page.name))
     if (root / ".adr-dir").is_file():
         named = Path(os.path.realpath(root / (root / ".adr-dir").read_text("utf-8", "replace").strip()))
         if root in named.parents and named.is_dir():
             folders.add(named)
     return sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
-
-
-def is_record_path(path: str) -> bool:
-    """Judges by the name alone whether a file, given from the repository's root, is an ADR."""
-    *folders, name = path.split("/")
-    is_page = name.lower().endswith(PAGES)
-    return is_page and bool(_NUMBERED_NAME.match(name) or _LOG.match(name) or any(map(_USUAL_NAME.fullmatch, folders)))
 
 
 def _pages(root: Path) -> Iterator[Path]:
@@ -66,11 +55,11 @@ def _is_searched(folder: Path) -> bool:
     if folder.name in _SKIPPED or os.path.lexists(folder / ".git"):
         return False
     is_hidden = folder.name.startswith(".")
-    return not is_hidden or folder.name in _SEARCHED_THOUGH_HIDDEN or bool(_USUAL_NAME.fullmatch(folder.name))
+    return not is_hidden or folder.name in _SEARCHED_THOUGH_HIDDEN or bool(USUAL_FOLDER.fullmatch(folder.name))
 
 
 def _looks_like_a_record(page: Path) -> bool:
     try:
-        return bool(_NUMBERED_NAME.match(page.name) and page.is_file() and _DECISION_HEADING.search(page.read_bytes()))
+        return bool(NUMBERED_NAME.match(page.name) and page.is_file() and _DECISION_HEADING.search(page.read_bytes()))
     except OSError:
         return False

@@ -10,6 +10,7 @@ from strawberry.scalars import JSON
 
 from decisis.core.decisions import concerns as second_look
 from decisis.core.decisions import proposals
+from decisis.core.decisions.citation import citation_of
 from decisis.core.decisions.origin import origin_of
 from decisis.core.decisions.policies import policies_of
 from decisis.core.decisions.summary import summaries_of
@@ -222,6 +223,11 @@ class Decision(generated.DecisionFields, Node):
     @staticmethod
     def source(node: Parent[model.Node]) -> str | None:
         return origin_of(node).file
+
+    @strawberry.field(description="What people cite an imported record by, such as ADR 12 or PEP 8.")
+    @staticmethod
+    def citation(node: Parent[model.Node]) -> str | None:
+        return citation_of(node)
 
     @strawberry.field(description="The options weighed, in the order given.", graphql_type=list[WeighedOption])
     @staticmethod

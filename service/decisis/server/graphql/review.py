@@ -1,4 +1,4 @@
-"""The review of a proposal, and of a decision that has been logged."""
+"""The review of a proposal, files or a change, and of a decision that has been logged."""
 
 from typing import Annotated
 
@@ -7,7 +7,7 @@ from strawberry import ID
 
 from decisis.core.review import review as reviews
 from decisis.server.graphql.context import Info
-from decisis.server.graphql.review_types import Review
+from decisis.server.graphql.review_types import ChangeInput, Review
 from decisis.server.graphql.scalars import Workspaces, about
 
 
@@ -15,7 +15,7 @@ from decisis.server.graphql.scalars import Workspaces, about
 class ReviewQueries:
     @strawberry.field(
         description="What earlier decisions say about something that is about to be done. "
-        "Give a proposal, paths or both.",
+        "Give a proposal, paths, a change or several of them.",
         graphql_type=Review,
     )
     async def review(
@@ -23,11 +23,16 @@ class ReviewQueries:
         info: Info,
         proposal: Annotated[str | None, about("What is about to be done, in plain words.")] = None,
         paths: Annotated[list[str] | None, about("The files that are about to change.")] = None,
+        change: Annotated[ChangeInput | None, about("A change that has been made to a repository.")] = None,
         workspaces: Workspaces = None,
         first: Annotated[int, about("How many findings at most, from 1 to 100.")] = reviews.FINDINGS,
+        answered: Annotated[
+            list[ID] | None, about("Decisions that the proposal cites or replaces, and so need not be told of.")
+        ] = None,
     ) -> reviews.Review:
-        search = info.context.services.search
-        return await reviews.review(search, info.context.database, proposal, paths, workspaces, first)
+        patch = reviews.Patch(change.patch, change.messages or (), change.commits or ()) if change else None
+        search, known = info.context.services.search, list(map(str, answered or ()))
+        return await reviews.review(search, info.context.database, proposal, paths, workspaces, first, patch, known)
 
     @strawberry.field(
         description="What other decisions say about a stored one, or null if no decision has this id.",

@@ -1,17 +1,38 @@
 """The types of a review."""
 
+import asyncio
+
 import strawberry
 from strawberry import Parent
 
-from decisis.core.review import findings
+from decisis.core.decisions.concerns import concerns_of
+from decisis.core.graph.lookup import current_of
+from decisis.core.review import findings, wording
 from decisis.model.enums import FindingKind
-from decisis.server.graphql.context import ObjectType
+from decisis.server.graphql.context import Info, ObjectType
 from decisis.server.graphql.nodes import Decision
 from decisis.server.graphql.scalars import described
 from decisis.server.graphql.search import Passage
 
 
-@strawberry.type(description="A fact about an earlier decision that bears on a proposal or on files.")
+@strawberry.input(description="A change to a repository, as git prints it.")
+class ChangeInput:
+    patch: str = strawberry.field(description="A unified diff.")
+    messages: list[str] | None = strawberry.field(description="Its commit messages.", default=None)
+    commits: list[str | None] | None = strawberry.field(
+        description="The hash of each message's commit, or null for one that is still being made.", default=None
+    )
+
+
+@strawberry.type(description="A place in a change that brought up a finding. Without a path, it is a commit message.")
+class FindingSource(ObjectType):
+    path: str | None = described("The file.")
+    line: int | None = described("The line in the file as it is after the change.")
+    dependency: str | None = described("The package that this line adds.")
+    commit: str | None = described("The hash of the message's commit, if it was given.")
+
+
+@strawberry.type(description="A fact about an earlier decision that bears on a proposal, on files or on a change.")
 class Finding(ObjectType):
     kind: FindingKind = described("What the record says.")
     node: Decision = described("The earlier decision.", name="decision")
@@ -21,6 +42,21 @@ class Finding(ObjectType):
     is_warning: bool = described("The proposal all but repeats what failed, was rejected or was replaced.")
     is_strong: bool = described("It is surely on the same question, so it is worth telling somebody who did not ask.")
     paths: list[str] = described("The given files that the decision governs.")
+    key: str = described("The same in every review that finds this fact, so that a program can tell it only once.")
+    is_acknowledged: bool = described("A `Decision:` trailer in one of the change's messages names the decision.")
+    sources: list[FindingSource] = described("The places in the change that brought it up.")
+
+    @strawberry.field(description="The finding in plain sentences, as every front end shows it.")
+    @staticmethod
+    async def description(finding: Parent[findings.Finding], info: Info) -> str:
+        load = info.context.load
+        current, concerns = await asyncio.gather(load(current_of, finding.node), load(concerns_of, finding.node))
+        return wording.describe(finding, current, concerns)
+
+    @strawberry.field(description="Its sources in words. Null if it has none.")
+    @staticmethod
+    def origin(finding: Parent[findings.Finding]) -> str | None:
+        return wording.origin(finding)
 
     @strawberry.field(
         description="The part of its text that bears on the proposal. Null if only its paths matched.",
@@ -31,10 +67,22 @@ class Finding(ObjectType):
         return finding if finding.passage else None
 
 
+@strawberry.type(description="What a review found and no commit acknowledges, also past `first`.")
+class OpenFindings(ObjectType):
+    warning: int = described("How many warnings.")
+    governed: int = described("How many decisions that govern the files.")
+
+
 @strawberry.type(description="What earlier decisions say about something that is about to be done.")
 class Review(ObjectType):
     findings: list[Finding] = described(
-        "Warnings first, then the decisions that govern the files, the most specific first, and then the others."
+        "Warnings first, then what a change repeats, then the decisions that govern the files, the most specific "
+        "first, and then the others. Acknowledged findings come last."
     )
     more: int = described("How many more were found than `first`. A higher `first` may find yet others by meaning.")
     unindexed: int = described("How many nodes the review could not see as they are now, as during an import.")
+    open: OpenFindings = described("The counts by which a check fails.")
+    is_complete: bool = described("False if a part of the input or of the store was not looked at.")
+    is_sampled: bool = described("The change was too large to be read whole.")
+    notes: list[str] = described("A sentence on each part that was not looked at.")
+    summary: str | None = described("What to say in place of the findings if there are none, and otherwise null.")

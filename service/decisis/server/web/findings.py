@@ -3,24 +3,23 @@
 from starlette.responses import Response
 
 from decisis.client import operations
-from decisis.client.lineage import Node
+from decisis.client.results import ShownReview
 from decisis.server.web.page_context import PageContext
 
-_SHOWN = 3
 
-
-async def findings_of_decision(ctx: PageContext, id: str) -> Node | None:
-    review: Node | None = (await ctx.ask(operations.FINDINGS_OF_DECISION, id=id))["review"]
+async def findings_of_decision(ctx: PageContext, id: str) -> ShownReview | None:
+    review: ShownReview | None = (await ctx.ask(operations.FINDINGS_OF_DECISION, id=id))["review"]
     return review
 
 
-async def findings_of_draft(ctx: PageContext) -> Node | None:
+async def findings_of_draft(ctx: PageContext) -> ShownReview | None:
     """Reviews what has been typed into the form so far. The decision that it replaces is no news."""
     if not (proposal := "\n".join(filter(None, (ctx.get("label"), ctx.get("chosen"))))):
         return None
     replaced = ctx.request.query_params.get("supersedes")
-    review = (await ctx.ask(operations.FINDINGS_OF_DRAFT, proposal=proposal, first=_SHOWN + bool(replaced)))["review"]
-    return {**review, "findings": [one for one in review["findings"] if one["decision"]["id"] != replaced]}
+    answer = await ctx.ask(operations.FINDINGS_OF_DRAFT, proposal=proposal, answered=[replaced] if replaced else [])
+    review: ShownReview = answer["review"]
+    return review
 
 
 async def findings_fragment(ctx: PageContext) -> Response:

@@ -1,13 +1,22 @@
+"""What the client sends of a repository, as the service reads it."""
+
+import json
 import os
 
 import pytest
 
-from decisis.diffs.patch import LINE_BYTES, LINES_PER_FILE
+from decisis.client import changes
+from decisis.core.review.acknowledgements import Acknowledgements
+from decisis.core.review.patch import LINE_LENGTH, read_patch
 from decisis.model.errors import Invalid
 
 
 def added(diff):
-    return {file.path: file.added for file in diff.files}
+    return {file.path: file.added for file in read_patch(diff["patch"]) if file.added}
+
+
+def paths(diff):
+    return [path for file in read_patch(diff["patch"]) for path in (file.old_path, file.path) if path]
 
 
 def test_a_branch_is_read_from_where_it_left_the_other_one(clone):
@@ -22,10 +31,11 @@ def test_a_branch_is_read_from_where_it_left_the_other_one(clone):
     diff = clone.since("main")
 
     assert added(diff) == {"a.py": {2: "new"}, "b.py": {1: "three"}, "untracked.py": {1: "four"}}
-    assert [(one.message[:9], one.decisions) for one in diff.commits] == [("Add three", ["pool", "ADR 2"])]
-    assert clone.since("HEAD").paths == ["a.py", "untracked.py"]
-    assert clone.since("main..topic").paths == clone.since("main...").paths == ["b.py"]
-    assert clone.staged().paths == []
+    assert diff["commits"] == [clone.git("rev-parse", "HEAD").strip()]
+    assert Acknowledgements(diff["messages"]).names == {"pool", "ADR 2"}
+    assert paths(clone.since("HEAD")) == ["a.py", "untracked.py"]
+    assert paths(clone.since("main..topic")) == paths(clone.since("main...")) == ["b.py"]
+    assert paths(clone.staged()) == []
 
 
 def test_a_repository_without_a_commit_can_be_read(clone):
@@ -45,7 +55,7 @@ def test_renamed_deleted_and_binary_files_count_by_their_paths_only(clone):
     clone.git("add", "--all")
 
     for diff in (untracked, clone.staged()):
-        assert set(diff.paths) == {"old.py", "new.py", "gone.py", "logo.png", "link"}
+        assert set(paths(diff)) == {"old.py", "new.py", "gone.py", "logo.png", "link"}
         assert added(diff).keys() <= {"link"}
 
 
@@ -58,21 +68,39 @@ def test_odd_names_and_lines_are_read_whatever_the_settings_of_git(clone, monkey
     monkeypatch.setenv("GIT_DIFF_OPTS", "-u5")
 
     diff = clone.since("HEAD")
+    names[-1] = "\ufffd"
 
-    assert sorted(diff.paths) == sorted(names)
+    assert sorted(paths(diff)) == sorted(names)
     assert added(diff) == {
         name: {2: "++ b/other.py", 3: "\ufffd\x0c@@ -1 +7 @@", 4: "diff --git a b"} for name in names
     }
+    clone.git("rm", "--cached", "-qrf", ".")
+    assert [path for path in paths(clone.since("HEAD")) if path not in names] == []
+    assert added(clone.since("HEAD")).keys() == set(names)
 
 
-def test_a_long_file_or_line_is_cut_and_marked(clone):
-    clone.write({"long": "x\n" * (LINES_PER_FILE + 1), "wide": "+" * 3 * LINE_BYTES + "\nnext\n", "short": "x\n"})
+def test_a_long_file_or_line_is_cut_and_marked(clone, monkeypatch):
+    monkeypatch.setattr(changes, "FILE_BYTES", 40_000)
+    clone.write({"long": "x\n" * 50_000, "wide": "+" * 3 * LINE_LENGTH + "\nnext\n", "short": "x\n"})
     untracked = clone.since("HEAD")
     clone.git("add", "--all")
 
     for diff in (untracked, clone.staged()):
-        read = {file.path: (len(file.added), file.is_cut) for file in diff.files}
-        assert read == {"long": (LINES_PER_FILE, True), "wide": (2, True), "short": (1, False)}
+        read = {file.path: (len(file.added), file.is_cut) for file in read_patch(diff["patch"])}
+        assert read == {"long": (pytest.approx(13_330, abs=10), True), "wide": (2, True), "short": (1, False)}
+
+
+def test_a_change_too_large_for_a_request_keeps_every_path_and_its_small_files(clone):
+    large = {f"data/{number}.txt": '\x01"é\n' * 100_000 for number in range(8)}
+    clone.write({**large, "requirements.txt": "celery\n"})
+
+    diff = clone.since("HEAD")
+
+    files = read_patch(diff["patch"])
+    assert len(json.dumps(diff, ensure_ascii=False).encode()) < 4 * 2**20
+    assert {file.path for file in files} == {*large, "requirements.txt"}
+    assert added(diff)["requirements.txt"] == {1: "celery"}
+    assert 0 < sum(file.is_cut for file in files) == sum(not file.added for file in files) < 8
 
 
 def test_a_ref_that_cannot_be_compared_is_refused_with_the_way_out(clone):
@@ -89,6 +117,6 @@ def test_a_draft_message_loses_its_comments_and_keeps_its_trailers(clone):
     scissors = f"# {'-' * 24} >8 {'-' * 24}"
     clone.write({"message": f"\ufeffPool\r\n\r\nDecision: pool\r\n# On branch main\n{scissors}\n+Decision: other\n"})
 
-    draft = clone.draft(clone.root / "message")
+    draft = clone.staged(clone.root / "message")
 
-    assert (draft.message, draft.decisions) == ("Pool\n\nDecision: pool", ["pool"])
+    assert (draft["messages"], draft["commits"]) == (["Pool\n\nDecision: pool"], [None])

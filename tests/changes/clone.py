@@ -1,6 +1,6 @@
 import subprocess
 
-from decisis.diffs.git import Repository
+from decisis.client.changes import Repository
 
 
 class Clone(Repository):

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from decisis.diffs.dependencies import added_dependencies, is_manifest
-from decisis.diffs.git import Commit, Diff
-from decisis.diffs.patch import ChangedFile
-from decisis.importers.adr.discovery import is_record_path
+from decisis.core.review.dependencies import added_dependencies, is_manifest
+from decisis.core.review.patch import ChangedFile
+from decisis.model.record_files import is_record_path
 
 T = TypeVar("T")
 
-# Each excerpt costs a request or a few, so these bound the time that a diff of any size takes.
+# Each excerpt costs a search or a few, so these bound the time that a diff of any size takes.
 MOST_DEPENDENCIES, MOST_COMMITS, MOST_PASSAGES = 100, 30, 60
 _PASSAGE_WORDS, _FEWEST_WORDS, _MESSAGE_LENGTH = 60, 3, 1_500
 _GENERATED = re.compile(
@@ -52,12 +51,20 @@ class Excerpt:
     source: Source
 
 
-def excerpts_of(diff: Diff) -> tuple[list[Excerpt], list[str]]:
-    """Also returns what had to be left out, in words."""
+@dataclass(frozen=True)
+class Excerpts:
+    excerpts: list[Excerpt] = field(default_factory=list)
+    is_sampled: bool = False
+    notes: list[str] = field(default_factory=list)
+    """What had to be left out, in sentences."""
+
+
+def excerpts_of(changed: Sequence[ChangedFile], written: Sequence[str], commits: Sequence[str | None] = ()) -> Excerpts:
+    """The dependencies come first, and the added lines last."""
     # An ADR names all that it turns down, so its own lines would be warned of.
-    files = [file for file in diff.files if not _GENERATED.search(file.path) and not is_record_path(file.path)]
+    files = [file for file in changed if not _GENERATED.search(file.path) and not is_record_path(file.path)]
     dependencies = {excerpt.text: excerpt for file in files for excerpt in _dependencies(file)}
-    messages = [excerpt for commit in diff.commits if (excerpt := _message(commit))]
+    messages = [excerpt for text, commit in zip_longest(written, commits) if (excerpt := _message(text, commit))]
     by_file = [passages for file in files if not is_manifest(file.path) and (passages := list(_passages(file)))]
     # The files take turns, so that one long file does not crowd out the others.
     shares = (_spread(passages, -(-MOST_PASSAGES // len(by_file))) for passages in _spread(by_file, MOST_PASSAGES))
@@ -74,8 +81,11 @@ def excerpts_of(diff: Diff) -> tuple[list[Excerpt], list[str]]:
         if len(sample) < total:
             gaps.append(f"{len(sample)} of {total:,} {name}")
     if cut := sum(file.is_cut for file in files):
-        gaps.append(f"only a part of {cut:,} very long {'file' if cut == 1 else 'files'}")
-    return excerpts, gaps
+        gaps.append(f"only a part of {cut:,} {'file' if cut == 1 else 'files'}")
+    notes = [f"The diff is large, so it was sampled: {', '.join(gaps)}. All its paths were checked."] if gaps else []
+    if binary := sum(file.is_binary and is_manifest(file.path) for file in files):
+        notes.append(f"The patch shows {binary:,} of the manifests as binary, so their dependencies were not read.")
+    return Excerpts(excerpts, bool(gaps), notes)
 
 
 def _dependencies(file: ChangedFile) -> Iterator[Excerpt]:
@@ -83,10 +93,10 @@ def _dependencies(file: ChangedFile) -> Iterator[Excerpt]:
         yield Excerpt(package, Source(file.path, line, dependency=package))
 
 
-def _message(commit: Commit) -> Excerpt | None:
-    text = _BOILERPLATE.sub("", _TRAILER.sub("", commit.message)).strip()[:_MESSAGE_LENGTH]
+def _message(message: str, commit: str | None) -> Excerpt | None:
+    text = _BOILERPLATE.sub("", _TRAILER.sub("", message)).strip()[:_MESSAGE_LENGTH]
     is_telling = set(re.findall(r"\w+", text.lower())) - _ROUTINE and not _WRITTEN_BY_A_TOOL.match(text)
-    return Excerpt(text, Source(commit=commit.hash)) if is_telling else None
+    return Excerpt(text, Source(commit=commit)) if is_telling else None
 
 
 def _passages(file: ChangedFile) -> Iterator[Excerpt]:

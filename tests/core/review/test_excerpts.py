@@ -1,9 +1,8 @@
 import pytest
 
-from decisis.diffs.dependencies import added_dependencies, product_names
-from decisis.diffs.excerpts import MOST_PASSAGES, excerpts_of
-from decisis.diffs.git import Commit, Diff
-from decisis.diffs.patch import ChangedFile
+from decisis.core.review.dependencies import added_dependencies, product_names
+from decisis.core.review.excerpts import MOST_PASSAGES, excerpts_of
+from decisis.core.review.patch import ChangedFile
 
 
 def changed(path, *lines, removed=()):
@@ -52,16 +51,19 @@ def test_only_new_words_that_somebody_wrote_are_reviewed():
     ]
     messages = ["Run jobs\n\nDecision: pool\nSigned-off-by: Tester", "Merge branch 'temporal'", 'Revert "Use Temporal"']
 
-    excerpts, gaps = excerpts_of(Diff([], files, [Commit("abc", message, []) for message in messages]))
+    found = excerpts_of(files, messages)
 
-    assert ([excerpt.text for excerpt in excerpts], gaps) == (["Run jobs", "start HTTP Worker task queue"], [])
+    assert ([excerpt.text for excerpt in found.excerpts], found.notes) == (
+        ["Run jobs", "start HTTP Worker task queue"],
+        [],
+    )
 
 
 def test_a_sample_keeps_the_dependencies_and_takes_from_every_file():
     long = changed("a.py", *["word " * 60] * 500)
     short = [changed(f"b{number}.py", "three new words") for number in range(20)]
 
-    excerpts, gaps = excerpts_of(Diff([], [long, *short, changed("requirements.txt", "celery")], []))
+    found = excerpts_of([long, *short, changed("requirements.txt", "celery")], [])
 
-    assert len({excerpt.source.path for excerpt in excerpts}) == 22
-    assert gaps == [f"{MOST_PASSAGES} of 520 passages of added lines"]
+    assert len({excerpt.source.path for excerpt in found.excerpts}) == 22
+    assert found.is_sampled and f"sampled: {MOST_PASSAGES} of 520 passages of added lines." in found.notes[0]

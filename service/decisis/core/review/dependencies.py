@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from decisis.diffs.patch import ChangedFile
+from decisis.core.review.patch import ChangedFile
 
 _NAME = r"[A-Za-z][\w.-]*"
 _REQUIREMENT = rf"({_NAME})(?:\[[\w, -]*\])?\s*(?:[<>=~!;@#]|$)"

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from decisis.diffs import excerpts, review
+from decisis.core.review import excerpts
 from tests.cli.running import User
 from tests.test_docs import blocks
 
@@ -110,7 +110,6 @@ async def test_a_file_is_named_from_any_folder_and_only_its_own_workspace_govern
 async def test_every_governing_decision_needs_a_trailer_even_past_first_and_in_a_sampled_diff(
     run, clone, api, monkeypatch
 ):
-    monkeypatch.setattr(review, "FILES", 2)
     monkeypatch.setattr(excerpts, "MOST_PASSAGES", 1)
     await api.log("pool", paths=["db/**"], workspace="shop")
     await api.log("logo", paths=["web/*.png"], workspace="shop")
@@ -122,7 +121,8 @@ async def test_every_governing_decision_needs_a_trailer_even_past_first_and_in_a
     failed = await run(*check)
 
     assert failed.exit_code == 1 and "[logo]" in failed.stdout and "and 1 more" in failed.stdout
-    assert "sampled: 1 of 3 passages" in failed.stdout and "No glob can name 1 of the files" in failed.stdout
+    assert "sampled: 1 of 3 passages" in failed.stdout
+    assert "No glob can name ~/a" in (await run("review", "--path", ".")).stderr
     clone.commit("wip\n\nDecision: other, logo")
     assert (await run(*check)).exit_code == 0
 

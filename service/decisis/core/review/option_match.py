@@ -40,7 +40,7 @@ class Rejection:
 
 
 @dataclass(frozen=True)
-class Likeness:
+class OptionMatch:
     """Its methods embed labels, so they block."""
 
     proposal: Proposal

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.diffs.clone import Clone
+from tests.changes.clone import Clone
 
 
 @pytest.fixture
