@@ -2,7 +2,6 @@
 // The caller holds the locks on the ends, and rolls back if `deleted` names any node: creating a node
 // waits for a deletion of its id that is under way, so only afterwards is that list certain.
 // No edge comes twice. They are not merged: planned on an empty store, a MERGE scans every edge of its type.
-// A decision is indexed with its options and outcomes, so a change to those queues it for the indexer.
 // `told` names the ends of an edge that get an event for it.
 // params: tenant, nodes, edges, now, key
 CYPHER 25
@@ -36,10 +35,8 @@ CALL () {
     CREATE (source)-[:$(row.type) {
       metadata: row.metadata, author: row.author, keyId: $key.id, createdAt: createdAt, recordedAt: $now
     }]->(target)
-    FILTER source:Decision AND (row.type IN ['CHOSEN', 'REJECTED'] OR row.type = 'LEADS_TO' AND target:Outcome)
-    SET source.partsVersion = coalesce(source.partsVersion, 0) + 1, source.unindexedSince = $now
   }
-  RETURN collect(coalesce(stored, {metadata: row.metadata, createdAt: createdAt})) AS edges,
+  RETURN collect(coalesce(stored, {metadata: row.metadata, createdAt: createdAt, isNew: true})) AS edges,
          collect([node IN [source, target] WHERE stored IS NULL AND node.id IN row.told | {
            type: 'LINKED', node: node, author: row.author, edge: [row.source, row.type, row.target],
            isOfSelection: target.feedbackOn IS NOT NULL

@@ -1,13 +1,14 @@
 // What decides whether a proposer may change each of these nodes.
 // `isHeld` says that an option or an action is part of something that is not the proposer's, or is no longer a proposal.
-// What merely leads to it or informed it does not hold it. `owners` are the decisions that weigh it.
+// What merely leads to it or informed it does not hold it.
+// `isDecided` says that it was an action of a proposal that has been decided on since.
 // `wasProposed` says that its latest revision took it from PROPOSED to REJECTED.
-// params: tenant, ids, proposer
+// params: tenant, ids, proposer, now
 CYPHER 25
 UNWIND $ids AS id
 MATCH (node:Node {tenant: $tenant, id: id})
 LET isPart = node.proposer = $proposer AND node.kind IN ['OPTION', 'ACTION']
-RETURN node {.id, .kind, .status, .proposer, .noteType, .createdAt, .updatedAt} AS node,
+RETURN node {.id, .kind, .status, .proposer, .noteType, .createdAt} AS node,
        EXISTS {
          FILTER isPart
          MATCH (node)-[edge:!UNLINKED]-(other:Node)
@@ -18,4 +19,12 @@ RETURN node {.id, .kind, .status, .proposer, .noteType, .createdAt, .updatedAt} 
          FILTER node.status = 'REJECTED'
          MATCH (past:DecisisRevision {tenant: $tenant, id: id, revision: node.revision - 1}) WHERE past.status = 'PROPOSED'
        } AS wasProposed,
-       COLLECT { FILTER isPart MATCH (node)<-[:CHOSEN|REJECTED]-(owner:Decision) RETURN owner.id } AS owners
+       EXISTS {
+         FILTER isPart
+         MATCH (node)<-[edge:LEADS_TO|UNLINKED]-(decision:Decision)
+         WHERE decision.status <> 'PROPOSED' AND (edge.removedAt IS NULL OR edge.removedAt = $now)
+         FILTER edge.recordedAt <= decision.resolvedAt OR EXISTS {
+           MATCH (past:DecisisRevision {tenant: $tenant, id: decision.id})
+           WHERE past.revision IS NOT NULL AND past.status = 'PROPOSED' AND past.updatedAt >= edge.recordedAt
+         }
+       } AS isDecided

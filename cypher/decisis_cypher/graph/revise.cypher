@@ -1,7 +1,6 @@
 // Keeps each node's present state as a past revision, then changes it. A null removes a property.
 // The caller holds the locks.
-// A decision is indexed with its options and outcomes, so a change to those queues it for the indexer.
-// params: tenant, changes, author, now, key
+// params: tenant, changes, now, key
 CYPHER 25
 UNWIND $changes AS change
 MATCH (node:Node {tenant: $tenant, id: change.id})
@@ -11,15 +10,12 @@ SET node += change.properties
 SET node.actionKey = toLower(toStringOrNull(node.action)),
     node.policyKey = toLower(toStringOrNull(node.policyApplied)),
     node.revision = node.revision + 1,
+    node.changedParts = change.parts,
     node.updatedAt = $now,
-    node.updatedBy = $author,
+    node.updatedBy = change.author,
     node.keyId = $key.id,
     node.keyName = $key.name,
     node.unindexedSince = $now
-CALL (node) {
-  MATCH (node)<-[edge:CHOSEN|REJECTED|LEADS_TO]-(owner:Decision) WHERE type(edge) <> 'LEADS_TO' OR node:Outcome
-  SET owner.partsVersion = coalesce(owner.partsVersion, 0) + 1, owner.unindexedSince = $now
-}
 LET resolution = coalesce(change.properties.resolution, CASE WHEN past.status = 'PROPOSED' THEN node.status END)
 WITH collect(node) AS nodes, $now AS now, collect({
   type: CASE
@@ -28,7 +24,7 @@ WITH collect(node) AS nodes, $now AS now, collect({
     WHEN node:Decision AND resolution = 'REJECTED' THEN 'REJECTED'
     ELSE 'UPDATED'
   END,
-  node: node, author: $author, fields: change.fields
+  node: node, author: change.author, fields: change.fields
 }) AS events
 // include: events/append
 UNWIND nodes AS node

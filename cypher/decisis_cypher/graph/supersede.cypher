@@ -49,6 +49,7 @@ CALL (old, new, successors, verdict) {
       old.supersededReason = coalesce($reason, past.supersededReason),
       old.supersededBy = successors + $new,
       old.revision = past.revision + 1,
+      old.changedParts = null,
       old.updatedAt = now,
       old.updatedBy = $author,
       old.keyId = $key.id,

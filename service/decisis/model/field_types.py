@@ -82,6 +82,11 @@ class Field:
     filled_in: bool = False
     default: object = None
     alias: str = ""
+    is_substance: bool = False
+    """It is what the node says, and not how it is filed.
+
+    A change to it outdates a decision's approval, and counts as a change to the decisions that cite the node.
+    """
 
     @property
     def key(self) -> str:

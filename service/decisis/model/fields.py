@@ -36,10 +36,10 @@ _RULE_STATES = json_as("list[tuple[str, int, int, int]]", empty=[])
 NODE = [
     Field("id", ID, "Unique in the tenant. Choose one to make a retry safe.", FIXED, required=True, filled_in=True),
     Field("kind", one_of(Kind), "What it is.", DERIVED, required=True),
-    Field("label", LABEL, "A short title.", required=True),
-    Field("content", CONTENT, "The full text."),
+    Field("label", LABEL, "A short title.", required=True, is_substance=True),
+    Field("content", CONTENT, "The full text.", is_substance=True),
     Field("status", _STATUS, "By default ACTIVE, and COMPLETED for an outcome.", required=True, filled_in=True),
-    Field("rationale", SECTION, "The reasons for it."),
+    Field("rationale", SECTION, "The reasons for it.", is_substance=True),
     Field("confidence", FRACTION, "How sure its author was."),
     Field("tags", TAGS, "Its tags, which filters match in any letter case."),
     Field("metadata", json_as("JsonValue", empty={}), "Free-form data. By default, an empty object."),
@@ -59,22 +59,28 @@ NODE = [
 ]
 
 DECISION = [
-    Field("action", LABEL, "A short name for what was done, such as pinned_base_image."),
-    Field("context", SECTION, "The situation in which the decision was made."),
-    Field("query", TEXT, "The question or search that led to the decision."),
+    Field("action", LABEL, "A short name for what was done, such as pinned_base_image.", is_substance=True),
+    Field("context", SECTION, "The situation in which the decision was made.", is_substance=True),
+    Field("query", TEXT, "The question or search that led to the decision.", is_substance=True),
     Field("outcome", one_of(Result), "The result of its latest outcome that has one.", DERIVED, default=Result.PENDING),
     Field("first_outcome", one_of(Result), "The outcome that it has while no outcome node gives one.", INTERNAL),
+    Field("changed_parts", list_of(NAME), "What its latest revision did to its parts.", INTERNAL),
     Field("is_exception", BOOL, "Whether the decision departs from the usual policy.", default=False),
-    Field("exception_type", LABEL, "What kind of exception it is. Required with isException."),
+    Field("exception_type", LABEL, "What kind of exception it is. Required with isException.", is_substance=True),
     Field("sets_precedent", BOOL, "Whether later cases should follow the decision.", default=False),
-    Field("policy_applied", LABEL, "The policy under which the decision was made."),
+    Field("policy_applied", LABEL, "The policy under which the decision was made.", is_substance=True),
     Field("domain", NAME, "The decision's field, such as billing, which filters match in any letter case."),
     Field("importance", between(1, 10), "How much the decision matters.", default=DEFAULT_IMPORTANCE),
     Field("revisit_after", TIME, "When the decision should be looked at again."),
     Field("revisit_reason", TEXT, "What to look for then."),
     Field("participants", list_of(NAME), "Who took part in the decision."),
     Field("approved_by", NAME, "Who approved the decision."),
-    Field("paths", GLOBS, "Globs of the files that it governs, from the root of the workspace's repository."),
+    Field(
+        "paths",
+        GLOBS,
+        "Globs of the files that it governs, from the root of the workspace's repository.",
+        is_substance=True,
+    ),
     Field("rejection_reason", TEXT, "Why it was rejected, as given to decisionReject.", DERIVED),
     Field("approval_reason", TEXT, "Why it was accepted, as given to decisionAccept.", INTERNAL),
     Field("resolution", one_of(Status), "ACTIVE after decisionAccept, and REJECTED after decisionReject.", INTERNAL),
@@ -87,8 +93,8 @@ DECISION = [
 ]
 
 OUTCOME = [
-    Field("result", one_of(Result), "The outcome's verdict."),
-    Field("metrics", JSON, "What was measured, for an outcome."),
+    Field("result", one_of(Result), "The outcome's verdict.", is_substance=True),
+    Field("metrics", JSON, "What was measured, for an outcome.", is_substance=True),
     Field("feedback_on", ID, "The selection that this outcome is feedback on.", INTERNAL),
 ]
 
@@ -160,3 +166,4 @@ KINDS = {
 }
 BY_KEY = {field.key: field for fields in (*reversed(KINDS.values()), NODE) for field in fields}
 DECISION_DEFAULTS = {field.key: field.default for field in DECISION if field.default is not None}
+SUBSTANCE = frozenset(field.key for fields in (NODE, *KINDS.values()) for field in fields if field.is_substance)

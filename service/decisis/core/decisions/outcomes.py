@@ -48,6 +48,7 @@ async def record_outcome(database: Database, request: OutcomeInput) -> Node:
                 [outcome], [NewEdge(request.decision, EdgeType.LEADS_TO, id, request.author, request.created_at)]
             )
             await change.rederive([request.decision], request.author)
+            await change.run_triggers()
         return (await nodes_by_id(change.transaction, [request.decision]))[request.decision]
 
     return await run_change(database, work, request.decision)

@@ -13,11 +13,12 @@ from decisis.core.graph.status import change_status
 from decisis.core.graph.update import check_revision
 from decisis.model.enums import STANDING, Direction, EdgeType, Kind, Status
 from decisis.model.errors import Conflict, Invalid
+from decisis.model.fields import DECISION_DEFAULTS, SUBSTANCE
 from decisis.model.limits import Name, Text, check
 from decisis.store import Database, Runner
 
-# What a decision says, as opposed to how it is filed. The digest is stored, so this list must never change.
-_TEXT = ("label", "content", "rationale", "context", "query", "action", "exceptionType", "policyApplied", "paths")
+# The digest is stored, so these keep their places in it. Any other field of substance is added only if it has a value.
+_PLACES = ("label", "content", "rationale", "context", "query", "action", "exceptionType", "policyApplied", "paths")
 _OPTIONS = EdgeQuery(Direction.OUTGOING, (EdgeType.CHOSEN, EdgeType.REJECTED))
 
 
@@ -52,7 +53,7 @@ def resolution_of(node: Node, status: Status) -> Resolution | None:
 
 
 async def digests_of(runner: Runner, decisions: Sequence[Node]) -> list[str]:
-    """Hashes each decision's text and options. A change to an option gives its decision no revision to go by."""
+    """Hashes each decision's text and options. A revision will not do, since a new tag or outcome makes one too."""
     pages = await edges_of(runner, decisions, _OPTIONS)
     return [_digest(decision, page.items) for decision, page in zip(decisions, pages, strict=True)]
 
@@ -61,7 +62,13 @@ def _digest(decision: Node, options: Sequence[Edge]) -> str:
     weighed = sorted(
         (edge.type, edge.target.label, edge.target.content or "", edge.target.rationale or "") for edge in options
     )
-    text = json.dumps([[decision.properties.get(name) for name in _TEXT], weighed], default=str)
+    said = {
+        name: value
+        for name in sorted(SUBSTANCE)
+        if (value := decision.properties.get(name)) not in (None, DECISION_DEFAULTS.get(name))
+    }
+    placed = [said.pop(name, None) for name in _PLACES]
+    text = json.dumps([placed, weighed, *said.items()], default=str)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 

@@ -1,13 +1,14 @@
 """One transaction on the graph: lock, then read, then write, all at one recorded instant."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from decisis.core.graph.history import SHOWN
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE, SEARCHED_KINDS, Node
-from decisis.core.graph.properties import as_properties, native_time
+from decisis.core.graph.parts import PartChange, Verb, may_count, owners_of, part_by
+from decisis.core.graph.properties import as_properties, native_time, stored_kind
 from decisis.core.graph.refusals import id_deleted, id_taken, not_found, protected
 from decisis.model.enums import PROPOSED_KINDS, EdgeType, Kind, Result, Role, Status
 from decisis.model.errors import FieldPath
@@ -15,9 +16,6 @@ from decisis.model.fields import DECISION_DEFAULTS
 from decisis.store import Database, Transaction
 
 T = TypeVar("T")
-
-# A node whose kind was damaged in Neo4j Browser can still be locked, and so checked or deleted.
-_KINDS = {kind.value: kind for kind in Kind}
 
 
 def default_status(kind: Kind) -> Status:
@@ -84,6 +82,10 @@ class Change:
         self.effects = Effects()
         self.author: str | None = None
         """Who is recorded for the revisions that triggers make: the latest author that the change named."""
+        self._created: set[str] = set()
+        self._revised: set[str] = set()
+        self._changed_parts: dict[str, dict[PartChange, str | None]] = {}
+        """By decision, with their authors, until a revision of it records them."""
 
     @property
     def instant(self) -> datetime | None:
@@ -98,18 +100,55 @@ class Change:
 
     async def run_triggers(self) -> None:
         """Runs before every commit. Call it earlier to read what the triggers derive."""
-        while self.effects.revised or self.effects.edges:
+        while self.effects.revised or self.effects.edges or self._changed_parts:
+            await self._revise_owners()
             effects, self.effects = self.effects, Effects()
             for trigger in TRIGGERS:
                 await trigger(self, effects)
 
     def record_revision(self, id: str, properties: Iterable[str], author: str | None) -> None:
         self.effects.revised.setdefault(id, set()).update(properties)
+        self._revised.add(id)
         self.author = author or self.author
 
     def _record_edge(self, source: str, type: EdgeType, target: str, author: str | None) -> None:
         self.effects.edges.append((source, type, target, self.locked[target].kind))
         self.author = author or self.author
+
+    def _record_part(self, decision: str, changed: PartChange, author: str | None) -> None:
+        if decision not in self._created:
+            self._changed_parts.setdefault(decision, {})[changed] = author
+
+    def _record_link(self, source: str, type: EdgeType, target: str, verb: Verb, author: str | None) -> None:
+        decision, id = (target, source) if type is EdgeType.INFORMED else (source, target)
+        if self.locked[decision].kind is Kind.DECISION and (part := part_by(type, self.locked[id].kind)):
+            self._record_part(decision, PartChange(verb, part, id), author)
+
+    async def lock_owners(self, edits: Mapping[str, Collection[str] | None], author: str | None) -> None:
+        """Locks the decisions of which these nodes are parts, for the revision that each then gets.
+
+        `edits` has the properties that change in each locked node, or None if it is erased.
+        """
+        decisions = set()
+        for owner in await owners_of(self.transaction, edits):
+            properties = edits[owner.id]
+            if (owner.decision not in edits) if properties is None else owner.counts_edit(properties):
+                decisions.add(owner.decision)
+                changed = PartChange(Verb.REMOVED if properties is None else Verb.EDITED, owner.part, owner.id)
+                self._record_part(owner.decision, changed, author)
+        if unlocked := decisions - self.locked.keys():
+            await self.lock(unlocked)
+
+    async def _revise_owners(self) -> None:
+        """Gives a decision one revision for all that happened to its parts, unless the change has made one."""
+        amended = [
+            {"id": id, "parts": list(map(str, self._changed_parts.pop(id)))}
+            for id in sorted(self._changed_parts.keys() & self._revised)
+        ]
+        if amended:
+            await self.transaction.write("graph/amend", changes=amended)
+        if self._changed_parts:
+            await self.revise({id: {} for id in sorted(self._changed_parts)}, None)
 
     async def lock(self, ids: Iterable[str]) -> None:
         """The first call sets the instant of the change."""
@@ -118,7 +157,7 @@ class Change:
         self.deleted.update(row["deleted"])
         for node in row["nodes"]:
             self.locked[node["id"]] = Locked(
-                _KINDS.get(str(node["kind"]), Kind.OBSERVATION),
+                stored_kind(node["kind"]),
                 node["workspace"],
                 node["fingerprint"],
                 node["isProtected"],
@@ -151,6 +190,13 @@ class Change:
             raise id_taken(node.id, field)
         return False
 
+    def has_created(self, id: str) -> bool:
+        return id in self._created
+
+    def _kind_of(self, id: str) -> Kind | None:
+        """None for a node that a statement of its own, or a named lock, has locked."""
+        return self.locked[id].kind if id in self.locked else None
+
     def _hold(self, node: NewNode) -> None:
         self.locked[node.id] = Locked(node.kind, node.properties["workspace"], node.properties.get("fingerprint"))
 
@@ -163,7 +209,7 @@ class Change:
         distinct: dict[tuple[str, EdgeType, str], NewEdge] = {}
         for edge in edges:
             distinct.setdefault((edge.source, edge.type, edge.target), edge)
-        new = {node.id for node in nodes}
+        authors = {node.id: node.properties.get("author") for node in nodes}
         [row] = await self.transaction.write(
             "graph/add",
             nodes=[
@@ -179,7 +225,7 @@ class Change:
                     "createdAt": edge.created_at,
                     "metadata": edge.metadata,
                     # A new node has an event already, but every edge is told of at least once.
-                    "told": [end for end in (edge.source, edge.target) if end not in new] or [edge.source],
+                    "told": [end for end in (edge.source, edge.target) if end not in authors] or [edge.source],
                 }
                 for edge in distinct.values()
             ],
@@ -189,9 +235,14 @@ class Change:
             raise id_deleted(row["deleted"][0], ())
         for node in nodes:
             self._hold(node)
-        for edge in distinct.values():
-            self._record_edge(edge.source, edge.type, edge.target, edge.author)
+        self._created.update(authors)
         stored = dict(zip(distinct, row["edges"], strict=True))
+        for ends, edge in distinct.items():
+            self._record_edge(*ends, edge.author)
+            if stored[ends].get("isNew"):
+                self._record_link(
+                    *ends, Verb.ADDED, edge.author or authors.get(edge.target) or authors.get(edge.source)
+                )
         return [stored[edge.source, edge.type, edge.target] for edge in edges]
 
     async def unlink(self, source: str, type: EdgeType, target: str, author: str | None) -> bool:
@@ -200,6 +251,8 @@ class Change:
         if removed := await self.transaction.write("graph/unlink", **edge, author=author, now=self.now):
             self._record_edge(source, type, target, author)
             self.effects.unlinked.add((source, type, target))
+            if not removed[0]["isCarriedOut"]:
+                self._record_link(source, type, target, Verb.REMOVED, author)
         return bool(removed)
 
     def as_added(self, node: NewNode) -> Node:
@@ -208,15 +261,22 @@ class Change:
 
     async def revise(self, changes: Mapping[str, Mapping[str, Any]], author: str | None) -> list[Node]:
         """Gives each locked node a new revision, with the properties under its id."""
-        rows = await self.transaction.write(
-            "graph/revise",
-            changes=[
-                {"id": id, "properties": properties, "fields": ",".join(name for name in SHOWN if name in properties)}
-                for id, properties in changes.items()
-            ],
-            author=author,
-            now=self.now,
-        )
+        edits = {id: one for id, one in changes.items() if one and may_count(self._kind_of(id), one)}
+        await self.lock_owners(edits, author)
+        revisions = []
+        for id, properties in changes.items():
+            parts = self._changed_parts.pop(id, {})
+            fields = [*(name for name in SHOWN if name in properties), *dict.fromkeys(one.part.field for one in parts)]
+            revisions.append(
+                {
+                    "id": id,
+                    "properties": properties,
+                    "parts": list(map(str, parts)) or None,
+                    "fields": ",".join(fields),
+                    "author": author or next(filter(None, parts.values()), None),
+                }
+            )
+        rows = await self.transaction.write("graph/revise", changes=revisions, now=self.now)
         for id, properties in changes.items():
             self.record_revision(id, properties, author)
         return [Node(row["node"]) for row in rows]

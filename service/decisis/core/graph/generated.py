@@ -38,6 +38,7 @@ class NodeProperties(Properties):
     query = Stored[str | None]("query", None, None)
     outcome = Stored[Result]("outcome", Result, Result.PENDING)
     first_outcome = Stored[Result | None]("firstOutcome", Result, None)
+    changed_parts = Stored[list[str]]("changedParts", None, [])
     is_exception = Stored[bool]("isException", None, False)
     exception_type = Stored[str | None]("exceptionType", None, None)
     sets_precedent = Stored[bool]("setsPrecedent", None, False)

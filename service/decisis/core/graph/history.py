@@ -11,9 +11,11 @@ from datetime import datetime
 from typing import Any
 
 from neo4j.time import DateTime
+from pydantic import JsonValue
 
 from decisis.core.graph.lookup import rewind
 from decisis.core.graph.nodes import Edge, Node
+from decisis.core.graph.parts import Part, PartChange, Verb
 from decisis.core.graph.properties import JSON_PROPERTIES, native_time
 from decisis.model.enums import Kind
 from decisis.model.fields import RULE
@@ -21,25 +23,22 @@ from decisis.model.input_types import NODE_CHANGES
 from decisis.model.limits import ANSWER_OBJECTS, check_answer_size
 from decisis.store import Runner
 
-# A rule's changes keep the order in which release 0.1.0 listed them.
-_RULE_FIELDS = dict.fromkeys(
-    ["state", "agentId", "teamId", "if", "exceptions", "then", "priority", "weight"]
-    + [field.key for field in RULE if field.is_given and field.name != "name"]
-)
 # The fields that a caller can change, and those that follow from edges.
 SHOWN = [
     *sorted(field.key for field in NODE_CHANGES.fields),
     *("outcome", "supersededBy", "supersededReason", "disputed", "evidenceCount"),
     *("resolvedRevision", "approvalReason", "rejectionReason"),
-    *_RULE_FIELDS,
+    *(field.key for field in RULE if field.is_given and field.name != "name"),
 ]
+# What the history shows of a part that came or went.
+_PART_FIELDS = ("label", "result", "rationale")
 
 
 @dataclass(frozen=True)
 class FieldChange:
     field: str
-    before: Any
-    after: Any
+    before: JsonValue
+    after: JsonValue
 
 
 @dataclass(frozen=True)
@@ -89,14 +88,43 @@ async def history_of(runner: Runner, nodes: Sequence[Node], first: int, before: 
     )
     check_answer_size(len(rows))
     states = {(row["state"]["id"], row["state"]["revision"]): row["state"] for row in rows}
-    return [
-        [
-            _revision(states.get((node.id, number - 1), {}), states[node.id, number])
-            for number in range(high, max(high - first, 0), -1)
-            if (node.id, number) in states
-        ]
+    pages = [
+        [(node.id, number) for number in range(high, max(high - first, 0), -1) if (node.id, number) in states]
         for node, high in zip(nodes, newest, strict=True)
     ]
+    revisions = {
+        (id, number): _revision(states.get((id, number - 1), {}), states[id, number])
+        for page in pages
+        for id, number in page
+    }
+    parts = [
+        (revision, PartChange.parse(stored))
+        for key, revision in revisions.items()
+        for stored in Node(states[key]).changed_parts
+    ]
+    check_answer_size(len(parts))
+    wanted = [{"id": changed.id, "at": revision.recorded_at} for revision, changed in parts]
+    rows = await runner.read("graph/part_states", parts=wanted) if parts else []
+    for (revision, changed), row in zip(parts, rows, strict=True):
+        revision.changes.append(_part_change(changed, row["before"] or {}, row["after"] or {}))
+    return [[revisions[key] for key in page] for page in pages]
+
+
+def _part_change(changed: PartChange, before: Mapping[str, object], after: Mapping[str, object]) -> FieldChange:
+    """Each side is the part as an object, or None where the decision lacks it. A deleted part has only its id."""
+    named: dict[str, JsonValue] = {"id": changed.id}
+    if changed.part in (Part.CHOSEN, Part.REJECTED):
+        named["chosen"] = changed.part is Part.CHOSEN
+    is_edit = changed.verb is Verb.EDITED
+    fields = ["label", *(one.field for one in field_changes(before, after))] if is_edit else _PART_FIELDS
+
+    def side(state: Mapping[str, object]) -> JsonValue:
+        return named | {name: _as_json(name, state[name]) for name in fields if name in state}
+
+    if is_edit:
+        return FieldChange(changed.part.field, side(before), side(after))
+    sides = (None, side(after)) if changed.verb is Verb.ADDED else (side(after), None)
+    return FieldChange(changed.part.field, *sides)
 
 
 def field_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[FieldChange]:

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from neo4j.time import DateTime
 
+from decisis.model.enums import Kind
 from decisis.model.fields import BY_KEY
 from decisis.model.limits import json_text, trimmed_tags
 
@@ -41,6 +42,11 @@ def native_time(stored: DateTime | datetime | str) -> datetime:
     if isinstance(stored, str):
         stored = datetime.fromisoformat(stored.partition("[")[0])
     return (stored.to_native() if isinstance(stored, DateTime) else stored).astimezone(UTC)
+
+
+def stored_kind(stored: object) -> Kind:
+    """A node whose kind was damaged in Neo4j Browser can still be locked, and so checked or deleted."""
+    return Kind.__members__.get(str(stored), Kind.OBSERVATION)
 
 
 def as_properties(fields: Mapping[str, object]) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from decisis.model.enums import PROPOSED_KINDS, EdgeType, Kind, Role, Status
 from decisis.model.errors import Forbidden
 from decisis.store import Database
 
-_OPTION_EDGES = (EdgeType.CHOSEN, EdgeType.REJECTED)
 # These edges say something of one end only. Any other changes both.
 _ABOUT_TARGET = (EdgeType.LEADS_TO, EdgeType.INFORMED)
 _ABOUT_SOURCE = (EdgeType.REQUIRES, EdgeType.WOULD_SUPERSEDE)
@@ -26,7 +25,7 @@ class _Touched:
     is_own: bool
     is_held: bool
     was_proposed: bool
-    owners: list[str]
+    is_decided: bool
 
     @property
     def is_editable(self) -> bool:
@@ -54,9 +53,11 @@ async def limit_proposers(change: Change, effects: Effects) -> None:
             row["node"]["proposer"] == change.proposer,
             row["isHeld"],
             row["wasProposed"],
-            row["owners"],
+            row["isDecided"],
         )
-        for row in await change.transaction.read("graph/proposer_facts", ids=sorted(ids), proposer=change.proposer)
+        for row in await change.transaction.read(
+            "graph/proposer_facts", ids=sorted(ids), proposer=change.proposer, now=change.now
+        )
     }
     for id, properties in effects.revised.items():
         _check_revision(touched[id], properties)
@@ -65,18 +66,10 @@ async def limit_proposers(change: Change, effects: Effects) -> None:
         if type is EdgeType.LEADS_TO and touched[source].node.kind is Kind.DECISION:
             _check_date(change, touched[target].node)
 
-    # Whoever accepts a revision must not get options or a replacement that were slipped in after they read it.
-    altered = {source for source, type, _ in edges if type in (*_OPTION_EDGES, EdgeType.WOULD_SUPERSEDE)}
-    altered = {id for id in altered if touched[id].node.updated_at < change.now}
-    altered |= {owner for id in effects.revised for owner in touched[id].owners}
-    if altered:
-        await change.lock(altered)
-        await change.revise({id: {} for id in sorted(altered)}, change.author)
-
 
 def _check_revision(touched: _Touched, properties: set[str]) -> None:
     node = touched.node
-    if properties == {"outcome"}:
+    if properties <= {"outcome"}:  # It follows from a change to a part, which is checked itself.
         return
     if "supersededBy" in properties:
         raise _forbidden(f"change what supersedes {node.id}", "Log a proposal that supersedes it.")
@@ -86,7 +79,8 @@ def _check_revision(touched: _Touched, properties: set[str]) -> None:
         raise _forbidden(
             f"change the status of {node.id}", "Ask a person to. It can only set its own proposal to rejected."
         )
-    if not touched.is_editable:
+    # It may still report how an action is getting on that was accepted with a proposal.
+    if not touched.is_editable or (touched.is_decided and properties != {"status"}):
         raise _forbidden(f"change {node.id}, which is not an open proposal of its own", _way_out(node))
 
 
@@ -96,7 +90,7 @@ def _check_edge(source: _Touched, type: EdgeType, target: _Touched, *, is_remove
     if target.node.kind is Kind.REVISIT:
         raise _forbidden("record a revisit, which settles a decision's concerns", "Write a note instead.")
     for end in [target] if type in _ABOUT_TARGET else [source] if type in _ABOUT_SOURCE else [source, target]:
-        if not end.is_editable:
+        if not end.is_editable or (end.is_decided and is_removed):
             verb = "remove" if is_removed else "add"
             raise _forbidden(
                 f"{verb} this {type} edge, since it changes {end.node.id}, which is not an open proposal of its own",

@@ -62,7 +62,7 @@ async def begin_erasure(change: Change) -> None:
         )
 
 
-async def erase(change: Change, id: str, *, even_if_protected: bool = False) -> bool:
+async def erase(change: Change, id: str, *, author: str | None = None, even_if_protected: bool = False) -> bool:
     """False if it was deleted before. Options and outcomes that belong to it alone go with it."""
     await begin_erasure(change)
     await change.transaction.lock("supersession")
@@ -75,12 +75,13 @@ async def erase(change: Change, id: str, *, even_if_protected: bool = False) -> 
     # Read twice: until they are locked, another node may link to one.
     await change.lock(await _owned_ids(change, id))
     to_erase = [id, *await _owned_ids(change, id)]
+    await change.lock_owners(dict.fromkeys(to_erase), author)
 
     [row] = await change.transaction.write("graph/erase", ids=to_erase, now=change.now)
     record_erased_edges(change, row["evidence"])
     affected = set(row["affected"]).difference(to_erase)
     await change.lock(affected)
-    await change.rederive(affected, author=None)
+    await change.rederive(affected, author)
     return True
 
 

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from decisis.core.graph.change import Change, NewEdge
 from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
+from decisis.core.graph.parts import may_count
+from decisis.core.graph.properties import stored_kind
 from decisis.core.graph.refusals import not_found, protected
 from decisis.model.enums import EdgeType
 from decisis.model.errors import AlreadySuperseded, Cycle, FieldPath, Invalid, Reason
@@ -81,6 +83,8 @@ async def supersede(
         case "superseded":
             change.now = Node(row["old"]).updated_at
             change.record_revision(old, ["status", "supersededBy"], author)
+            if may_count(stored_kind(row["old"]["kind"]), ["status"]):
+                await change.lock_owners({old: ["status"]}, author)
             if pending:
                 await change.lock([old, new])
                 await change.unlink(new, EdgeType.WOULD_SUPERSEDE, old, author)
@@ -88,8 +92,7 @@ async def supersede(
             return await _correct_reason(change, old, new, reason, author), Node(row["new"])
         case "pending":
             await _leave_pending(change, old, new, Terms(reason, split), pending, author)
-            if change.proposer:
-                # The proposal gets a new revision from a trigger.
+            if not change.has_created(new):
                 await change.run_triggers()
                 return Node(row["old"]), (await nodes_by_id(change.transaction, [new]))[new]
     return Node(row["old"]), Node(row["new"])

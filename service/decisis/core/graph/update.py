@@ -4,6 +4,7 @@ from decisis.core.graph.change import Change, differences, run_change
 from decisis.core.graph.inputs import check_fields_fit
 from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
+from decisis.core.graph.parts import Part, owners_of
 from decisis.core.graph.properties import as_properties
 from decisis.core.graph.status import change_status
 from decisis.model.enums import Kind, Status
@@ -61,8 +62,7 @@ async def update_node(
         if "result" in differing:
             if node.result and differing["result"] and node.label == node.result.title():
                 differing.setdefault("label", differing["result"].title())
-            decisions = [row["id"] for row in await change.transaction.read("graph/decisions_of_outcome", id=id)]
-            await change.lock(decisions)
+            decisions = [one.decision for one in await owners_of(change.transaction, [id]) if one.part is Part.OUTCOME]
         if "status" in differing:
             revised = await change_status(change, node, differing, author, ["changes", "status"])
         else:

@@ -37,20 +37,21 @@ async def detach(database: Database, learning: str, note: str, author: str | Non
     return await run_change(database, work)
 
 
-async def delete_node(database: Database, id: str) -> bool:
+async def delete_node(database: Database, id: str, author: str | None = None) -> bool:
     """Deletes any node. A note's text is also erased from learnings and their history."""
     check(Name, id, "id")
+    check(Name, author, "author")
 
     async def work(change: Change) -> bool:
         await next_version(change)
         [dependent] = await change.transaction.read("learnings/resting_on", id=id)
-        if not await erase(change, id):
+        if not await erase(change, id, author=author):
             return False
         if dependent["ids"]:
             await change.lock(dependent["ids"])
             for learning, evidence in (await evidence_of(change.transaction, dependent["ids"])).items():
                 if not evidence.supporting and evidence.learning.worded_by == id:
-                    await erase(change, learning)
+                    await erase(change, learning, author=author)
             await change.run_triggers()
             await change.transaction.write("learnings/forget_words", ids=dependent["ids"], note=id, now=change.now)
         return True

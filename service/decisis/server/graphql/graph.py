@@ -182,8 +182,8 @@ class GraphMutations:
         "Erase what must not be kept: a node, its edges and history, and the options and outcomes that "
         "belong to it alone. Its id cannot be used again.",
     )
-    async def node_delete(self, info: Info, id: NodeId) -> DeletePayload:
-        return DeletePayload(deleted=await delete_node(info.context.database, id))
+    async def node_delete(self, info: Info, id: NodeId, author: Author = None) -> DeletePayload:
+        return DeletePayload(deleted=await delete_node(info.context.database, id, author))
 
     @mutation(
         Role.PROPOSE,
