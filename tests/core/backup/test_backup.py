@@ -204,10 +204,15 @@ async def test_an_export_restores_over_a_later_state_of_its_history(api):
 async def test_an_outcome_follows_from_what_both_copies_recorded(http_server, api, other_api, tmp_path):
     await other_api.log("d")
     await other_api.outcome("d", "FAILED", createdAt="2020-01-01")
-    await restore(api, await everything(other_api))
+    await restore(api, shared := await everything(other_api))
     await other_api.outcome("d", "FAILED", createdAt="2022-01-01")
     await api.outcome("d", "SUCCESSFUL", createdAt="2021-01-01")
-    write_export(tmp_path / "file", {}, await everything(other_api))
+    later = await everything(other_api)
+    with pytest.raises(Refused, match="diverged: revision 3 of d"):
+        await restore(api, later)
+    # In an export of release 0.2.0, an outcome that left the result as it was made no revision.
+    records = [one for one in later if one in shared or one["properties"].get("id") != "d"]
+    write_export(tmp_path / "file", {}, [*(one for one in nodes_in(shared) if one not in records), *records])
 
     await asyncio.to_thread(User(tmp_path / "home", url=http_server.url).text, "restore", tmp_path / "file")
 

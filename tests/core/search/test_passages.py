@@ -200,7 +200,6 @@ async def test_a_decision_follows_every_change_to_an_option_or_outcome(api, kind
     assert await found("wilted tomatoes") == []
     await api.link("d", edge, "part")
     assert await found("wilted tomatoes") == ["d"]
-    assert (await api.node("d", "revision"))["revision"] == 1
 
     await api.unlink("d", edge, "part")
     await api.delete("part")

@@ -12,6 +12,7 @@ from decisis.server.web.differences import Piece, differences
 from decisis.server.web.labels import words_for
 from decisis.server.web.links import Link, link_of
 from decisis.server.web.naming import name_of
+from decisis.server.web.part_changes import PARTS, part_changes
 
 _ENUMS = ("status", "outcome", "result", "state")
 _TEXTS = {"label", "content", "context", "rationale", "result"}
@@ -25,7 +26,7 @@ class Moment:
     author: str | None
     key_name: str | None = None
     is_creation: bool = False
-    changes: dict[str, list[Piece]] = field(default_factory=dict)
+    changes: list[tuple[str, list[Piece]]] = field(default_factory=list)
     removed: list[Link] = field(default_factory=list)
     added: list[Link] = field(default_factory=list)
 
@@ -62,8 +63,11 @@ def history_of(node: Changes, most: int, links_read: int, known: Mapping[str, Na
             moment.is_creation |= revision["revision"] == 1
             is_linked = any(link.type == "SUPERSEDES" for link in (*moment.added, *moment.removed))
             for edit in revision["changes"] if revision["revision"] > 1 else ():
-                if not (is_linked and edit["field"] == "supersededBy"):
-                    moment.changes[words_for(edit["field"])] = _pieces(edit, names)
+                if edit["field"] in PARTS:
+                    linked = {link.node["id"] for link in (*moment.added, *moment.removed)}
+                    moment.changes += [(heading, _pieces(one, names)) for heading, one in part_changes(edit, linked)]
+                elif not (is_linked and edit["field"] == "supersededBy"):
+                    moment.changes.append((words_for(edit["field"]), _pieces(edit, names)))
 
     last = moments[times[-1]] if times else None
     earlier = last and not last.is_creation and datetime.fromisoformat(last.at) - timedelta(microseconds=1)

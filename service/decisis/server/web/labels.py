@@ -13,6 +13,7 @@ _LABELS = {
     "informedBy": "Evidence",
     "parent": "Goal",
     "author": "Your name",
+    "pendingSupersedes": "What it would supersede",
     "policyApplied": "Policy",
 }
 
