@@ -13,6 +13,8 @@ import graphql
 _SCALARS = {"Int": "int", "Float": "float", "Boolean": "bool", "JSON": "JsonValue"}
 # A client raises for `userErrors`, so it only sees payloads whose other fields are set, apart from these.
 _NULL_ON_SUCCESS = {"DecisionPayload.review", "KeyPayload.secret", "ToolFeedbackPayload.selection"}
+# It also raises for the error that comes with a null here.
+_NULL_ON_ERROR_ONLY = {"Query.ancestors", "Query.descendants", "Query.shortestPaths"}
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,8 @@ class _Types:
     def _annotation(self, name: str, uses: list[tuple[graphql.FieldNode, _Part]]) -> str:
         field, part = uses[0]
         type = part.on.fields[field.name.value].type
-        if "userErrors" in part.on.fields and f"{part.on.name}.{field.name.value}" not in _NULL_ON_SUCCESS:
+        path = f"{part.on.name}.{field.name.value}"
+        if path in _NULL_ON_ERROR_ONLY or ("userErrors" in part.on.fields and path not in _NULL_ON_SUCCESS):
             type = graphql.GraphQLNonNull(graphql.get_nullable_type(type))
         is_certain = any(part.is_certain for _, part in uses)
         named = graphql.get_named_type(type)

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Any
 
 from decisis.agents.mcp.listing import read_listing
 from decisis.agents.session import Session
@@ -15,7 +14,7 @@ from decisis.client.methods.call import Defaults
 from decisis.model.errors import DecisisError
 
 try:
-    from pydantic_ai import AgentRunResult, FunctionToolset, RunContext, Tool
+    from pydantic_ai import AgentInstructions, AgentRunResult, FunctionToolset, RunContext, Tool
     from pydantic_ai.capabilities import AbstractCapability, WrapRunHandler
     from pydantic_ai.exceptions import ToolFailed
 except ImportError as error:
@@ -31,17 +30,17 @@ _LOCAL_BRIEFING_SECONDS = 30
 _HEADING = "# Where things stand, from the decision record\n\n"
 
 
-class Decisions(AbstractCapability[Any]):
+class Decisions(AbstractCapability[object]):
     """From a DecisionsConfig, or any of its fields. If the service is away, the agent runs on without a briefing."""
 
-    def __init__(self, config: DecisionsConfig | None = None, **fields: Any) -> None:
+    def __init__(self, config: DecisionsConfig | None = None, **fields: object) -> None:
         self.config = DecisionsConfig(**dict(config or ()) | fields)
 
-    async def for_run(self, ctx: RunContext[Any]) -> AbstractCapability[Any]:
+    async def for_run(self, ctx: RunContext[object]) -> AbstractCapability[object]:
         return _Run(self.config)
 
 
-class _Run(AbstractCapability[Any]):
+class _Run(AbstractCapability[object]):
     """One run's connection and briefing. Runs may overlap, and each may have an event loop of its own."""
 
     def __init__(self, config: DecisionsConfig) -> None:
@@ -50,10 +49,10 @@ class _Run(AbstractCapability[Any]):
         self._briefing: str | None = None
         self._has_asked = False
 
-    def get_instructions(self) -> list[Any]:
+    def get_instructions(self) -> AgentInstructions[object]:
         return [self._listing.instructions, *([self._briefed] if self._config.auto_inject else [])]
 
-    def get_toolset(self) -> FunctionToolset[Any]:
+    def get_toolset(self) -> FunctionToolset[object]:
         return FunctionToolset(
             [
                 Tool.from_schema(self._function(tool["name"]), tool["name"], tool["description"], tool["inputSchema"])
@@ -61,13 +60,13 @@ class _Run(AbstractCapability[Any]):
             ]
         )
 
-    async def wrap_run(self, ctx: RunContext[Any], *, handler: WrapRunHandler) -> AgentRunResult[Any]:
+    async def wrap_run(self, ctx: RunContext[object], *, handler: WrapRunHandler) -> AgentRunResult[object]:
         try:
             return await handler()
         finally:
             await self._session.close()
 
-    async def _briefed(self, ctx: RunContext[Any]) -> str | None:
+    async def _briefed(self, ctx: RunContext[object]) -> str | None:
         """Called before every model request. Instructions are not kept, so even a briefing fetched once is repeated."""
         if not self._has_asked or self._config.inject_strategy == "every_iteration":
             self._has_asked, self._briefing = True, None
@@ -80,7 +79,7 @@ class _Run(AbstractCapability[Any]):
         return self._briefing and _HEADING + self._briefing
 
     def _function(self, name: str) -> Callable[..., Awaitable[str]]:
-        async def function(**arguments: Any) -> str:
+        async def function(**arguments: object) -> str:
             try:
                 return (await self._session.call(TOOLS[name], arguments, author_for(self._settings))).text
             except DecisisError as error:

@@ -1,7 +1,6 @@
 """Argument validators, which run before any service is started."""
 
 import json
-from typing import Any
 
 from typer import BadParameter
 
@@ -25,7 +24,7 @@ def moment(text: str | None) -> str | None:
         raise BadParameter(f"it {error}.") from None
 
 
-def json_value(option: str, text: str | None) -> Any:
+def json_value(option: str, text: str | None) -> object:
     try:
         value = None if text is None else json.loads(text)
         json.dumps(value, allow_nan=False)

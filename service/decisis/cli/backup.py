@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -30,36 +30,36 @@ def export(
 
     workspace = None if workspace == ALL_WORKSPACES else workspace
     counts: Counter[str] = Counter()
-    facts: dict[str, Any] = {"file": str(file), "workspace": workspace, "edges_left_out": 0}
+    left_out, as_of = 0, None
     with as_operator(as_json, tenant) as (connection, _), steps() as report:
-        facts["tenant"] = connection.execute(operations.IDENTITY)["status"]["tenant"]
+        own = connection.execute(operations.IDENTITY)["status"]["tenant"]
         tenants = connection.execute(operations.TENANTS)["tenants"]
 
-        def records() -> Iterator[dict[str, Any]]:
-            page = {"next": None}
-            while (
-                page := connection.execute(operations.EXPORT, workspace=workspace, after=page["next"])["export"]
-            ) is not None:
-                counts.update(record["type"] for record in page["records"])
-                facts.update(as_of=page["asOf"], edges_left_out=facts["edges_left_out"] + page["edgesLeftOut"])
-                yield from page["records"]
-                if page["next"] is None:
+        def records() -> Iterator[dict[str, object]]:
+            nonlocal left_out, as_of
+            after = None
+            while page := connection.execute(operations.EXPORT, workspace=workspace, after=after)["export"]:
+                left_out, as_of, after = left_out + page["edgesLeftOut"], page["asOf"], page["next"]
+                for record in page["records"]:
+                    assert isinstance(record, dict)
+                    counts[str(record["type"])] += 1
+                    yield dict(record)
+                if after is None:
                     break
                 report(Step(f"Exporting ({counts.total():,} records)"))
             # A misspelt name must not replace a backup with an empty one.
             if not counts and (workspace or tenant or file.exists()):
-                named = workspace or facts["tenant"]
+                named = workspace or own
                 raise NotFound(f"{named} holds nothing, so no file was written. Check the name, and DECISIS_HOME.")
 
-        write_export(file, {"tenant": facts["tenant"], "workspace": workspace}, records())
+        write_export(file, {"tenant": own, "workspace": workspace}, records())
     if as_json:
+        facts = {"file": str(file), "workspace": workspace, "edges_left_out": left_out, "tenant": own, "as_of": as_of}
         return print_json({**facts, "records": counts.total(), "counts": counts})
-    print(
-        plain(f"Exported {counts['node']:,} nodes and {counts['edge']:,} edges of tenant {facts['tenant']} to {file}.")
-    )
-    if facts["edges_left_out"]:
-        print(f"Edges to other workspaces were left out: {facts['edges_left_out']:,}.")
-    if others := [name for name in tenants if name != facts["tenant"]]:
+    print(plain(f"Exported {counts['node']:,} nodes and {counts['edge']:,} edges of tenant {own} to {file}."))
+    if left_out:
+        print(f"Edges to other workspaces were left out: {left_out:,}.")
+    if others := [name for name in tenants if name != own]:
         print(plain(f"Other tenants, each with its own --tenant: {listed(others)}."))
     return None
 
@@ -92,8 +92,8 @@ def restore(
         # Statuses and outcomes follow from edges, which differ from the source's unless a whole tenant was new here.
         workspace = export.head.get("workspace")
         if workspace or done["added"] < done["nodes"]:
-            _, problems, _ = check_tenant(connection, progress, repair=True, workspace=workspace)
-            if mended := sorted({problem["id"] for problem in problems if problem["repairable"]}):
+            pages = check_tenant(connection, progress, repair=True, workspace=workspace)
+            if mended := sorted({one["id"] for page in pages for one in page["problems"] if one["repairable"]}):
                 print(plain(f"Derived again from the edges that are here: {listed(mended)}."), file=sys.stderr)
         wait_until_searchable(connection, progress, 0)
         into = connection.tenant or known["tenant"]

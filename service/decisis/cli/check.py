@@ -1,6 +1,7 @@
 """The check command."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
@@ -9,6 +10,9 @@ from decisis.cli.progress import counted
 from decisis.cli.terminal import print_line
 from decisis.client import operations
 from decisis.model.progress import Progress
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
@@ -25,32 +29,26 @@ def check(
 ) -> None:
     """Verify the graph's invariants and the search entries. It exits with 1 if problems remain."""
 
-    checked, problems, remarks = 0, [], []
     with as_operator(as_json, tenant) as (connection, _), counted() as progress:
-        for one in tenants_of(connection):
-            count, found, noticed = check_tenant(one, progress, repair=repair)
-            checked += count
-            problems += [
-                {"tenant": one.tenant, **problem, "repaired": repair and problem["repairable"]} for problem in found
-            ]
-            remarks += [{"tenant": one.tenant, **remark} for remark in noticed]
-    remaining = sum(not problem["repaired"] for problem in problems)
+        pages = [
+            (one.tenant or "", page) for one in tenants_of(connection) for page in check_tenant(one, progress, repair)
+        ]
+    checked = sum(page["checked"] for _, page in pages)
+    problems = [(name, one, repair and one["repairable"]) for name, page in pages for one in page["problems"]]
+    remarks = [(name, one) for name, page in pages for one in page["remarks"]]
+    remaining = sum(not repaired for *_, repaired in problems)
     if as_json:
-        print_json({"ok": not remaining, "checked": checked, "problems": problems, "remarks": remarks})
+        listed = [{"tenant": name, **problem, "repaired": repaired} for name, problem, repaired in problems]
+        noticed = [{"tenant": name, **note} for name, note in remarks]
+        print_json({"ok": not remaining, "checked": checked, "problems": listed, "remarks": noticed})
     else:
-        for problem in problems[:_SHOWN]:
-            remark = "Repaired." if problem["repaired"] else "--repair mends this." if problem["repairable"] else ""
+        for name, problem, repaired in problems[:_SHOWN]:
+            remark = "Repaired." if repaired else "--repair mends this." if problem["repairable"] else ""
             print_line(
-                (problem["tenant"], "dim"),
-                (problem["id"], "cyan"),
-                (problem["message"], ""),
-                (remark, "green"),
-                hanging="  ",
+                (name, "dim"), (problem["id"], "cyan"), (problem["message"], ""), (remark, "green"), hanging="  "
             )
-        for note in remarks[:_SHOWN]:
-            print_line(
-                ("Note:", "yellow"), (note["tenant"], "dim"), (note["id"], "cyan"), (note["message"], ""), hanging="  "
-            )
+        for name, note in remarks[:_SHOWN]:
+            print_line(("Note:", "yellow"), (name, "dim"), (note["id"], "cyan"), (note["message"], ""), hanging="  ")
         if len(remarks) > _SHOWN:
             print(f"There are {len(remarks) - _SHOWN:,} more notes, which --json lists.")
         found_in_all = f"{len(problems):,} found, {remaining:,} left" if problems else "none"
@@ -60,19 +58,17 @@ def check(
 
 
 def check_tenant(
-    connection: "Connection", progress: Progress, *, repair: bool, workspace: str | None = None
-) -> tuple[int, list[dict[str, Any]], list[dict[str, Any]]]:
-    """Returns the node count, the problems and the remarks."""
+    connection: "Connection", progress: Progress, repair: bool, workspace: str | None = None
+) -> Iterator["results.CheckPage"]:
     total = sum(row["count"] for row in connection.execute(operations.STATUS)["status"]["counts"])
-    checked, problems, remarks, after = 0, [], [], None
+    checked, after = 0, None
     while True:
-        answer = connection.execute(
-            operations.STORE_REPAIR if repair else operations.STORE_CHECK, after=after, workspace=workspace
-        )
-        page = answer.get("storeRepair", answer)["page"]
+        if repair:
+            page = connection.execute(operations.STORE_REPAIR, after=after, workspace=workspace)["storeRepair"]["page"]
+        else:
+            page = connection.execute(operations.STORE_CHECK, after=after)["page"]
+        yield page
         checked, after = checked + page["checked"], page["next"]
-        problems += page["problems"]
-        remarks += page["remarks"]
         if after is None:
-            return checked, problems, remarks
+            return
         progress("Checking the store", checked, max(checked, total))

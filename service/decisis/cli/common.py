@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -28,12 +28,7 @@ Workspace = Annotated[
 ]
 
 
-def pick(node: dict[str, Any], fields: str) -> dict[str, Any]:
-    """Returns the part of a node that a command's --json promises."""
-    return {name: node[name] for name in fields.split()}
-
-
-def print_json(value: Any) -> None:
+def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 

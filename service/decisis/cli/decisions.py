@@ -1,11 +1,11 @@
 """The commands that write decisions."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Final
 
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, json_value, moment
-from decisis.cli.common import AsJson, Author, Workspace, connected, pick, print_json
+from decisis.cli.common import AsJson, Author, Workspace, connected, print_json
 from decisis.cli.review import print_review_of
 from decisis.cli.terminal import plain
 from decisis.client import operations
@@ -15,7 +15,8 @@ from decisis.model.enums import Result, Status
 from decisis.model.ids import new_id
 from decisis.model.text import listed, option_from
 
-_FIELDS = "id label status outcome workspace author createdAt revision"
+if TYPE_CHECKING:
+    from decisis.client import results
 
 Id = Annotated[str | None, Option("--id", help="Choose one to make a second run harmless.")]
 CreatedAt = Annotated[str | None, Option(metavar="DATE", callback=moment, help="When it happened. Default: now.")]
@@ -100,7 +101,7 @@ def log(
         answer = connection.execute(operations.DECISION_LOG, input=input, review=True)["decisionLog"]
         logged = answer["decision"]
         if as_json:
-            print_json(pick(logged, _FIELDS) | {"review": answer["review"]})
+            print_json(_facts(logged) | {"review": answer["review"]})
         else:
             print(plain(f"Logged {logged['id']} in {logged['workspace']}: {logged['label']}"))
             if logged["status"] == Status.PROPOSED:
@@ -132,11 +133,10 @@ def outcome(
             createdAt=created_at,
             author=author_for(settings, author),
         )
-        judged = connection.execute(operations.DECISION_RECORD_OUTCOME, input=input)["decisionRecordOutcome"][
-            "decision"
-        ]
+        done = connection.execute(operations.DECISION_RECORD_OUTCOME, input=input)
+        judged = done["decisionRecordOutcome"]["decision"]
         if as_json:
-            print_json(pick(judged, _FIELDS))
+            print_json(_facts(judged))
         else:
             print(plain(f"Recorded. The outcome of {decision} is {judged['outcome'].lower()}."))
 
@@ -154,7 +154,7 @@ def revisit(
         asked = {"decision": decision, "notes": notes, "id": new_id() if id is None else id}
         done = connection.execute(operations.DECISION_REVISIT, **asked, author=author_for(settings, author))
         if as_json:
-            print_json(pick(done["decisionRevisit"]["decision"], _FIELDS))
+            print_json(_facts(done["decisionRevisit"]["decision"]))
         else:
             print(plain(f"Recorded a revisit of {decision}."))
 
@@ -173,8 +173,8 @@ def supersede(
         asked = {"old": old, "new": new, "rationale": rationale, "split": split, "author": author_for(settings, author)}
         done = connection.execute(operations.NODE_SUPERSEDE, **asked)["nodeSupersede"]
         sides = {
-            "old": pick(done["old"], "id label status supersededReason"),
-            "new": pick(done["new"], "id label status"),
+            "old": {name: done["old"][name] for name in ("id", "label", "status", "supersededReason")},
+            "new": {name: done["new"][name] for name in ("id", "label", "status")},
             "isPending": done["isPending"],
         }
         if as_json:
@@ -183,3 +183,8 @@ def supersede(
             print(plain(f"{new} is not accepted, so it retires nothing yet. It supersedes {old} once it is."))
         else:
             print(plain(f"{new} supersedes {old}."))
+
+
+def _facts(decision: "results.Node") -> dict[str, object]:
+    names: Final = "id", "label", "status", "outcome", "workspace", "author", "createdAt", "revision"
+    return {name: decision[name] for name in names}

@@ -1,22 +1,24 @@
 """The find command."""
 
 import sys
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Final
 
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, moment
-from decisis.cli.common import AsJson, connected, pick, print_json
+from decisis.cli.common import AsJson, connected, print_json
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations
 from decisis.model.defaults import ALL_WORKSPACES, without_none
 from decisis.model.enums import Result, Status
 from decisis.model.passages import quotes_of
 
-_FIELDS = (
-    "id label summary action context content rationale status outcome domain tags workspace createdAt concerns "
-    "rejectionReason"
-)
+if TYPE_CHECKING:
+    from decisis.client import results
+
+_TEXTS: Final = "id", "label", "summary", "action", "context", "content", "rationale"
+_STATE: Final = "status", "outcome", "domain", "tags", "workspace", "createdAt", "concerns", "rejectionReason"
 
 
 def find(
@@ -55,11 +57,10 @@ def find(
             includeExceptions=exceptions,
             minSimilarity=min_similarity,
         )
-        found = connection.execute(operations.PRECEDENTS, situation=" ".join(situation), filter=wanted, first=first)[
-            "search"
-        ]
+        answer = connection.execute(operations.PRECEDENTS, situation=" ".join(situation), filter=wanted, first=first)
+        found = answer["search"]
         if as_json:
-            return print_json(found | {"matches": list(map(_as_json, found["matches"]))})
+            return print_json({**found, "matches": list(map(_as_json, found["matches"]))})
         _print_matches(found["matches"])
         if found["notice"]:
             print(plain(found["notice"]), file=sys.stderr)
@@ -68,13 +69,14 @@ def find(
         return None
 
 
-def _as_json(match: dict[str, Any]) -> dict[str, Any]:
+def _as_json(match: "results.Precedent") -> dict[str, object]:
     node = match["node"]
-    decision = pick(node, _FIELDS) | {"current": [pick(one, "id label") for one in node["current"]]}
-    return pick(match, "score similarity reasons passage") | {"decision": decision}
+    current = [{"id": one["id"], "label": one["label"]} for one in node["current"]]
+    decision = {**{name: node[name] for name in _TEXTS}, **{name: node[name] for name in _STATE}, "current": current}
+    return {**{name: match[name] for name in ("score", "similarity", "reasons", "passage")}, "decision": decision}
 
 
-def _print_matches(matches: list[dict[str, Any]]) -> None:
+def _print_matches(matches: Sequence["results.Precedent"]) -> None:
     if not matches:
         print("No precedent: this situation looks new. --min-similarity 0 lists the nearest decisions anyway.")
     for place, match in enumerate(matches, 1):

@@ -1,9 +1,10 @@
 """The keys commands."""
 
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -13,6 +14,9 @@ from decisis.client import operations
 from decisis.model.enums import Role
 from decisis.model.errors import Invalid, NotFound, Unauthorized
 from decisis.model.ids import key_id_for, new_key_secret
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
@@ -46,12 +50,12 @@ def create(
             # If the answer for the first key was lost, that key has closed the service to our retry.
             if not _is_accepted(secret, connection, settings):
                 raise
-            times = {"createdAt": datetime.now(UTC).isoformat(), "revokedAt": None}
-            key = {"id": key_id_for(secret), "tenant": tenant, "name": name, "role": role, **times}
+            id, now = key_id_for(secret), datetime.now(UTC).isoformat()
+            key = {"id": id, "tenant": tenant, "name": name, "role": role.value, "createdAt": now, "revokedAt": None}
         time.sleep(_SPREAD_SECONDS)
         if as_json:
             return print_json({"key": secret, **_facts(key)})
-        _print_key(_facts(key))
+        _print_key(key)
         return print(f"\n  DECISIS_API_KEY={secret}\n\nKeep it now: it cannot be shown again.")
 
 
@@ -60,7 +64,7 @@ def list_keys(tenant: Tenant = None, as_json: AsJson = False) -> None:
     with as_operator(as_json, tenant) as (connection, _):
         keys = [key for one in tenants_of(connection) for key in _keys_of(one)]
         if as_json:
-            return print_json({"keys": keys})
+            return print_json({"keys": list(map(_facts, keys))})
         for key in keys:
             _print_key(key)
         return None if keys else print("There are no keys. Make one with `decisis keys create --name NAME`.")
@@ -78,9 +82,9 @@ def revoke(
             raise NotFound("No key has that id or name. `decisis keys list` shows them.")
         if len(holders) > 1:
             raise Invalid(f"Several tenants have a key named {key}. Name it by its id, or give --tenant.")
-        revoked = _facts(holders[0].execute(operations.KEY_REVOKE, id=key)["keyRevoke"]["key"])
+        revoked = holders[0].execute(operations.KEY_REVOKE, id=key)["keyRevoke"]["key"]
         time.sleep(_SPREAD_SECONDS)
-        print_json(revoked) if as_json else _print_key(revoked)
+        print_json(_facts(revoked)) if as_json else _print_key(revoked)
 
 
 def _is_accepted(secret: str, connection: "Connection", settings: "Settings") -> bool:
@@ -97,16 +101,16 @@ def _is_accepted(secret: str, connection: "Connection", settings: "Settings") ->
     return True
 
 
-def _keys_of(connection: "Connection") -> list[dict[str, Any]]:
-    return list(map(_facts, connection.execute(operations.KEYS)["keys"]))
+def _keys_of(connection: "Connection") -> Sequence["results.Key"]:
+    return connection.execute(operations.KEYS)["keys"]
 
 
-def _facts(key: dict[str, Any]) -> dict[str, Any]:
+def _facts(key: "results.Key") -> dict[str, object]:
     named = {name: key[name] for name in ("id", "tenant", "name")}
     return {**named, "role": key["role"].lower(), "created_at": key["createdAt"], "revoked_at": key["revokedAt"]}
 
 
-def _print_key(key: dict[str, Any]) -> None:
-    facts = f"{key['role']} · tenant {plain(key['tenant'])} · made {key['created_at'][:10]}"
-    revoked = f"revoked {key['revoked_at'][:10]}" if key["revoked_at"] else ""
+def _print_key(key: "results.Key") -> None:
+    facts = f"{key['role'].lower()} · tenant {plain(key['tenant'])} · made {key['createdAt'][:10]}"
+    revoked = f"revoked {key['revokedAt'][:10]}" if key["revokedAt"] else ""
     print_line((key["id"], "cyan"), (key["name"], "bold"), (facts, "dim"), (revoked, "yellow"))

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -16,6 +16,9 @@ from decisis.model.defaults import ALL_WORKSPACES, without_none
 from decisis.model.enums import Category, LearningView, Status
 from decisis.model.errors import SetupError
 from decisis.model.progress import Step
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 _EXCERPT_LENGTH = 300
 
@@ -70,7 +73,8 @@ def consolidate(
 
     workspaces = None if ALL_WORKSPACES in (workspace or ()) else workspace
     with connected(as_json, flush_seconds=600) as (connection, _), steps() as report:
-        pool, state = ThreadPoolExecutor(1), {"waiting": 1, "blockedBy": None}
+        pool = ThreadPoolExecutor(1)
+        state: results.Consolidation = {"waiting": 1, "activity": None, "blockedBy": None}
         # Finds the service before a second thread asks for it.
         connection.execute(operations.IDENTITY)
         while state["waiting"] and not state["blockedBy"]:
@@ -102,7 +106,7 @@ def detach(
         print_json(changed) if as_json else _print_learning(changed)
 
 
-def _print_learning(learning: dict[str, Any]) -> None:
+def _print_learning(learning: "results.LearningWithNotes") -> None:
     count = learning["evidenceCount"]
     facts = [f"confidence {learning['confidence']:.2f}", f"{count:,} note{'s' * (count != 1)}"]
     facts += [learning["lastEvidenceAt"][:10], (learning["category"] or "").lower(), learning["workspace"]]
@@ -118,6 +122,6 @@ def _print_learning(learning: dict[str, Any]) -> None:
             print_line((note["id"], "cyan"), (_excerpt(note), ""), (by, "dim"), indent=f"  {sign} ", hanging="    ")
 
 
-def _excerpt(node: dict[str, Any]) -> str:
-    text: str = node["content"] or node["label"]
+def _excerpt(node: "results.Note | results.LearningWithNotes") -> str:
+    text = node["content"] or node["label"]
     return text if len(text) <= _EXCERPT_LENGTH else f"{text[:_EXCERPT_LENGTH]} …"

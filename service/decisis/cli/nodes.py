@@ -1,11 +1,11 @@
 """The commands that add a goal and edit a node."""
 
-from typing import Annotated
+from typing import Annotated, Final
 
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, moment
-from decisis.cli.common import AsJson, Author, IfRevision, Workspace, connected, pick, print_json
+from decisis.cli.common import AsJson, Author, IfRevision, Workspace, connected, print_json
 from decisis.cli.decisions import CreatedAt, Id
 from decisis.cli.terminal import plain
 from decisis.client import operations
@@ -16,7 +16,7 @@ from decisis.model.errors import Invalid
 from decisis.model.ids import new_id
 from decisis.model.resolutions import resolution_text
 
-_FIELDS = "id kind label status workspace author createdAt revision"
+_FIELDS: Final = "id", "kind", "label", "status", "workspace", "author", "createdAt", "revision"
 
 Rationale = Annotated[str | None, Option("--rationale", "--why", "-r", help="Why.")]
 
@@ -51,7 +51,7 @@ def goal(
         edges = [] if parent is None else [edge]
         [added] = connection.execute(operations.GRAPH_ADD, nodes=[node], edges=edges)["graphAdd"]["nodes"]
         if as_json:
-            return print_json(pick(added, _FIELDS))
+            return print_json({name: added[name] for name in _FIELDS})
         verb = "Proposed" if added["status"] == Status.PROPOSED else "Added"
         return print(plain(f"{verb} the goal {added['id']} in {added['workspace']}: {added['label']}"))
 
@@ -118,8 +118,8 @@ def edit(
         asked = {"id": id, "changes": changes, "ifRevision": if_revision, "author": author_for(settings, author)}
         node = connection.execute(operations.NODE_UPDATE, **asked, withStanding=True)["nodeUpdate"]["node"]
         if as_json:
-            return print_json(pick(node, _FIELDS) | {"approval": node.get("approval")})
+            return print_json({name: node[name] for name in _FIELDS} | {"approval": node.get("approval")})
         print(plain(f"{id} is at revision {node['revision']}, and is {node['status'].lower()}: {node['label']}"))
-        if node.get("approval") and node["approval"]["isOutdated"]:
+        if (approval := node.get("approval")) and approval["isOutdated"]:
             print(plain(f"{resolution_text(node)}"))
         return None

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from decisis.cli.common import AsJson, Author, connected, pick, print_json
+from decisis.cli.common import AsJson, Author, connected, print_json
 from decisis.cli.terminal import plain
 from decisis.client import operations
 from decisis.client.defaults import author_for
@@ -39,6 +39,6 @@ def paths(
                 author=author_for(settings, author),
             )["nodeUpdate"]["node"]
         if as_json:
-            print_json(pick(node, "id label paths revision"))
+            print_json({name: node[name] for name in ("id", "label", "paths", "revision")})
         else:
             print("\n".join(map(plain, node["paths"] or [f"{decision} has no paths. Give it some with --add GLOB."])))

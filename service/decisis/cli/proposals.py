@@ -1,18 +1,20 @@
 """The commands that list, accept and reject proposals."""
 
 import sys
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Final
 
 from typer import Argument, Option
 
-from decisis.cli.common import AsJson, Author, IfRevision, connected, pick, print_json
+from decisis.cli.common import AsJson, Author, IfRevision, connected, print_json
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations
 from decisis.client.defaults import author_for, workspaces_to_list
 from decisis.model.text import headline
 
-_FIELDS = "id label status workspace author createdAt revision pendingSupersedes approval rejection"
-_TEXTS = {"Context": "context", "Decided": "content", "Why": "rationale"}
+if TYPE_CHECKING:
+    from decisis.client import results
+
+_FIELDS: Final = "id", "label", "status", "workspace", "author", "createdAt", "revision"
 _EXCERPT_LENGTH = 300
 
 Id = Annotated[str, Argument(help="The proposal's id.")]
@@ -34,10 +36,15 @@ def proposals(
         goals = connection.execute(operations.PROPOSED_GOALS, workspaces=workspaces, first=first)["page"]
         more = decisions["pageInfo"]["hasNextPage"] or goals["pageInfo"]["hasNextPage"]
         if as_json:
-            listed = [pick(node, f"{_FIELDS} {' '.join(_TEXTS.values())}") for node in decisions["nodes"]]
+            listed = [
+                _facts(node) | {name: node[name] for name in ("context", "content", "rationale")}
+                for node in decisions["nodes"]
+            ]
             return print_json({"proposals": listed, "goals": goals["nodes"], "more": more})
-        for node in (*decisions["nodes"], *goals["nodes"]):
-            _print_proposal(node)
+        for decision in decisions["nodes"]:
+            _print_proposal(decision, decision["context"])
+        for goal in goals["nodes"]:
+            _print_proposal(goal, None)
         if decisions["nodes"]:
             print("`decisis show ID` gives the whole of one, and `decisis accept ID` or `reject ID` decides on it.")
         if goals["nodes"]:
@@ -50,13 +57,18 @@ def proposals(
         return None
 
 
-def _print_proposal(node: dict[str, Any]) -> None:
+def _facts(node: "results.ProposedGoal") -> dict[str, object]:
+    standing = {name: node[name] for name in ("pendingSupersedes", "approval", "rejection")}
+    return {**{name: node[name] for name in _FIELDS}, **standing}
+
+
+def _print_proposal(node: "results.ProposedGoal", context: str | None) -> None:
     print_line((node["id"], "cyan"), (node["label"], "bold"), hanging="  ")
     facts = [node["kind"].lower(), f"revision {node['revision']}", node["createdAt"][:10], node["workspace"]]
     print_line((" · ".join(filter(None, [*facts, node["author"]])), "dim"), indent="  ")
-    for lead, name in _TEXTS.items():
-        if node.get(name):
-            print_line((f"{lead}:", "bold"), (headline(plain(node[name]), _EXCERPT_LENGTH), ""), indent="  ")
+    for lead, text in {"Context": context, "Decided": node["content"], "Why": node["rationale"]}.items():
+        if text:
+            print_line((f"{lead}:", "bold"), (headline(plain(text), _EXCERPT_LENGTH), ""), indent="  ")
     for old in node["pendingSupersedes"]:
         state = "(superseded meanwhile)" if old["status"] == "SUPERSEDED" else ""
         print_line(("Would supersede", "yellow"), (old["id"], "cyan"), (old["label"], ""), (state, "dim"), indent="  ")
@@ -72,8 +84,9 @@ def accept(
         asked = {"id": id, "reason": reason, "ifRevision": if_revision, "author": author_for(settings, author)}
         decision = connection.execute(operations.DECISION_ACCEPT, **asked)["decisionAccept"]["decision"]
         if as_json:
-            return print_json(pick(decision, f"{_FIELDS} supersedes"))
-        print(plain(f"Accepted {id} at revision {decision['approval']['revision']}: {decision['label']}"))
+            return print_json(_facts(decision) | {"supersedes": decision["supersedes"]})
+        revision = (decision["approval"] or decision)["revision"]
+        print(plain(f"Accepted {id} at revision {revision}: {decision['label']}"))
         for old in decision["supersedes"]:
             print(plain(f"It supersedes {old['id']}: {old['label']}"))
         return None
@@ -88,5 +101,6 @@ def reject(
         asked = {"id": id, "reason": reason, "ifRevision": if_revision, "author": author_for(settings, author)}
         decision = connection.execute(operations.DECISION_REJECT, **asked)["decisionReject"]["decision"]
         if as_json:
-            return print_json(pick(decision, _FIELDS))
-        return print(plain(f"Rejected {id} at revision {decision['rejection']['revision']}: {decision['label']}"))
+            return print_json(_facts(decision))
+        revision = (decision["rejection"] or decision)["revision"]
+        return print(plain(f"Rejected {id} at revision {revision}: {decision['label']}"))

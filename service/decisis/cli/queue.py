@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -94,7 +94,7 @@ def _report(outbox: "Outbox", first: int, as_json: bool) -> None:
     return None
 
 
-def _facts(item: "Item") -> dict[str, Any]:
+def _facts(item: "Item") -> dict[str, object]:
     store, tenant = item.destination or (None, None)
     where = {"route": item.route, "store_id": store, "tenant": tenant}
     return {"id": item.id, "kind": item.kind, "refusal": item.refusal, **where, "input": item.input}

@@ -4,7 +4,7 @@ import os
 import shutil
 import time
 from contextlib import ExitStack, closing
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,7 +12,11 @@ from decisis.cli.common import AsJson, clear_errors, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.terminal import plain
 from decisis.client import operations
+from decisis.model.defaults import without_none
 from decisis.model.errors import Refusal, SetupError
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
@@ -99,12 +103,16 @@ def status(
     """Say where the service is and what it holds."""
     with connected(as_json, start=start) as (connection, settings):
         reported = connection.execute(operations.STATUS)["status"]
+        queued, home = _queued(settings), None if settings.url else str(settings.home)
+        password = neo4j_password(settings, connection.url) if show_password else None
+        if not as_json:
+            return print(_status_text(reported, connection, home, password, queued))
         facts = {
             "url": connection.url,
             "sign_in_url": _sign_in_url(connection),
             "neo4j_uri": reported["neo4jUri"],
             "browser_url": reported["browserUrl"],
-            "home": None if settings.url else str(settings.home),
+            "home": home,
             "version": reported["version"],
             "model": reported["model"],
             "unindexed": reported["unindexed"],
@@ -113,13 +121,15 @@ def status(
             "tenant": reported["tenant"],
             "unconsolidated": reported["consolidation"]["waiting"],
             "consolidation_waits_for": reported["consolidation"]["blockedBy"] or reported["consolidation"]["activity"],
-            "queue": _queued(settings),
-            "counts": {f"{row['kind'].lower()}s": row["count"] for row in reported["counts"]}
-            | {"supersessions": reported["supersessions"]},
+            "queue": queued,
+            "counts": _counts(reported),
         }
-        if show_password:
-            facts["neo4j_password"] = neo4j_password(settings, connection.url)
-        print_json(facts) if as_json else print(_status_text(facts))
+        return print_json(facts | without_none(neo4j_password=password))
+
+
+def _counts(reported: "results.StatusQueryStatus") -> dict[str, int]:
+    by_kind = {f"{row['kind'].lower()}s": row["count"] for row in reported["counts"]}
+    return by_kind | {"supersessions": reported["supersessions"]}
 
 
 def _sign_in_url(connection: "Connection") -> str | None:
@@ -152,28 +162,35 @@ def neo4j_password(settings: "Settings", url: str) -> str:
     raise SetupError(f"The password of that service's Neo4j is not in {home.folder}. Ask whoever runs it.")
 
 
-def _status_text(facts: dict[str, Any]) -> str:
-    held = [f"{count:,} {name if count > 1 else name[:-1]}" for name, count in facts["counts"].items() if count]
+def _status_text(
+    reported: "results.StatusQueryStatus",
+    connection: "Connection",
+    home: str | None,
+    password: str | None,
+    queued: dict[str, int],
+) -> str:
+    url, sign_in_url, notes = connection.url, _sign_in_url(connection), reported["consolidation"]
+    held = [f"{count:,} {name if count > 1 else name[:-1]}" for name, count in _counts(reported).items() if count]
     rows = {
-        "Explorer": facts["url"],
-        "Sign-in link": facts["sign_in_url"] and f"{facts['sign_in_url']} (for 10 minutes)",
-        "API": f"{facts['url']}/graphql",
-        "Neo4j Browser": facts["browser_url"],
-        "Neo4j": facts["neo4j_uri"],
-        "Password": facts.get("neo4j_password"),
-        "Data": facts["home"],
-        "Model": facts["model"],
+        "Explorer": url,
+        "Sign-in link": sign_in_url and f"{sign_in_url} (for 10 minutes)",
+        "API": f"{url}/graphql",
+        "Neo4j Browser": reported["browserUrl"],
+        "Neo4j": reported["neo4jUri"],
+        "Password": password,
+        "Data": home,
+        "Model": reported["model"],
         "Holds": ", ".join(held) or "nothing yet",
-        "Unindexed": f"{facts['unindexed']:,}",
-        "Notes": f"{facts['unconsolidated']:,} wait for consolidation. {facts['consolidation_waits_for'] or ''}"
-        if facts["unconsolidated"]
+        "Unindexed": f"{reported['unindexed']:,}",
+        "Notes": f"{notes['waiting']:,} wait for consolidation. {notes['blockedBy'] or notes['activity'] or ''}"
+        if notes["waiting"]
         else None,
-        "Queue": "{waiting:,} waiting, {refused:,} set aside; see `decisis queue list`".format_map(facts["queue"])
-        if any(facts["queue"].values())
+        "Queue": "{waiting:,} waiting, {refused:,} set aside; see `decisis queue list`".format_map(queued)
+        if any(queued.values())
         else None,
     }
-    failures = [f"\n  Not indexed: {plain(one['id'])}: {plain(one['error'])}" for one in facts["index_failures"]]
-    return f"Decisis {plain(facts['version'])} is running.\n{_table(rows)}{''.join(failures)}"
+    failures = [f"\n  Not indexed: {plain(one['id'])}: {plain(one['error'])}" for one in reported["indexFailures"]]
+    return f"Decisis {plain(reported['version'])} is running.\n{_table(rows)}{''.join(failures)}"
 
 
 def _table(rows: dict[str, str | None]) -> str:

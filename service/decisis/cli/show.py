@@ -1,7 +1,7 @@
 """The show command."""
 
 from enum import StrEnum, auto
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option
 
@@ -9,10 +9,16 @@ from decisis.cli.arguments import moment
 from decisis.cli.common import AsJson, connected, print_json
 from decisis.cli.tree import print_lineage
 from decisis.client import operations
+from decisis.client.documents import Operation
 from decisis.model.errors import NotFound
 
 if TYPE_CHECKING:
+    from decisis.client import results
+
+if TYPE_CHECKING:
     from decisis.client.connection import Connection
+
+T = TypeVar("T")
 
 
 class Format(StrEnum):
@@ -51,13 +57,13 @@ def show(
         return print_lineage(node, lineage["ancestors"], lineage["descendants"])
 
 
-def _diagram(connection: "Connection", node: dict[str, Any], format: Format, depth: int, as_of: str | None) -> str:
+def _diagram(connection: "Connection", node: "results.ShownNode", format: Format, depth: int, as_of: str | None) -> str:
     import asyncio
 
     from decisis.cli.diagrams import as_dot, as_mermaid
     from decisis.client.lineage import load_diagram
 
-    async def send(query: str, /, **variables: Any) -> dict[str, Any]:
+    async def send(query: Operation[T], /, **variables: object) -> T:
         return connection.execute(query, **variables)
 
     diagram = asyncio.run(load_diagram(send, node, depth, as_of))

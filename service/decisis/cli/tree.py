@@ -1,12 +1,18 @@
 """Prints a node and the trees of its ancestors and descendants."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING
 
 from decisis.cli.terminal import plain, print_line
 from decisis.model.enums import EDGE_VERBS
 from decisis.model.resolutions import resolution_text
+
+if TYPE_CHECKING:
+    from decisis.client import results
+
+    _Node = results.ShownNode | results.TreeRelativesNode
 
 _DEFAULT_STATES = ("decision", "active", "pending")
 _REASON_LENGTH = 400
@@ -14,13 +20,13 @@ _REASON_LENGTH = 400
 
 @dataclass
 class _Branch:
-    node: dict[str, Any]
+    node: "_Node"
     depth: int
     edge_type: str | None = None
     children: list["_Branch"] = field(default_factory=list)
 
 
-def print_lineage(node: dict[str, Any], ancestors: dict[str, Any], descendants: dict[str, Any]) -> None:
+def print_lineage(node: "results.ShownNode", ancestors: "results.Tree", descendants: "results.Tree") -> None:
     print_line((node["id"], "cyan"), (node["label"], "bold"))
     facts = [*_state(node), node["createdAt"][:10], node["workspace"], node["author"], node.get("domain")]
     print_line((" · ".join(filter(None, facts)), "dim"))
@@ -43,19 +49,19 @@ def _print_heading(heading: str) -> None:
     print_line((heading, "bold"))
 
 
-def _state(node: dict[str, Any]) -> list[str]:
+def _state(node: "_Node") -> list[str]:
     is_usual = (node["kind"], node["status"]) == ("OUTCOME", "COMPLETED")
     values = (node["kind"], None if is_usual else node["status"], node.get("outcome") or node.get("result"))
     return [value.lower() for value in values if value]
 
 
-def _named(nodes: list[dict[str, Any]]) -> str:
+def _named(nodes: Sequence["results.Brief | results.ShownNodeCurrent"]) -> str:
     return "\n".join(plain(f"{node['id']} {node['label']}") for node in nodes)
 
 
-def _sections(node: dict[str, Any]) -> dict[str, str | None]:
+def _sections(node: "results.ShownNode") -> dict[str, str | None]:
     current = [one for one in node["current"] if one["id"] != node["id"]]
-    revisit = node.get("revisitAfter") and f"After {node['revisitAfter'][:10]}. {node['revisitReason'] or ''}"
+    revisit = (after := node.get("revisitAfter")) and f"After {after[:10]}. {node['revisitReason'] or ''}"
     concerns = [plain(concern["description"]) for concern in node.get("concerns", ())]
     advice = "Supersede it, or say why it still holds with `decisis revisit`."
     policy = node.get("policy")
@@ -79,17 +85,17 @@ def _sections(node: dict[str, Any]) -> dict[str, str | None]:
     }
 
 
-def _tree(start: dict[str, Any], lineage: dict[str, Any], along: bool) -> _Branch:
+def _tree(start: "results.ShownNode", lineage: "results.Tree", along: bool) -> _Branch:
     """Puts each node under one nearest parent, so that it is printed once."""
     root = _Branch(start, 0)
     branches = {start["id"]: root}
-    near, far = ("from", "to") if along else ("to", "from")
+    edges = [(one["type"], *(one["from"]["id"], one["to"]["id"])[:: 1 if along else -1]) for one in lineage["edges"]]
     for relative in lineage["relatives"]:
         node, depth = relative["node"], relative["depth"]
         ways = [
-            (edge["type"], above)
-            for edge in lineage["edges"]
-            if edge[far]["id"] == node["id"] and (above := branches.get(edge[near]["id"])) and above.depth == depth - 1
+            (type, above)
+            for type, near, far in edges
+            if far == node["id"] and (above := branches.get(near)) and above.depth == depth - 1
         ]
         edge_type, parent = min(ways, key=lambda way: _rank(way[0]), default=(None, root))
         branches[node["id"]] = _Branch(node, depth, edge_type)

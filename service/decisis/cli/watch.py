@@ -16,7 +16,7 @@ from decisis.model.enums import Kind
 from decisis.model.errors import Invalid
 
 if TYPE_CHECKING:
-    from decisis.client.following import RawPage
+    from decisis.client import results
 
 _INTERRUPTED = 130
 
@@ -62,20 +62,20 @@ def watch(
             _print(_until_caught_up(pages) if last is None else [start["events"]], as_json)
 
 
-def _until_caught_up(pages: Iterable["RawPage"]) -> Iterator["RawPage"]:
+def _until_caught_up(pages: Iterable["results.EventPage"]) -> Iterator["results.EventPage"]:
     for page in pages:
         yield page
         if not page["hasMore"]:
             return
 
 
-def _print(pages: Iterable["RawPage"], as_json: bool) -> None:
+def _print(pages: Iterable["results.EventPage"], as_json: bool) -> None:
     from decisis.client.event_lines import what, who, without_repeats
     from decisis.types import Event
 
     cursor = None
 
-    def events() -> Iterator[dict[str, object]]:
+    def events() -> Iterator["results.EventPageEvents"]:
         nonlocal cursor
         for page in pages:
             for event in page["events"]:

@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
+from collections.abc import Mapping
 from concurrent.futures import Future
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import httpx2
 
@@ -62,7 +63,7 @@ class AsyncConnection:
                 pause = wait_after(failure)
             await asyncio.sleep(pause)
 
-    async def post(self, kind: str, input: dict[str, Any]) -> None:
+    async def post(self, kind: str, input: Mapping[str, object]) -> None:
         await asyncio.to_thread(self.outbox.post, kind, input)
 
     async def close(self) -> None:

@@ -1,9 +1,10 @@
 """The configuration of the Python client and of the agent integrations."""
 
 import difflib
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic_core import ErrorDetails
 
 from decisis.model.errors import Invalid
 from decisis.model.settings import Settings, WebAddress, read_settings
@@ -27,7 +28,7 @@ class DecisionsConfig(BaseModel):
     inject_strategy: Literal["first_only", "every_iteration"] = "first_only"
     """Whether the briefing is fetched once for a run, or before every model request."""
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, **fields: object) -> None:
         try:
             super().__init__(**fields)
         except ValidationError as error:
@@ -43,7 +44,7 @@ def settings_of(config: DecisionsConfig) -> Settings:
     return read_settings(url=config.url, api_key=config.api_key, workspace=config.workspace, author=config.author)
 
 
-def _refusal(fault: Any) -> Invalid:
+def _refusal(fault: ErrorDetails) -> Invalid:
     name = str(fault["loc"][0])
     if fault["type"] == "extra_forbidden":
         known = list(DecisionsConfig.model_fields)

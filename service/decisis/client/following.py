@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from contextlib import closing
-from typing import TypedDict
+from typing import TYPE_CHECKING
 
 from decisis.client import operations
 from decisis.client.async_connection import AsyncConnection
@@ -13,15 +13,12 @@ from decisis.client.local_service import service_url
 from decisis.model.errors import RateLimited, TooLarge, Unavailable
 from decisis.model.settings import Settings
 
+if TYPE_CHECKING:
+    from decisis.client import results
+
 WAIT_SECONDS = 20
 _PAGE = 100
 _PAUSE_SECONDS = 1
-
-
-class RawPage(TypedDict):
-    cursor: str
-    hasMore: bool
-    events: list[dict[str, object]]
 
 
 class _Position:
@@ -34,7 +31,7 @@ class _Position:
     def variables(self) -> dict[str, object]:
         return {**self._fixed, "after": self._cursor, "first": self._first, "wait": WAIT_SECONDS}
 
-    def advance(self, page: RawPage) -> None:
+    def advance(self, page: "results.EventPage") -> None:
         self._cursor, self._first = page["cursor"], min(2 * self._first, _PAGE)
 
     def pause_after(self, failure: Unavailable | TooLarge) -> float:
@@ -54,7 +51,7 @@ def pages_after(
     *,
     tenant: str | None = None,
     on_outage: Callable[[Unavailable], None] = lambda failure: None,
-) -> Iterator[RawPage]:
+) -> Iterator["results.EventPage"]:
     """Waits out any outage. It starts no service, or it would undo every `decisis stop`."""
     position, is_reachable = _Position(variables, cursor), True
     connection = Connection(lambda: service_url(settings, lambda step: None, start=False), settings, retries=False)
@@ -62,7 +59,7 @@ def pages_after(
     with closing(connection):
         while True:
             try:
-                page: RawPage = connection.execute(operations.EVENTS, **position.variables())["events"]
+                page = connection.execute(operations.EVENTS, **position.variables())["events"]
             except (Unavailable, TooLarge) as failure:
                 if isinstance(failure, Unavailable) and is_reachable:
                     on_outage(failure)
@@ -76,12 +73,12 @@ def pages_after(
 
 async def async_pages_after(
     settings: Settings, variables: Mapping[str, object], cursor: str
-) -> AsyncGenerator[RawPage]:
+) -> AsyncGenerator["results.EventPage"]:
     position, connection = _Position(variables, cursor), AsyncConnection(settings, starts_service=False)
     try:
         while True:
             try:
-                page: RawPage = (await connection.execute(operations.EVENTS, **position.variables()))["events"]
+                page = (await connection.execute(operations.EVENTS, **position.variables()))["events"]
             except (Unavailable, TooLarge) as failure:
                 await asyncio.sleep(position.pause_after(failure))
                 continue

@@ -2,16 +2,15 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
 
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.documents import Send
 from decisis.model.enums import EDGE_VERBS
 
-Node = Mapping[str, Any]
+Node = results.Named
 
 IN_A_LAYER = 8
 # More links than this outside the layers' own would hide the rest.
@@ -75,7 +74,7 @@ class Diagram:
         return EDGE_VERBS[link.type][link.target == id] if link and id != self.centre else ""
 
 
-def caption_of(node: Node) -> str:
+def caption_of(node: results.Brief) -> str:
     """The node's kind and any unusual state."""
     result = node.get("outcome") or node.get("result")
     is_usual = node["status"] == "ACTIVE" or (
@@ -89,10 +88,12 @@ async def load_chain(send: Send, centre: Node, as_of: str | None) -> Chain:
     """A node that replaced both another and that one's predecessor goes after both, so the longest way counts."""
     found = await send(operations.SUPERSESSIONS, id=centre["id"], asOf=as_of, first=_CHAIN_LENGTH)
     steps = {0: [centre]}
-    for side, lineage, near, far in ((-1, found["earlier"], "from", "to"), (1, found["later"], "to", "from")):
+    sides = {-1: found["earlier"], 1: found["later"]}
+    for side, lineage in sides.items():
         nearer: dict[str, set[str]] = {one["node"]["id"]: set() for one in lineage["relatives"]}
         for edge in lineage["edges"]:
-            nearer.get(edge[far]["id"], set()).add(edge[near]["id"])
+            far, near = (edge["from"]["id"], edge["to"]["id"])[::side]
+            nearer.get(far, set()).add(near)
         distances = {centre["id"]: 0}
         # Only an edit in Neo4j can close a cycle. The shortest ways are used then.
         with contextlib.suppress(CycleError):
@@ -100,7 +101,7 @@ async def load_chain(send: Send, centre: Node, as_of: str | None) -> Chain:
                 distances.setdefault(id, 1 + max(map(distances.__getitem__, nearer.get(id, ())), default=0))
         for one in lineage["relatives"]:
             steps.setdefault(side * distances.get(one["node"]["id"], one["depth"]), []).append(one["node"])
-    return Chain(dict(sorted(steps.items())), not any(side["pageInfo"]["hasNextPage"] for side in found.values()))
+    return Chain(dict(sorted(steps.items())), not any(side["pageInfo"]["hasNextPage"] for side in sides.values()))
 
 
 async def load_diagram(send: Send, centre: Node, depth: int, as_of: str | None = None) -> Diagram:
@@ -116,7 +117,7 @@ async def load_diagram(send: Send, centre: Node, depth: int, as_of: str | None =
         pages = await _edges_of(send, ids, _EDGES_READ[distance > 1], as_of)
         for side, front in fronts.items():
             fronts[side] = _add_layer(diagram, {id: pages[id] for id in front}, side * distance, reserved)
-        seen |= dict.fromkeys(_link(edge) for page in pages.values() for edge in page["edges"])
+        seen |= dict.fromkeys(link for of_one in pages.values() for link, *_ in _links(of_one))
 
     cross = [link for link in seen if link not in diagram.links and {link.source, link.target} <= diagram.nodes.keys()]
     drawn = [link for link in cross if _has_room(diagram, link)][:_CROSS_LINKS]
@@ -132,37 +133,37 @@ def _has_room(diagram: Diagram, link: Link) -> bool:
     return abs(diagram.layers[link.source] - diagram.layers[link.target]) <= 1
 
 
-async def _edges_of(send: Send, ids: list[str], first: int, as_of: str | None) -> dict[str, Any]:
+async def _edges_of(
+    send: Send, ids: list[str], first: int, as_of: str | None
+) -> dict[str, Sequence[results.Neighbours]]:
     query, variables = operations.NEIGHBOURS.for_each(ids)
     types = [type for type in EDGE_VERBS if type != "INFORMED"]
     answer = await send(query, asOf=as_of, first=first, types=types, **variables)
-    pages = {id: (answer[alias] or {}).values() for alias, id in variables.items()}
-    return {
-        id: {
-            "edges": [edge for page in found for edge in page["edges"]],
-            "has_more": any(page["pageInfo"]["hasNextPage"] for page in found),
-        }
-        for id, found in pages.items()
-    }
+    nodes = {id: answer[alias] for alias, id in variables.items()}
+    return {id: (node["others"], node["evidence"], node["citations"]) if node else () for id, node in nodes.items()}
 
 
-def _link(edge: Mapping[str, Any]) -> Link:
-    return Link(edge["type"], edge["from"]["id"], edge["to"]["id"])
+def _links(pages: Sequence[results.Neighbours]) -> list[tuple[Link, Node, Node]]:
+    """Each with its source and its target."""
+    edges = (edge for page in pages for edge in page["edges"])
+    return [(Link(edge["type"], edge["from"]["id"], edge["to"]["id"]), edge["from"], edge["to"]) for edge in edges]
 
 
 def _is_detail(link: Link, node: Node) -> bool:
     """An option, or an outcome without notes, which says no more than the caption of its decision."""
     if link.type in _WEIGHED:
-        return bool(node["kind"] == "OPTION")
+        return node["kind"] == "OPTION"
     return link.type == "LEADS_TO" and node["kind"] == "OUTCOME" and node["label"].upper() == node["result"]
 
 
-def _add_layer(diagram: Diagram, pages: Mapping[str, Any], layer: int, reserved: Mapping[str, int]) -> list[str]:
+def _add_layer(
+    diagram: Diagram, pages: Mapping[str, Sequence[results.Neighbours]], layer: int, reserved: Mapping[str, int]
+) -> list[str]:
     """Returns the ids to expand next. `reserved` has the layers of the centre's chain of supersessions."""
     found: dict[str, tuple[Node, Link, str]] = {}
-    for id, page in pages.items():
-        for edge in sorted(page["edges"], key=lambda edge: list(EDGE_VERBS).index(edge["type"])):
-            link, other = _link(edge), edge["to" if edge["from"]["id"] == id else "from"]
+    for id, of_one in pages.items():
+        for link, source, target in sorted(_links(of_one), key=lambda one: list(EDGE_VERBS).index(one[0].type)):
+            other = target if link.source == id else source
             if link.cause_and_effect[layer < 0] != id or other["id"] in diagram.nodes:
                 continue
             is_anothers_detail = id != diagram.centre and _is_detail(link, other)
@@ -185,5 +186,5 @@ def _add_layer(diagram: Diagram, pages: Mapping[str, Any], layer: int, reserved:
         diagram.nodes[id], diagram.layers[id] = found[id][0], layer
         diagram.links.append(found[id][1])
     for of, count in Counter(found[id][2] for id in ranked[len(kept) :]).items():
-        diagram.folds.append(Fold(of, layer, count, pages[of]["has_more"]))
+        diagram.folds.append(Fold(of, layer, count, any(page["pageInfo"]["hasNextPage"] for page in pages[of])))
     return [id for id, at in diagram.layers.items() if at == layer and (kept is ranked or id in reserved)]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx2
 
-from decisis.client.transport import http_options
+from decisis.client.transport import http_client
 from decisis.model.errors import SetupError, Unavailable
 from decisis.model.home import AlreadyRunning, Home
 from decisis.model.progress import Report, Step
@@ -53,7 +53,8 @@ def service_url(settings: Settings, report: Report, *, start: bool = True) -> st
 
 def _readiness(url: str) -> dict[str, str]:
     try:
-        state = httpx2.get(f"{url}/readyz", **{**http_options(url), "timeout": 5}).json()
+        with http_client(httpx2.Client, url, None) as http:
+            state = http.get(f"{url}/readyz", timeout=5).json()
     except (httpx2.TransportError, ValueError):
         return {}
     return state if isinstance(state, dict) else {}

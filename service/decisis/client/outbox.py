@@ -6,9 +6,8 @@ import logging
 import re
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
 from urllib.parse import urlsplit
 
 from decisis.client import operations
@@ -71,7 +70,7 @@ class Outbox:
         self._is_urgent = False
         self._before_contact: list[int] | None = []
 
-    def post(self, kind: str, input: dict[str, Any]) -> None:
+    def post(self, kind: str, input: Mapping[str, object]) -> None:
         """`input` is checked, and has an id. Once this returns, it survives the death of the process."""
         input = {"createdAt": datetime.now(UTC).isoformat(), **input}
         encoded("", input)

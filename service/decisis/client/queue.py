@@ -6,7 +6,7 @@ import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import filelock
 
@@ -53,7 +53,7 @@ class Item:
     position: int
     id: str
     kind: str
-    input: dict[str, Any]
+    input: dict[str, object]
     route: str
     destination: Destination | None
     refusal: str | None
@@ -61,7 +61,7 @@ class Item:
     """Stands for the key that the item was written with."""
 
     @classmethod
-    def of(cls, row: Sequence[Any]) -> "Item":
+    def of(cls, row: sqlite3.Row) -> "Item":
         """A damaged row gives an item with a refusal, and an empty input."""
         position, id, kind, stored, route, store, tenant, refusal, sender = row
         input = _read_input(stored)
@@ -69,7 +69,7 @@ class Item:
         return cls(position, id, kind, input, route, destination, refusal if input else _DAMAGED, sender)
 
 
-def _read_input(stored: bytes) -> dict[str, Any]:
+def _read_input(stored: bytes) -> dict[str, object]:
     try:
         input = json.loads(stored.decode())
         json.dumps(input, ensure_ascii=False).encode()  # Half of a surrogate pair could not be sent.
@@ -89,7 +89,7 @@ class Queue:
     def exists(self) -> bool:
         return self._opened is not None or self._home.has_queue()
 
-    def append(self, route: str, kind: str, input: dict[str, Any], sender: str = ANONYMOUS) -> int:
+    def append(self, route: str, kind: str, input: Mapping[str, object], sender: str = ANONYMOUS) -> int:
         """Stores an item durably for the route's last known destination. Returns its position."""
         with self._transaction() as db:
             [[span]] = db.execute("SELECT (SELECT max(position) FROM items) - (SELECT min(position) FROM items)")

@@ -1,7 +1,5 @@
 """Turns the service's HTTP answers into data, or into the exception for their error code."""
 
-from typing import Any
-
 import httpx2
 
 from decisis.client.documents import Operation
@@ -11,7 +9,7 @@ from decisis.model.errors import RateLimited, SetupError, Unavailable
 _GATEWAY_STATUSES = (502, 503, 504)
 
 
-def data_of(response: httpx2.Response, query: str) -> dict[str, Any]:
+def data_of(response: httpx2.Response, query: str) -> dict[str, object]:
     """Raises for a GraphQL error, and for a mutation's `userErrors`."""
     try:
         answer = response.json()
@@ -34,7 +32,7 @@ def data_of(response: httpx2.Response, query: str) -> dict[str, Any]:
     return data_in(answer)
 
 
-def _is_graphql(answer: Any) -> bool:
+def _is_graphql(answer: object) -> bool:
     match answer:
         case {"errors": [_, *_] as errors}:
             return all(isinstance(error, dict) and "message" in error for error in errors)

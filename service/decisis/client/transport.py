@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import httpx2
@@ -45,13 +45,6 @@ class RetryPolicy:
         return wait_after
 
 
-def http_options(url: str) -> dict[str, Any]:
-    """A proxy from the environment cannot reach our loopback port, and loading certificates takes time."""
-    parts = urlsplit(url)
-    is_local = parts.hostname in ("localhost", "127.0.0.1", "::1") and parts.scheme == "http"
-    return {"timeout": TIMEOUT, "trust_env": not is_local, "verify": not is_local}
-
-
 def _key_of(settings: Settings) -> str | None:
     """The owner's token goes only to the service that was found through the home."""
     if settings.api_key:
@@ -66,7 +59,10 @@ def http_client(kind: type[Http], url: str, settings: Settings | None) -> Http:
             raise SetupError("The API key holds characters that no key has. Check DECISIS_API_KEY.")
         headers["authorization"] = f"Bearer {key}"
     try:
-        return kind(headers=headers, **http_options(url))
+        # A proxy from the environment cannot reach our loopback port, and loading certificates takes time.
+        parts = urlsplit(url)
+        is_remote = parts.hostname not in ("localhost", "127.0.0.1", "::1") or parts.scheme != "http"
+        return kind(headers=headers, timeout=TIMEOUT, trust_env=is_remote, verify=is_remote)
     except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
         raise SetupError(
             f"The proxy or certificates of this environment cannot be used: {str(error).rstrip('.')}. "
@@ -86,7 +82,7 @@ def reaching(url: str) -> Iterator[None]:
         raise Unavailable(f"No answer from {where}: {reason}. Check that the service runs, and DECISIS_URL.") from None
 
 
-def encoded(query: str, variables: Mapping[str, Any]) -> bytes:
+def encoded(query: str, variables: Mapping[str, object]) -> bytes:
     try:
         text = json.dumps({"query": query, "variables": variables}, ensure_ascii=False)
     except (TypeError, ValueError, RecursionError) as error:

@@ -7,7 +7,6 @@ It answers only what it is sure of, and a test holds those answers equal to the 
 """
 
 from importlib.metadata import version
-from typing import Any
 
 from decisis.agents.mcp.listing import NAME, Listing
 
@@ -21,18 +20,21 @@ _CAPABILITIES = {"prompts": {"listChanged": False}, "tools": {"listChanged": Fal
 class Handshake:
     def __init__(self, listing: Listing) -> None:
         self._server = {"name": NAME, "version": version("decisis")}
-        self._about = {"capabilities": _CAPABILITIES, "instructions": listing.instructions}
-        self._lists = {"tools/list": {"tools": listing.tools}, "prompts/list": {"prompts": listing.prompts}}
+        self._about: dict[str, object] = {"capabilities": _CAPABILITIES, "instructions": listing.instructions}
+        self._lists: dict[str, dict[str, object]] = {
+            "tools/list": {"tools": listing.tools},
+            "prompts/list": {"prompts": listing.prompts},
+        }
         self._has_shaken_hands = False
 
-    def result_for(self, message: Any) -> dict[str, Any] | None:
+    def result_for(self, message: object) -> dict[str, object] | None:
         """None if the SDK is to answer."""
         match message:
-            case {"jsonrpc": "2.0", "id": int() | str(), "method": str(method)}:
-                return self._result(method, message.get("params") or {})
+            case {"jsonrpc": "2.0", "id": int() | str(), "method": str(method), **rest}:
+                return self._result(method, rest.get("params") or {})
         return None
 
-    def _result(self, method: str, params: Any) -> dict[str, Any] | None:
+    def _result(self, method: str, params: object) -> dict[str, object] | None:
         match method, params:
             case "initialize", {
                 "protocolVersion": asked,
@@ -45,7 +47,7 @@ class Handshake:
             case _, dict() if self._has_shaken_hands:
                 return {} if method == "ping" else self._lists.get(method)
             case _, {"_meta": dict(meta)} if meta.get(f"{_META}protocolVersion") == STATELESS_VERSION:
-                results: dict[str, dict[str, Any]] = {
+                results: dict[str, dict[str, object]] = {
                     "server/discover": {**self._about, "supportedVersions": [STATELESS_VERSION]},
                     **self._lists,
                 }

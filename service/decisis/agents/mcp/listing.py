@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from decisis.model.errors import Invalid
 
@@ -16,11 +16,18 @@ NAME = "decisis"
 FILE = Path(__file__).with_name("listing.json")
 
 
+class Listed(TypedDict):
+    name: str
+    description: str
+    inputSchema: NotRequired[dict[str, object]]
+    """Of a tool, and not of a prompt."""
+
+
 @dataclass(frozen=True)
 class Listing:
     instructions: str
-    tools: list[dict[str, Any]]
-    prompts: list[dict[str, Any]]
+    tools: list[Listed]
+    prompts: list[Listed]
 
 
 def read_listing(groups: Iterable[str] | None = None) -> Listing:

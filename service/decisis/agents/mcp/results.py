@@ -3,7 +3,7 @@
 The specification leaves it to a client whether the model sees `content`, `structuredContent` or both.
 """
 
-from typing import Any
+from collections.abc import Mapping
 
 import mcp_types as types
 
@@ -23,8 +23,8 @@ def failed(code: str, message: str, client: str) -> types.CallToolResult:
     return _result(message, {"error": {"code": code, "message": message}}, client, is_error=True)
 
 
-def _result(text: str, facts: dict[str, Any], client: str, *, is_error: bool) -> types.CallToolResult:
-    structured = None if client.lower().startswith(_TEXT_ONLY_CLIENTS) else facts
+def _result(text: str, facts: Mapping[str, object], client: str, *, is_error: bool) -> types.CallToolResult:
+    structured = None if client.lower().startswith(_TEXT_ONLY_CLIENTS) else dict(facts)
     return types.CallToolResult(
         content=[types.TextContent(text=text)], structured_content=structured, is_error=is_error
     )

@@ -3,29 +3,27 @@
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from importlib.metadata import version
-from typing import Any
 
 import mcp_types as types
 from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from starlette.requests import Request as HttpRequest
 
-from decisis.agents.mcp.listing import NAME, Listing
+from decisis.agents.mcp.listing import NAME, Listed, Listing
 from decisis.agents.mcp.results import answered, failed
 from decisis.agents.tools import TOOLS, Reply, Tool, explain
 from decisis.model.errors import DecisisError, Invalid
 
 logger = logging.getLogger(__name__)
 
-Request = ServerRequestContext[Any, Any]
+Request = ServerRequestContext[object, HttpRequest]
 # Calls a tool for a request. Each transport has its own way to the service, and its own defaults.
-Run = Callable[[Request, Tool, Mapping[str, Any] | None], Awaitable[Reply]]
+Run = Callable[[Request, Tool, Mapping[str, object] | None], Awaitable[Reply]]
 
 
-def create_server(listing: Listing, run: Run) -> Server[Any]:
-    async def call(
-        request: Request, offered: list[dict[str, Any]], name: str, arguments: Mapping[str, Any] | None
-    ) -> Reply:
+def create_server(listing: Listing, run: Run) -> Server[object]:
+    async def call(request: Request, offered: list[Listed], name: str, arguments: Mapping[str, object] | None) -> Reply:
         names = [one["name"] for one in offered]
         if name not in names:
             raise MCPError(types.INVALID_PARAMS, f"There is no {name[:100]!r} here. Use one of: {', '.join(names)}.")
@@ -62,7 +60,7 @@ def create_server(listing: Listing, run: Run) -> Server[Any]:
         return types.ListPromptsResult.model_validate({"prompts": listing.prompts})
 
     schemas = {tool["name"]: tool["inputSchema"] for tool in listing.tools}
-    server: Server[Any] = Server(
+    return Server(
         NAME,
         version=version("decisis"),
         instructions=listing.instructions,
@@ -72,7 +70,6 @@ def create_server(listing: Listing, run: Run) -> Server[Any]:
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
     )
-    return server
 
 
 def client_name(request: Request) -> str | None:
@@ -84,4 +81,4 @@ def client_name(request: Request) -> str | None:
 
 def _user_agent(request: Request) -> str:
     """Before the version of 2026-07-28, a client names itself only in the handshake, which HTTP does not remember."""
-    return str(request.request.headers.get("user-agent", "")) if request.request is not None else ""
+    return request.request.headers.get("user-agent", "") if request.request is not None else ""

@@ -48,7 +48,7 @@ class _Peer:
         self.connection = self.session.connection
         self.login = author_for(self.settings)
 
-    async def call(self, request: Request, tool: Tool, arguments: Mapping[str, Any] | None) -> Reply:
+    async def call(self, request: Request, tool: Tool, arguments: Mapping[str, object] | None) -> Reply:
         """While the service starts it reports progress, and in the end says when to try again."""
         client = None if self.settings.author else client_name(request)
         author = f"{self.login} ({client})" if self.login and client else self.login or client
@@ -74,7 +74,7 @@ async def serve_stdio(listing: Listing, pipes: Pipes, *, proposes: bool = False)
         peer = peer or _Peer(proposes)
         return peer
 
-    async def run(request: Request, tool: Tool, arguments: Mapping[str, Any] | None) -> Reply:
+    async def run(request: Request, tool: Tool, arguments: Mapping[str, object] | None) -> Reply:
         return await opened().call(request, tool, arguments)
 
     with contextlib.suppress(DecisisError):

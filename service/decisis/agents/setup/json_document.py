@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import tree_sitter_json
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
@@ -74,7 +73,7 @@ class JsonDocument:
         for comment in QueryCursor(_COMMENTS).captures(self._root).get("comment", []):
             span = slice(comment.start_byte, comment.end_byte)
             plain[span] = re.sub(rb"[^\n]", b" ", source[span])
-        self.value = json.loads(plain.decode(), object_pairs_hook=_without_duplicates)
+        self.value: object = json.loads(plain.decode(), object_pairs_hook=_without_duplicates)
         if self._root.has_error:
             raise ValueError("it has a number or a string in a form that cannot be edited safely")
 
@@ -110,7 +109,7 @@ def _members(container: Node) -> list[Node]:
     return [child for child in container.named_children if child.type != "comment"]
 
 
-def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_duplicates(pairs: list[tuple[str, object]]) -> dict[str, object]:
     keys = [key for key, _ in pairs]
     if len(set(keys)) < len(keys):
         raise ValueError(f"an object has the key {max(keys, key=keys.count)!r} twice")

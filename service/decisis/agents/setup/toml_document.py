@@ -1,11 +1,10 @@
 """Edits TOML through the same methods as JsonDocument. TOML Kit keeps the comments and the layout."""
 
-import operator
 import os
 import re
 import tomllib
+from collections.abc import Mapping, MutableMapping
 from functools import reduce
-from typing import Any
 
 import tomlkit
 from tomlkit.items import InlineTable
@@ -26,18 +25,19 @@ class TomlDocument:
         if isinstance(self._table(tomlkit.parse(self.text), steps[:-1]), InlineTable):
             self.replace(steps, value)
             return
-        nested: Any = reduce(lambda inner, step: {step: inner}, reversed(steps), value)
+        outer, *inner = map(str, steps)
+        nested = {outer: reduce(lambda held, step: {step: held}, reversed(inner), value)}
         gap = "" if not self.text else "\n" if self.text.endswith("\n") else "\n\n"
         self._parse(self.text + gap + tomlkit.dumps(nested))
 
     def replace(self, steps: Steps, value: object) -> None:
         document = tomlkit.parse(self.text)
-        self._table(document, steps[:-1])[steps[-1]] = value
+        self._table(document, steps[:-1])[str(steps[-1])] = value
         self._parse(document.as_string())
 
     def remove(self, steps: Steps) -> None:
         document = tomlkit.parse(self.text)
-        del self._table(document, steps[:-1])[steps[-1]]
+        del self._table(document, steps[:-1])[str(steps[-1])]
         text = document.as_string()
         start = os.path.commonprefix([self.text, text]).rfind("\n") + 1  # noqa: RUF071 (texts, not paths)
         removed = self.text[start : start + len(self.text) - len(text)]
@@ -51,6 +51,10 @@ class TomlDocument:
     def _parse(self, text: str) -> None:
         self.text, self.value = text, tomllib.loads(text)
 
-    def _table(self, document: tomlkit.TOMLDocument, steps: Steps) -> Any:
-        table: Any = document
-        return reduce(operator.getitem, steps, table)
+    def _table(self, document: tomlkit.TOMLDocument, steps: Steps) -> MutableMapping[str, object]:
+        table: object = document
+        for step in steps:
+            table = table[step] if isinstance(table, Mapping) else None
+        if not isinstance(table, MutableMapping):
+            raise ValueError(f"{'.'.join(map(str, steps))} should be a table")
+        return table

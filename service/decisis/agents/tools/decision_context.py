@@ -1,15 +1,16 @@
 """The get_decision_context tool."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from decisis.agents.tools.formatting import (
     LABEL_LENGTH,
+    Facts,
     brief,
     concerns,
     entry,
-    first_of,
     flags,
     inline,
     labelled,
@@ -32,19 +33,13 @@ from decisis.model.defaults import without_none
 from decisis.model.errors import NotFound
 from decisis.model.resolutions import resolution_text
 
+if TYPE_CHECKING:
+    from decisis.client import results
+
 _TEXT_LENGTH = 4_000
 _NOTE_LENGTH = 400
 _REASON_LENGTH = 800
 _ITEMS = 20
-_WAYS_ON = {
-    "alternatives": "pass section=options",
-    "earlierOutcomes": "pass section=outcomes",
-    "entities": "pass page=1",
-    **dict.fromkeys(("informedBy", "known"), "query_decisions lists its ancestors"),
-    **dict.fromkeys(("pendingSupersedes", "pendingSupersededBy"), "`decisis show` lists them all"),
-    "ledTo": "query_decisions lists its descendants",
-    "timeline": "query_decisions lists its ancestors and descendants",
-}
 
 
 class GetContext(CamelParameters):
@@ -63,28 +58,20 @@ async def get_decision_context(caller: Caller, given: GetContext) -> Reply:
     find_precedent or recall, when you need to know why it was made before you follow or replace it."""
     if given.page or given.section:
         return await read_page(caller, given.decision_id, given.section, given.page or 1)
-    story = (
-        await caller.ask(
-            operations.DECISION_CONTEXT,
-            id=given.decision_id,
-            chain=given.include_chain,
-            replay=given.include_replay,
-            brief=True,
-        )
-    )["decisionContext"]
+    wanted = {"id": given.decision_id, "chain": given.include_chain, "replay": given.include_replay, "brief": True}
+    story = (await caller.ask(operations.DECISION_CONTEXT, **wanted))["decisionContext"]
     if story is None:
         raise NotFound(
             f"No decision has the id {given.decision_id}. Take one from find_precedent or recall; "
             "for a node of another kind, add page=1 or use query_decisions."
         )
-    facts = _facts(story)
-    return Reply(_text(facts), facts)
+    return Reply(_text(story), _facts(story))
 
 
-def _facts(story: dict[str, Any]) -> dict[str, Any]:
+def _facts(story: "results.Story") -> Facts:
     decision, replay = story["decision"], story.get("replay")
-    lists: dict[str, list[Any]] = {
-        "alternatives": [_option(weighed["option"], weighed["chosen"]) for weighed in decision["options"]],
+    lists: dict[str, Sequence[object]] = {
+        "alternatives": [_option(weighed) for weighed in decision["options"]],
         "earlierOutcomes": [_outcome(outcome) for outcome in reversed(decision["outcomes"][:-1])],
         "pendingSupersedes": [brief(node) for node in decision["pendingSupersedes"]],
         "pendingSupersededBy": [brief(node) for node in decision["pendingSupersededBy"]],
@@ -94,23 +81,11 @@ def _facts(story: dict[str, Any]) -> dict[str, Any]:
         "timeline": [
             brief(event["node"], at=event["at"], relation=event["relation"]) for event in story.get("timeline", ())
         ],
-        "known": [_evidence(node) for node in replay["known"]] if replay else [],
     }
-    shown = {name: first_of(items, _ITEMS) for name, items in lists.items()}
-    plain = (
-        "id",
-        "domain",
-        "importance",
-        "confidence",
-        "createdAt",
-        "workspace",
-        "author",
-        "policyApplied",
-        "exceptionType",
-        "revisitAfter",
-    )
+    known = [brief(node, text=_evidence(node)) for node in replay["known"]] if replay else []
     return without_none(
-        **{name: decision[name] for name in plain},
+        **{name: decision[name] for name in ("id", "domain", "importance", "confidence", "createdAt", "workspace")},
+        **{name: decision[name] for name in ("author", "policyApplied", "exceptionType", "revisitAfter")},
         action=decision["action"] or decision["label"],
         label=own_label(decision),
         status=decision["status"].lower(),
@@ -124,18 +99,25 @@ def _facts(story: dict[str, Any]) -> dict[str, Any]:
         **{name: shortened(decision[name], _NOTE_LENGTH) for name in ("supersededReason", "revisitReason")},
         outcomeNotes=shortened(latest_notes(decision), _TEXT_LENGTH),
         outcomeMetrics=latest_metrics(decision, _TEXT_LENGTH),
-        **{name: items for name, (items, _) in shown.items() if name != "known"},
-        replay=replay and {"at": replay["at"], "reconstructed": replay["reconstructed"], "known": shown["known"][0]},
-        leftOut={name: more for name, (_, more) in shown.items() if more},
+        **{name: items[:_ITEMS] for name, items in lists.items()},
+        replay=replay and {"at": replay["at"], "reconstructed": replay["reconstructed"], "known": known[:_ITEMS]},
+        leftOut={name: len(items) - _ITEMS for name, items in {**lists, "known": known}.items() if items[_ITEMS:]},
     )
 
 
-def _option(option: dict[str, Any], chosen: bool) -> dict[str, Any]:
-    rationale = shortened(option["rationale"], _REASON_LENGTH)
-    return without_none(label=shortened(option["label"], LABEL_LENGTH), chosen=chosen, rationale=rationale)
+def _option(weighed: "results.StoryDecisionOptions") -> Facts:
+    label, rationale = weighed["option"]["label"], shortened(weighed["option"]["rationale"], _REASON_LENGTH)
+    return without_none(label=shortened(label, LABEL_LENGTH), chosen=weighed["chosen"], rationale=rationale)
 
 
-def _outcome(outcome: dict[str, Any]) -> dict[str, Any]:
+def _option_text(weighed: "results.StoryDecisionOptions") -> str:
+    return lines(
+        labelled("Chosen:" if weighed["chosen"] else "Rejected:", shortened(weighed["option"]["label"], LABEL_LENGTH)),
+        labelled("  Why:", shortened(weighed["option"]["rationale"], _REASON_LENGTH)),
+    )
+
+
+def _outcome(outcome: "results.Node") -> dict[str, str]:
     return without_none(
         createdAt=outcome["createdAt"],
         result=outcome["result"] and outcome["result"].lower(),
@@ -144,88 +126,73 @@ def _outcome(outcome: dict[str, Any]) -> dict[str, Any]:
     )
 
 
-def _evidence(node: dict[str, Any]) -> dict[str, Any]:
-    texts = (node.get("context"), node["content"], node["rationale"])
-    return brief(node, text=shortened(" -- ".join(filter(None, texts)), _NOTE_LENGTH))
+def _outcome_text(outcome: "results.Node") -> str:
+    return inline(" | ".join(filter(None, (_outcome(outcome) | {"createdAt": outcome["createdAt"][:10]}).values())))
 
 
-def _text(facts: dict[str, Any]) -> str:
-    def listed(name: str, items: list[str]) -> list[str]:
-        more = facts["leftOut"].get(name)
-        return [f"- {item}" for item in items] + ([f"- and {more} more: {_WAYS_ON[name]}"] if more else [])
+def _evidence(node: "results.Node") -> str | None:
+    return shortened(" -- ".join(filter(None, (node.get("context"), node["content"], node["rationale"]))), _NOTE_LENGTH)
 
-    def prose(name: str) -> list[str | None]:
-        # Alone on its line, stored text could otherwise begin as one of our lines does.
-        return [labelled(">", facts.get(name))]
 
-    def options() -> list[str]:
-        return [
-            lines(
-                labelled("Chosen:" if one["chosen"] else "Rejected:", one["label"]),
-                labelled("  Why:", one.get("rationale")),
-            )
-            for one in facts["alternatives"]
-        ]
+def _listed(items: Sequence[str], way_on: str) -> list[str]:
+    more = [f"and {len(items) - _ITEMS} more: {way_on}"] if items[_ITEMS:] else []
+    return [f"- {item}" for item in (*items[:_ITEMS], *more)]
 
-    def outcomes() -> list[str]:
-        return [
-            inline(" | ".join(filter(None, (one["createdAt"][:10], *map(one.get, ("result", "notes", "metrics"))))))
-            for one in facts["earlierOutcomes"]
-        ]
 
-    sections = [
-        f"# Decision Context: {inline(facts['action'])}",
-        section("Decision Details", _details(facts)),
-        section("Needs a Second Look", [second_look(">", facts)]),
-        section("Supersedes Once Accepted", listed("pendingSupersedes", list(map(entry, facts["pendingSupersedes"])))),
-        section(
-            "Proposed to Replace It", listed("pendingSupersededBy", list(map(entry, facts["pendingSupersededBy"])))
-        ),
-        section("Context", prose("context")),
-        section("Decided", prose("content")),
-        section("Rationale", prose("rationale")),
-        section("Alternatives", listed("alternatives", options())),
-        section("Earlier Outcomes", listed("earlierOutcomes", outcomes())),
-        section("Informed By", listed("informedBy", [f"INFORMED_BY {entry(node)}" for node in facts["informedBy"]])),
-        section("Led To", listed("ledTo", [f"RESULTED_IN {entry(node)}" for node in facts["ledTo"]])),
-        section("Related Entities", listed("entities", [inline(name) for name in facts["entities"]])),
-        section(
-            "Timeline",
-            listed("timeline", [f"{one['at'][:10]} {one['relation']} {entry(one)}" for one in facts["timeline"]]),
-        ),
-    ]
-    if replay := facts.get("replay"):
+def _text(story: "results.Story") -> str:
+    decision, on_command_line = story["decision"], "`decisis show` lists them all"
+    texts = {"Context": decision["context"], "Decided": decision["content"], "Rationale": decision["rationale"]}
+    informed_by = [f"INFORMED_BY {entry(node)}" for node in story.get("informedBy", ())]
+    led_to = [f"RESULTED_IN {entry(node)}" for node in story.get("ledTo", ())]
+    entities = [inline(shortened(name, LABEL_LENGTH)) for name in story["entities"]]
+    timeline = [f"{one['at'][:10]} {one['relation']} {entry(one['node'])}" for one in story.get("timeline", ())]
+    sections = {
+        "Decision Details": _details(decision),
+        "Needs a Second Look": [second_look(">", decision)],
+        "Supersedes Once Accepted": _listed(list(map(entry, decision["pendingSupersedes"])), on_command_line),
+        "Proposed to Replace It": _listed(list(map(entry, decision["pendingSupersededBy"])), on_command_line),
+        # Alone on its line, stored text could begin as one of our lines does.
+        **{title: [labelled(">", shortened(text, _TEXT_LENGTH))] for title, text in texts.items()},
+        "Alternatives": _listed(list(map(_option_text, decision["options"])), "pass section=options"),
+        "Earlier Outcomes": _listed(list(map(_outcome_text, decision["outcomes"][-2::-1])), "pass section=outcomes"),
+        "Informed By": _listed(informed_by, "query_decisions lists its ancestors"),
+        "Led To": _listed(led_to, "query_decisions lists its descendants"),
+        "Related Entities": _listed(entities, "pass page=1"),
+        "Timeline": _listed(timeline, "query_decisions lists its ancestors and descendants"),
+    }
+    if replay := story.get("replay"):
         how = "reconstructed from dates, since it was recorded later" if replay["reconstructed"] else "as recorded"
-        known = [entry(node) + (f": {inline(node['text'])}" if node["text"] else "") for node in replay["known"]]
+        known = [entry(node) + (labelled(":", _evidence(node)) or "") for node in replay["known"]]
         opening = f"At {replay['at'][:19]}Z, {how}:" if known else "No evidence was linked to it then."
-        sections.append(section("Known at Decision Time", [opening, *listed("known", known)]))
-    return "\n\n".join(filter(None, sections))
+        sections["Known at Decision Time"] = [opening, *_listed(known, "query_decisions lists its ancestors")]
+    heading = f"# Decision Context: {inline(decision['action'] or decision['label'])}"
+    return "\n\n".join(filter(None, [heading, *(section(title, body) for title, body in sections.items())]))
 
 
-def _details(facts: dict[str, Any]) -> list[str | None]:
-    revisit = facts.get("revisitAfter") and f"after {facts['revisitAfter'][:10]} {facts.get('revisitReason', '')}"
+def _details(decision: "results.StoryDecision") -> Sequence[str | None]:
+    policy, after = decision["policy"], decision["revisitAfter"]
     details = {
-        "Action": facts["action"],
-        "Label": facts.get("label"),
-        "Outcome": facts["outcome"],
-        "Outcome notes": facts.get("outcomeNotes"),
-        "Outcome metrics": facts.get("outcomeMetrics"),
-        "Domain": facts.get("domain"),
-        "Importance": facts["importance"],
-        "Created": facts["createdAt"][:10],
-        "Workspace": facts["workspace"],
-        "Author": facts.get("author"),
-        "Flags": " | ".join(facts["flags"]),
-        "Resolution": facts.get("resolution"),
-        "Superseded because": facts.get("supersededReason"),
-        "Exception": facts.get("exceptionType"),
-        "Policy": facts.get("policyApplied"),
-        "Policy decision": facts.get("policy") and f"{facts['policy']['id']} ({facts['policy']['status']})",
-        "Revisit": revisit,
+        "Action": decision["action"] or decision["label"],
+        "Label": own_label(decision),
+        "Outcome": decision["outcome"].lower(),
+        "Outcome notes": shortened(latest_notes(decision), _TEXT_LENGTH),
+        "Outcome metrics": latest_metrics(decision, _TEXT_LENGTH),
+        "Domain": decision["domain"],
+        "Importance": decision["importance"],
+        "Created": decision["createdAt"][:10],
+        "Workspace": decision["workspace"],
+        "Author": decision["author"],
+        "Flags": " | ".join(flags(decision)),
+        "Resolution": shortened(resolution_text(decision), _TEXT_LENGTH),
+        "Superseded because": shortened(decision["supersededReason"], _NOTE_LENGTH),
+        "Exception": decision["exceptionType"],
+        "Policy": decision["policyApplied"],
+        "Policy decision": policy and f"{policy['id']} ({policy['status'].lower()})",
+        "Revisit": after and f"after {after[:10]} {shortened(decision['revisitReason'], _NOTE_LENGTH) or ''}",
     }
     return [
-        f"- ID: {whole_id(facts['id'])}",
+        f"- ID: {whole_id(decision['id'])}",
         *(labelled(f"- {name}:", value) for name, value in details.items()),
         # Escaped stars would no longer be the glob.
-        f"- Paths: {whole_id(', '.join(facts['paths']))}" if "paths" in facts else None,
+        f"- Paths: {whole_id(', '.join(decision['paths']))}" if decision["paths"] else None,
     ]

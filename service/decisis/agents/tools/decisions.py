@@ -1,11 +1,11 @@
 """The tools that write decisions and outcomes."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from decisis.agents.tools.formatting import IS_PROPOSAL, inline, labelled, lines, metrics_text, whole_id
+from decisis.agents.tools.formatting import IS_PROPOSAL, Facts, inline, labelled, lines, metrics_text, whole_id
 from decisis.agents.tools.parameters import (
     Author,
     CamelParameters,
@@ -126,7 +126,7 @@ class UpdateOutcome(CamelParameters):
     decision_id: str
     outcome: Outcome
     outcome_notes: str | None = Field(None, max_length=2000, description="What happened, and the lesson")
-    outcome_metrics: Object[dict[str, Any]] | None = Field(None, description="What was measured")
+    outcome_metrics: Object[dict[str, object]] | None = Field(None, description="What was measured")
     user_id: Author = None
     workspace: UnusedWorkspace = None
 
@@ -151,5 +151,5 @@ async def update_decision_outcome(caller: Caller, given: UpdateOutcome) -> Reply
         labelled("Notes:", given.outcome_notes),
         labelled("Metrics:", metrics_text(given.outcome_metrics, _METRICS_LENGTH)),
     )
-    facts = {"id": given.decision_id, "outcomeId": input["id"], "outcome": given.outcome}
+    facts: Facts = {"id": given.decision_id, "outcomeId": input["id"], "outcome": given.outcome}
     return Reply(text, facts | without_none(notes=given.outcome_notes, metrics=given.outcome_metrics))

@@ -1,11 +1,19 @@
 """Puts stored text into an answer: bounded, and so that it cannot pass for a heading, an id or a flag of ours."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from decisis.model.enums import Result
 from decisis.model.limits import json_text
+
+if TYPE_CHECKING:
+    from decisis.client import results
+
+    _Outcome = results.Node | results.PrecedentNodeOutcomes
+    _Decision = results.PrecedentNode | results.StoryDecision
+
+Facts = dict[str, object]
 
 LABEL_LENGTH = 200
 
@@ -43,22 +51,22 @@ def whole_id(id: str) -> str:
     return " ".join(id.splitlines()).replace("ID:", "ID\\:")
 
 
-def latest_notes(decision: Mapping[str, Any]) -> str | None:
+def latest_notes(decision: "_Decision") -> str | None:
     return notes_of(decision["outcomes"][-1]) if decision["outcomes"] else None
 
 
-def latest_metrics(decision: Mapping[str, Any], length: int) -> str | None:
+def latest_metrics(decision: "_Decision", length: int) -> str | None:
     return metrics_text(decision["outcomes"][-1]["metrics"], length) if decision["outcomes"] else None
 
 
-def notes_of(outcome: Mapping[str, Any]) -> str | None:
+def notes_of(outcome: "_Outcome") -> str | None:
     """An outcome that was added as a node has only a label, and one without notes is only named for its result."""
-    return outcome["content"] or (None if outcome["label"].upper() in Result.__members__ else str(outcome["label"]))
+    return outcome["content"] or (None if outcome["label"].upper() in Result.__members__ else outcome["label"])
 
 
-def own_label(decision: Mapping[str, Any]) -> str | None:
+def own_label(decision: "_Decision") -> str | None:
     """The label, if the heading does not give it already."""
-    return str(decision["label"]) if decision["action"] not in (None, decision["label"]) else None
+    return decision["label"] if decision["action"] not in (None, decision["label"]) else None
 
 
 def lines(*parts: str | None) -> str:
@@ -70,45 +78,50 @@ def labelled(label: str, value: object) -> str | None:
     return f"{label} {inline(value)}" if value else None
 
 
-def _some_ids(nodes: Sequence[Mapping[str, Any]]) -> str:
-    more = " and more" if len(nodes) > _NAMED_SUCCESSORS else ""
-    return ", ".join(node["id"] for node in nodes[:_NAMED_SUCCESSORS]) + more
+def _some_ids(ids: Sequence[str]) -> str:
+    more = " and more" if len(ids) > _NAMED_SUCCESSORS else ""
+    return ", ".join(ids[:_NAMED_SUCCESSORS]) + more
 
 
-def flags(node: Mapping[str, Any]) -> list[str]:
+def flags(node: "results.Match | results.StoryDecision") -> list[str]:
+    current, pending = [one["id"] for one in node["current"]], [one["id"] for one in node["pendingSupersededBy"]]
     result = node.get("outcome") or node.get("result")
     candidates = {
         "Precedent": node.get("setsPrecedent"),
         "Exception": node.get("isException"),
         str(result).title(): result in ("SUCCESSFUL", "PARTIAL", "FAILED"),
         node["status"].title(): node["status"] in ("PROPOSED", "REJECTED", "DEPRECATED"),
-        f"Superseded by {_some_ids(node['current'])}": node["status"] == "SUPERSEDED",
-        f"Replacement pending: {_some_ids(node.get('pendingSupersededBy', ()))}": node.get("pendingSupersededBy"),
+        f"Superseded by {_some_ids(current)}": node["status"] == "SUPERSEDED",
+        f"Replacement pending: {_some_ids(pending)}": pending,
         "Needs a second look": node.get("concerns"),
     }
     return [flag for flag, holds in candidates.items() if holds]
 
 
-def concerns(node: Mapping[str, Any]) -> list[str] | None:
+def concerns(node: "results.Concerns") -> list[str] | None:
     """Why a decision needs a second look, or None if it needs none."""
-    shown, more = first_of([concern["description"] for concern in node.get("concerns", ())], _NAMED_CONCERNS)
-    return [*shown, f"And {more} more."] if more else shown or None
+    said = [concern["description"] for concern in node.get("concerns", ())]
+    more = len(said) - _NAMED_CONCERNS
+    return [*said[:_NAMED_CONCERNS], f"And {more} more."] if more > 0 else said or None
 
 
-def second_look(label: str, facts: Mapping[str, Any]) -> str | None:
-    return labelled(label, facts.get("concerns") and " ".join([*facts["concerns"], HOW_TO_REVISIT]))
+def second_look(label: str, node: "results.Concerns") -> str | None:
+    return labelled(label, (said := concerns(node)) and " ".join([*said, HOW_TO_REVISIT]))
 
 
-def brief(node: Mapping[str, Any], **more: Any) -> dict[str, Any]:
-    """The facts of a node in a list, from the fragment Brief."""
+def brief(node: "results.Brief", **more: object) -> Facts:
+    """The facts of a node in a list."""
     result = node.get("outcome") or node.get("result")
     facts = {"id": node["id"], "kind": node["kind"].lower(), "label": shortened(node["label"], LABEL_LENGTH)}
     return {**facts, "status": node["status"].lower(), **({"outcome": result.lower()} if result else {}), **more}
 
 
-def entry(facts: Mapping[str, Any], *notes: str) -> str:
-    state = dict.fromkeys(filter(None, (facts["kind"], facts["status"], facts.get("outcome"), *notes)))
-    return f"[{whole_id(facts['id'])}] {inline(facts['label'])} ({', '.join(state)})"
+def entry(node: "results.Brief", *notes: str) -> str:
+    """The text of a node in a list."""
+    state = dict.fromkeys(
+        filter(None, (node["kind"], node["status"], node.get("outcome") or node.get("result"), *notes))
+    )
+    return f"[{whole_id(node['id'])}] {inline(shortened(node['label'], LABEL_LENGTH))} ({', '.join(state).lower()})"
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -118,8 +131,3 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 def section(title: str, body: Iterable[str | None]) -> str | None:
     text = lines(*body)
     return f"## {title}\n{text}" if text else None
-
-
-def first_of(items: Sequence[Any], limit: int) -> tuple[list[Any], int]:
-    """Returns the first items and the number omitted."""
-    return list(items[:limit]), max(0, len(items) - limit)

@@ -56,9 +56,8 @@ async def add_node(caller: Caller, given: AddNode) -> Reply:
         workspace=caller.workspace_to_write(given.workspace),
     )
     edge = {"from": given.parent_id, "to": id, "type": given.edge_type.upper(), "author": author}
-    [added] = (await caller.ask(operations.GRAPH_ADD, nodes=[node], edges=[edge] if given.parent_id else []))[
-        "graphAdd"
-    ]["nodes"]
+    done = await caller.ask(operations.GRAPH_ADD, nodes=[node], edges=[edge] if given.parent_id else [])
+    [added] = done["graphAdd"]["nodes"]
 
     facts = brief(added, workspace=node["workspace"])
     facts |= {"parentId": given.parent_id, "edgeType": given.edge_type} if given.parent_id else {}
@@ -93,13 +92,9 @@ async def update_node(caller: Caller, given: UpdateNode) -> Reply:
     )
     if not changes:
         raise Invalid("Give at least one of label, status, rationale, confidence, revisit_after and paths.")
-    node = (
-        (await caller.ask(operations.NODE_UPDATE, id=given.id, changes=changes, author=given.user_id or caller.author))[
-            "nodeUpdate"
-        ]
-    )["node"]
-    facts = brief(node, revision=node["revision"])
-    return Reply(f"Updated {entry(facts, 'revision ' + str(node['revision']))}", facts)
+    done = await caller.ask(operations.NODE_UPDATE, id=given.id, changes=changes, author=given.user_id or caller.author)
+    node = done["nodeUpdate"]["node"]
+    return Reply(f"Updated {entry(node, 'revision ' + str(node['revision']))}", brief(node, revision=node["revision"]))
 
 
 class Link(Parameters):
@@ -134,11 +129,10 @@ async def supersede(caller: Caller, given: Supersede) -> Reply:
     """Mark a node as replaced by another that exists. The old one stays readable, and searches point from it to what
     is current. If the new decision is not logged yet, pass supersedesDecisionId to log_decision instead."""
     asked = {"old": given.old_id, "new": given.new_id, "rationale": given.rationale, "split": given.split}
-    done = (await caller.ask(operations.NODE_SUPERSEDE, **asked, author=given.user_id or caller.author))[
-        "nodeSupersede"
-    ]
+    answer = await caller.ask(operations.NODE_SUPERSEDE, **asked, author=given.user_id or caller.author)
+    done = answer["nodeSupersede"]
     facts = {"old": brief(done["old"]), "new": brief(done["new"])}
     if done["isPending"]:
-        text = f"Not superseded yet: {entry(facts['old'])}\nPending, until a person accepts: {entry(facts['new'])}"
+        text = f"Not superseded yet: {entry(done['old'])}\nPending, until a person accepts: {entry(done['new'])}"
         return Reply(text, {**facts, "isPending": True})
-    return Reply(f"Superseded: {entry(facts['old'])}\nBy: {entry(facts['new'])}", facts)
+    return Reply(f"Superseded: {entry(done['old'])}\nBy: {entry(done['new'])}", facts)

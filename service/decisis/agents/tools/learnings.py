@@ -1,17 +1,30 @@
 """The context and learnings tools."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from decisis.agents.tools.formatting import brief, count, entry, inline, labelled, lines, section, shortened, whole_id
+from decisis.agents.tools.formatting import (
+    Facts,
+    brief,
+    count,
+    entry,
+    inline,
+    labelled,
+    lines,
+    section,
+    shortened,
+    whole_id,
+)
 from decisis.agents.tools.notes import Category
 from decisis.agents.tools.parameters import Choice, Fraction, ListWorkspace, Parameters, Texts
 from decisis.agents.tools.tool import Caller, Reply, reads
 from decisis.client import operations
 from decisis.model.defaults import without_none
 from decisis.model.enums import LearningView
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 _TEXT_LENGTH = 600
 _DETAIL_LENGTH = 200
@@ -32,33 +45,32 @@ class Context(Parameters):
 async def context(caller: Caller, given: Context) -> Reply:
     """Before a task, get what agents have learned about it: ranked learnings with their warnings and disputes, then
     loose notes. For earlier decisions, use find_precedent."""
-    known = (
-        await caller.ask(
-            operations.CONTEXT,
-            topic=given.topic,
-            tags=given.tags,
-            filePatterns=given.file_patterns,
-            minConfidence=given.min_confidence,
-            workspaces=caller.workspaces_to_list(given.workspace),
-            author=caller.author,
-            first=given.limit,
-            notes=3,
-        )
-    )["context"]
+    answer = await caller.ask(
+        operations.CONTEXT,
+        topic=given.topic,
+        tags=given.tags,
+        filePatterns=given.file_patterns,
+        minConfidence=given.min_confidence,
+        workspaces=caller.workspaces_to_list(given.workspace),
+        author=caller.author,
+        first=given.limit,
+        notes=3,
+    )
+    known = answer["context"]
     found = [_learning(one["learning"]) for one in known["learnings"]]
     found += [_note(one["note"]) | {"contradicts": list(map(_note, one["contradicts"]))} for one in known["notes"]]
     kept, left_out = _fitting(found)
     learnings, notes = kept[: len(known["learnings"])], kept[len(known["learnings"]) :]
     decisions = [brief(one, why=shortened(one["rationale"], _DETAIL_LENGTH)) for one in known["decisions"]]
     text = lines(
-        section("Decisions that govern these files", map(_decision_text, decisions)),
+        section("Decisions that govern these files", map(_decision_text, known["decisions"])),
         f"... and {known['moreDecisions']} more; raise limit." if known["moreDecisions"] else None,
-        section("Learnings", map(_learning_text, learnings)),
-        section("Notes", map(_note_text, notes)),
+        section("Learnings", (_learning_text(one["learning"]) for one in known["learnings"][: len(learnings)])),
+        section("Notes", map(_note_text, known["notes"][: len(notes)])),
         f"... and {left_out} more; narrow the topic." if left_out else None,
     )
     nothing = "Nothing is known of this topic yet. As you find things out, note them with observe."
-    facts = {"learnings": learnings, "notes": notes, "more": bool(left_out or known["moreDecisions"])}
+    facts: Facts = {"learnings": learnings, "notes": notes, "more": bool(left_out or known["moreDecisions"])}
     return Reply(text or nothing, facts | ({"decisions": decisions} if given.file_patterns else {}))
 
 
@@ -88,17 +100,21 @@ async def learnings(caller: Caller, given: Learnings) -> Reply:
     more = bool(left_out) or answer["learnings"]["pageInfo"]["hasNextPage"]
     waiting = answer["status"]["consolidation"]["waiting"]
     text = lines(
-        section("Learnings", map(_learning_text, kept)) or "No learnings match.",
+        section("Learnings", map(_learning_text, answer["learnings"]["nodes"][: len(kept)])) or "No learnings match.",
         "There are more; narrow the filter or raise limit." if more else None,
         f"Not consolidated yet, but served by context: {count(waiting, 'note')}." if waiting else None,
     )
     return Reply(text, {"learnings": kept, "more": more, "unconsolidated": waiting})
 
 
-def _learning(node: Mapping[str, Any]) -> dict[str, Any]:
+def _content(node: "results.Note") -> str | None:
+    return shortened(node["content"] or node["label"], _TEXT_LENGTH)
+
+
+def _learning(node: "results.LearningsQueryLearningsNodes") -> Facts:
     return without_none(
         id=node["id"],
-        content=shortened(node["content"] or node["label"], _TEXT_LENGTH),
+        content=_content(node),
         status=node["status"].lower(),
         confidence=node["confidence"],
         category=node["category"] and node["category"].lower(),
@@ -113,59 +129,65 @@ def _learning(node: Mapping[str, Any]) -> dict[str, Any]:
     )
 
 
-def _note(node: Mapping[str, Any]) -> dict[str, Any]:
+def _note(node: "results.Node") -> Facts:
     return without_none(
         id=node["id"],
-        content=shortened(node["content"] or node["label"], _TEXT_LENGTH),
+        content=_content(node),
         author=node["author"],
         created_at=node["createdAt"],
         workspace=node["workspace"],
         warning=node.get("warning", False),
         outcome=(node.get("taskOutcome") or "").lower() or None,
-        **{name: shortened(node.get(name), _DETAIL_LENGTH) for name in ("expected", "actual", "impact")},
+        **_details(node),
     )
 
 
-def _decision_text(facts: Mapping[str, Any]) -> str:
-    return lines(f"- {entry(facts)}", labelled("  Why:", facts["why"]))
+def _details(node: "results.Node") -> dict[str, str | None]:
+    texts = {"expected": node.get("expected"), "actual": node.get("actual"), "impact": node.get("impact")}
+    return {name: shortened(text, _DETAIL_LENGTH) for name, text in texts.items()}
 
 
-def _learning_text(facts: Mapping[str, Any]) -> str:
+def _decision_text(node: "results.Node") -> str:
+    return lines(f"- {entry(node)}", labelled("  Why:", shortened(node["rationale"], _DETAIL_LENGTH)))
+
+
+def _learning_text(node: "results.LearningsQueryLearningsNodes") -> str:
     """Our own remarks come before the stored text, which therefore cannot pose as them."""
     remarks = [
-        "WARNING" if facts["warning"] else None,
-        "DISPUTED" if facts["disputed"] else None,
-        f"confidence {facts['confidence']:.2f}",
-        count(facts["evidence_count"], "note"),
-        facts["last_evidence_at"][:10],
-        facts.get("category"),
-        facts["status"] if facts["status"] != "active" else None,
+        "WARNING" if node["warning"] else None,
+        "DISPUTED" if node["disputed"] else None,
+        f"confidence {node['confidence']:.2f}",
+        count(node["evidenceCount"], "note"),
+        node["lastEvidenceAt"][:10],
+        node["category"] and node["category"].lower(),
+        node["status"].lower() if node["status"] != "ACTIVE" else None,
     ]
     return lines(
-        f"- [{facts['id']}] ({', '.join(filter(None, remarks))}) {inline(facts['content'])}",
-        *(f"  Against: {_note_line(note)}" for note in facts["disputed_by"]),
-        labelled("  Superseded by:", ", ".join(facts["superseded_by"])),
+        f"- [{node['id']}] ({', '.join(filter(None, remarks))}) {inline(_content(node))}",
+        *(f"  Against: {_note_line(note)}" for note in node["disputedBy"]),
+        labelled("  Superseded by:", ", ".join(other["id"] for other in node["supersededBy"])),
     )
 
 
-def _note_text(facts: Mapping[str, Any]) -> str:
+def _note_text(found: "results.ContextQueryContextNotes") -> str:
     return lines(
-        f"- {_note_line(facts)}",
-        *(labelled(f"  {name.title()}:", facts.get(name)) for name in ("expected", "actual", "impact")),
-        *(f"  Contradicts the older: {_note_line(note)}" for note in facts["contradicts"]),
+        f"- {_note_line(found['note'])}",
+        *(labelled(f"  {name.title()}:", text) for name, text in _details(found["note"]).items()),
+        *(f"  Contradicts the older: {_note_line(note)}" for note in found["contradicts"]),
     )
 
 
-def _note_line(facts: Mapping[str, Any]) -> str:
+def _note_line(node: "results.Node") -> str:
+    outcome = node.get("taskOutcome")
     remarks = [
-        "WARNING" if facts["warning"] else None,
-        f"task: {facts['outcome']}" if "outcome" in facts else "",
-        facts["created_at"][:10],
+        "WARNING" if node.get("warning") else None,
+        outcome and f"task: {outcome.lower()}",
+        node["createdAt"][:10],
     ]
-    return f"[{whole_id(facts['id'])}] ({', '.join(filter(None, remarks))}) {inline(facts['content'])}"
+    return f"[{whole_id(node['id'])}] ({', '.join(filter(None, remarks))}) {inline(_content(node))}"
 
 
-def _fitting(found: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], int]:
+def _fitting(found: list[Facts]) -> tuple[list[Facts], int]:
     """Returns those that fit the answer, and the number omitted."""
     size = 0
     for place, facts in enumerate(found):

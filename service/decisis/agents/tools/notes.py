@@ -1,6 +1,6 @@
 """The seven tools that write notes and votes. Where there is a queue, they do not wait for the service."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -18,10 +18,11 @@ Category = Choice[
 _ENUMS = ("category", "outcome")
 
 
-def _as_bullets(value: Any) -> Any:
+def _as_bullets(value: object) -> object:
     """Some models send a list where one string is asked for."""
-    is_list = isinstance(value, list) and all(isinstance(item, str) for item in value)
-    return "\n".join(f"- {' '.join(item.split())}" for item in value if item.strip()) if is_list else value
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "\n".join(f"- {' '.join(item.split())}" for item in value if item.strip())
+    return value
 
 
 class Note(Parameters):
@@ -84,7 +85,8 @@ async def decision(caller: Caller, given: Decision) -> Reply:
     if caller.enqueue:
         # The session asks for the review once the note is delivered, and adds it to a later answer.
         return reply
-    return with_review(reply, reply.facts["id"], await review_of_stored(caller.ask, reply.facts["id"]))
+    id = str(reply.facts["id"])
+    return with_review(reply, id, await review_of_stored(caller.ask, id))
 
 
 class Done(Note):

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import ErrorDetails
 
 from decisis.model.errors import Invalid
 from decisis.model.times import read_time
@@ -13,7 +15,7 @@ from decisis.model.times import read_time
 T = TypeVar("T")
 
 
-def _from_json(value: Any) -> Any:
+def _from_json(value: object) -> object:
     """Many clients send a list or an object as a JSON string."""
     try:
         return json.loads(value) if isinstance(value, str) and value.lstrip().startswith(("[", "{")) else value
@@ -21,14 +23,14 @@ def _from_json(value: Any) -> Any:
         return value
 
 
-def _as_list(value: Any) -> Any:
+def _as_list(value: object) -> object:
     parsed = _from_json(value)
     if isinstance(parsed, str) and parsed.lstrip().startswith('["'):
         raise ValueError("is not a whole JSON list")
     return [value] if isinstance(value, str) and not isinstance(parsed, list) else parsed
 
 
-def _plain_spelling(value: Any) -> Any:
+def _plain_spelling(value: object) -> object:
     return value.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(value, str) else value
 
 
@@ -55,26 +57,26 @@ class Parameters(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_blanks(cls, given: Any) -> Any:
+    def _without_blanks(cls, given: object) -> object:
         """A null or an empty string stands for an argument that was left out: some models fill in every one."""
         if not isinstance(given, dict):
             return given
         return {name: value for name, value in given.items() if value not in (None, "")}
 
     @classmethod
-    def read(cls, arguments: Mapping[str, Any]) -> Self:
+    def read(cls, arguments: Mapping[str, object]) -> Self:
         try:
             return cls.model_validate(dict(arguments))
         except ValidationError as error:
             raise Invalid(" ".join(cls._explain(fault) for fault in error.errors()[:10])) from None
 
     @classmethod
-    def input_schema(cls) -> dict[str, Any]:
+    def input_schema(cls) -> JsonSchemaValue:
         schema = cls.model_json_schema()
         return _compact(schema, schema.get("$defs", {}))
 
     @classmethod
-    def _explain(cls, fault: Any) -> str:
+    def _explain(cls, fault: ErrorDetails) -> str:
         name = ".".join(map(str, fault["loc"]))[:100]
         if fault["type"] == "missing":
             return f"{name} is required."
@@ -93,7 +95,7 @@ class CamelParameters(Parameters):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-def _compact(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+def _compact(schema: JsonSchemaValue, definitions: JsonSchemaValue) -> JsonSchemaValue:
     """Without titles, references or "or null": every prompt pays for them, and some models cannot read them."""
     if "anyOf" in schema:
         [only] = (option for option in schema["anyOf"] if option.get("type") != "null")

@@ -1,7 +1,7 @@
 """The select_tool and tool_feedback tools."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -13,7 +13,7 @@ from decisis.model.defaults import without_none
 from decisis.model.ids import new_id
 
 
-def _one_name_at_most(value: Any) -> Any:
+def _one_name_at_most(value: object) -> object:
     """Taken for one name, "bash, curl" would get past a rule that denies bash."""
     if isinstance(value, str) and not re.match(r'\s*\[\s*"', value) and re.search(r"[,;\[\s]", value.strip()):
         raise ValueError('must be a JSON list, such as ["bash", "curl"]')
@@ -21,7 +21,7 @@ def _one_name_at_most(value: Any) -> Any:
 
 
 class SelectTool(Parameters):
-    context: Object[dict[str, Any]] = Field(description='Your situation, such as {"intent": "deploy"}')
+    context: Object[dict[str, object]] = Field(description='Your situation, such as {"intent": "deploy"}')
     candidates: Annotated[Texts, BeforeValidator(_one_name_at_most)] = Field(
         description="The names of the tools you could call"
     )

@@ -1,16 +1,19 @@
 """The query_decisions and briefing tools."""
 
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from decisis.agents.tools.formatting import brief, concerns, count, entry, first_of, inline, lines, second_look
+from decisis.agents.tools.formatting import Facts, brief, concerns, count, entry, inline, lines, second_look
 from decisis.agents.tools.parameters import Choice, ListWorkspace, Parameters, Reader
 from decisis.agents.tools.tool import Caller, Reply, reads
 from decisis.client import lists, operations
 from decisis.model.defaults import without_none
 from decisis.model.errors import Invalid
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 MOST_NODES = 100
 
@@ -51,33 +54,29 @@ async def query_decisions(caller: Caller, given: QueryDecisions) -> Reply:
     if given.query_type in _LISTS:
         title, listed = _LISTS[given.query_type]
         variables = listed.variables(caller.workspaces_to_list(given.workspace))
-        [page] = (await caller.ask(listed.operation, **variables, first=given.limit, brief=True)).values()
+        page = (await caller.ask(listed.operation, **variables, first=given.limit, brief=True))["page"]
         nodes = [brief(node, **without_none(concerns=concerns(node))) for node in page["nodes"]]
-        return _listed(title, nodes, page, given.limit)
+        items = [lines(f"- {entry(node)}", second_look("  Needs a second look:", node)) for node in page["nodes"]]
+        return _listed(title, items, nodes, page["pageInfo"], given.limit)
     if given.query_type == "path_between":
         return await _path(caller, given)
 
     if given.node_id is None:
         raise Invalid(f"{given.query_type} needs node_id.")
     operation = operations.ANCESTORS if given.query_type == "ancestors" else operations.DESCENDANTS
-    [page] = (await caller.ask(operation, id=given.node_id, first=given.limit, brief=True)).values()
-    nodes = [brief(relative["node"], depth=relative["depth"]) for relative in page["relatives"]]
-    return _listed(f"{given.query_type.title()} of {inline(given.node_id)}", nodes, page, given.limit)
-
-
-def _listed(title: str, nodes: list[dict[str, Any]], page: dict[str, Any], limit: int) -> Reply:
-    more = page["pageInfo"]["hasNextPage"]
-    text = lines(
-        f"{title}:" if nodes else f"{title}: none.",
-        *map(_item, nodes),
-        more and ("There are more: raise limit." if limit < MOST_NODES else "There are more: search with recall."),
+    lineage = (await caller.ask(operation, id=given.node_id, first=given.limit, brief=True))["page"]
+    nodes = [brief(relative["node"], depth=relative["depth"]) for relative in lineage["relatives"]]
+    items = ["- " + entry(relative["node"], f"depth {relative['depth']}") for relative in lineage["relatives"]]
+    return _listed(
+        f"{given.query_type.title()} of {inline(given.node_id)}", items, nodes, lineage["pageInfo"], given.limit
     )
+
+
+def _listed(title: str, items: list[str], nodes: list[Facts], page: "results.PageInfo", limit: int) -> Reply:
+    more = page["hasNextPage"]
+    way_on = "raise limit" if limit < MOST_NODES else "search with recall"
+    text = lines(f"{title}:" if nodes else f"{title}: none.", *items, f"There are more: {way_on}." if more else None)
     return Reply(text, {"nodes": nodes, "hasMore": more})
-
-
-def _item(node: dict[str, Any]) -> str:
-    depth = f"depth {node['depth']}" if "depth" in node else ""
-    return lines(f"- {entry(node, depth)}", second_look("  Needs a second look:", node))
 
 
 async def _path(caller: Caller, given: QueryDecisions) -> Reply:
@@ -91,7 +90,7 @@ async def _path(caller: Caller, given: QueryDecisions) -> Reply:
         return Reply(f"There is no path {ends}.", {"nodes": [], "edges": [], "hasMore": False})
 
     [path] = paths
-    nodes, more = first_of([brief(node) for node in path["nodes"]], MOST_NODES)
+    nodes, more = path["nodes"][:MOST_NODES], len(path["nodes"][MOST_NODES:])
     edges = [
         {"fromId": edge["from"]["id"], "toId": edge["to"]["id"], "edgeType": edge["type"].lower()}
         for edge in path["edges"][: len(nodes) - 1]
@@ -102,7 +101,9 @@ async def _path(caller: Caller, given: QueryDecisions) -> Reply:
     ]
     heading = f"Path {ends}:" if directed else f"No path {ends} follows the edges as they point. This one does not:"
     text = lines(heading, entry(nodes[0]), *steps, f"and {count(more, 'more step')}" if more else None)
-    return Reply(text, {"nodes": nodes, "edges": edges, "directed": bool(directed), "hasMore": bool(more)})
+    return Reply(
+        text, {"nodes": list(map(brief, nodes)), "edges": edges, "directed": bool(directed), "hasMore": bool(more)}
+    )
 
 
 class Briefing(Parameters):
@@ -114,9 +115,6 @@ class Briefing(Parameters):
 async def briefing(caller: Caller, given: Briefing) -> Reply:
     """Where the project stands: its goals, recent decisions, precedents, failures and what needs a second look. Call it
     once at the start of a task. For longer lists, use query_decisions."""
-    text = (
-        await caller.ask(
-            operations.BRIEFING, workspaces=caller.workspaces_to_list(given.workspace), limit=given.decision_limit
-        )
-    )["briefing"]
+    workspaces = caller.workspaces_to_list(given.workspace)
+    text = (await caller.ask(operations.BRIEFING, workspaces=workspaces, limit=given.decision_limit))["briefing"]
     return Reply(text or "There are no active goals or decisions here yet.", {"briefing": text})

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Final
 
 from decisis.agents.tools.formatting import inline, lines, notes_of, whole_id
 from decisis.agents.tools.tool import Caller, Reply
@@ -13,12 +13,15 @@ from decisis.model.errors import Invalid, NotFound
 from decisis.model.limits import json_text
 from decisis.model.text import headline
 
+if TYPE_CHECKING:
+    from decisis.client import results
+
 # Codex cuts a tool's answer at about 10,000 bytes.
 _PAGE_BYTES = 7_000
 _LINE = re.compile(r".{1,1000}(?:\s|$)|.{1,1000}")
 _HEADING = re.compile(r" {0,3}(#{1,6}) (.{1,500})")
 _NAMED_SECTIONS = 30
-_DETAILS = (
+_DETAILS: Final = (
     "query",
     "expected",
     "actual",
@@ -66,14 +69,14 @@ async def read_page(caller: Caller, id: str, section: str | None, number: int) -
     return Reply(text, {"id": id, "page": number, "pages": len(pages), "sections": headings[:_NAMED_SECTIONS]})
 
 
-def _lines_of(node: dict[str, Any]) -> Iterator[_Line]:
+def _lines_of(node: "results.WholeText") -> Iterator[_Line]:
     parts = {
         "Context": _quoted(node.get("context")),
         "Decided" if node["kind"] == "DECISION" else "Text": _quoted(node["content"]),
         "Rationale": _quoted(node["rationale"]),
         "Options": [line for weighed in node.get("options", ()) for line in _option(weighed)],
         "Outcomes": [line for outcome in node.get("outcomes", ()) for line in _outcome(outcome)],
-        "Details": [line for name in _DETAILS for line in _detail(node, name)],
+        "Details": [line for name in _DETAILS if name in node for line in _detail(name, node[name])],
     }
     for heading, body in parts.items():
         if body:
@@ -81,19 +84,24 @@ def _lines_of(node: dict[str, Any]) -> Iterator[_Line]:
             yield from body
 
 
-def _option(weighed: dict[str, Any]) -> list[_Line]:
+def _option(weighed: "results.WholeTextOptions") -> list[_Line]:
     option, verdict = weighed["option"], "Chosen" if weighed["chosen"] else "Rejected"
     heading = _Line(f"### {verdict}: {inline(option['label'])}", option["label"], 2)
     return [heading, *_quoted(option["content"], 2), *_quoted(option["rationale"], 2)]
 
 
-def _outcome(outcome: dict[str, Any]) -> list[_Line]:
+def _outcome(outcome: "results.Node") -> list[_Line]:
     heading = _Line(f"### {outcome['createdAt'][:10]} {(outcome['result'] or '').lower()}".rstrip(), level=2)
-    return [heading, *_quoted(notes_of(outcome), 2), *_quoted(outcome["rationale"], 2), *_detail(outcome, "metrics")]
+    return [
+        heading,
+        *_quoted(notes_of(outcome), 2),
+        *_quoted(outcome["rationale"], 2),
+        *_detail("metrics", outcome["metrics"]),
+    ]
 
 
-def _detail(node: dict[str, Any], name: str) -> list[_Line]:
-    if (value := node.get(name)) in (None, "", []):
+def _detail(name: str, value: object) -> list[_Line]:
+    if value in (None, "", []):
         return []
     return _quoted(f"{name}: {value if isinstance(value, str) else json_text(value)}", 2)
 

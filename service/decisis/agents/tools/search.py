@@ -1,11 +1,13 @@
 """The find_precedent and recall tools."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
 from decisis.agents.tools.formatting import (
     LABEL_LENGTH,
+    Facts,
     brief,
     concerns,
     count,
@@ -37,6 +39,11 @@ from decisis.client import operations
 from decisis.model.defaults import without_none
 from decisis.model.passages import plain_text, quote_of
 
+if TYPE_CHECKING:
+    from decisis.client import results
+
+    _Search = results.PrecedentsQuerySearch | results.RecallQuerySearch
+
 MOST_PRECEDENTS = 20
 MOST_MEMORIES = 100
 # The characters of stored text in one answer, shared among its matches.
@@ -67,22 +74,23 @@ async def find_precedent(caller: Caller, given: FindPrecedent) -> Reply:
         domain=given.domain,
         workspaces=workspaces_to_search(given.workspace),
     )
-    search = (
-        await caller.ask(
-            operations.PRECEDENTS, situation=given.situation, filter=wanted, first=given.top_k + 1, forAgent=True
-        )
-    )["search"]
+    answer = await caller.ask(
+        operations.PRECEDENTS, situation=given.situation, filter=wanted, first=given.top_k + 1, forAgent=True
+    )
+    search = answer["search"]
     matches = search["matches"][: given.top_k]
     length = min(2_000, _TEXT_BUDGET // (4 * max(1, len(matches))))
-    found = [_precedent(match, length) for match in matches]
-    if given.include_chain and found:
-        await _add_related(caller, found)
+    related = await _related(caller, [match["node"]["id"] for match in matches if given.include_chain])
+    found = [_precedent(match, length) | _related_facts(related.get(match["node"]["id"], {})) for match in matches]
 
     more = len(search["matches"]) > given.top_k
     text = lines(
         f"Found {count(len(found), 'relevant precedent')}:" if found else _NEW_SITUATION,
         _FILTERED if not found and wanted != {"includeExceptions": True} else None,
-        *(_precedent_text(place + 1, matches[place]["node"], facts, length) for place, facts in enumerate(found)),
+        *(
+            _precedent_text(place, one, related.get(one["node"]["id"], {}), length)
+            for place, one in enumerate(matches, 1)
+        ),
         _footer(more, search, given.top_k < MOST_PRECEDENTS),
     )
     return Reply(text, {"precedents": found, **_extent(more, search)})
@@ -95,7 +103,7 @@ _NEW_SITUATION = (
 )
 
 
-def _precedent(match: dict[str, Any], length: int) -> dict[str, Any]:
+def _precedent(match: "results.Precedent", length: int) -> Facts:
     decision = match["node"]
     return without_none(
         id=decision["id"],
@@ -110,7 +118,7 @@ def _precedent(match: dict[str, Any], length: int) -> dict[str, Any]:
         workspace=decision["workspace"],
         reasons=match["reasons"],
         summary=decision["summary"],
-        passage=_passage(match, 2 * length),
+        passage=_passage(match["passage"], 2 * length),
         context=shortened(decision["context"], length),
         content=shortened(decision["content"], length),
         rationale=shortened(decision["rationale"], length),
@@ -121,61 +129,84 @@ def _precedent(match: dict[str, Any], length: int) -> dict[str, Any]:
     )
 
 
-async def _add_related(caller: Caller, found: list[dict[str, Any]]) -> None:
-    ids, first = [precedent["id"] for precedent in found], max(2, _RELATED_BUDGET // len(found))
-    for relation, operation in (("ancestor", operations.ANCESTORS), ("descendant", operations.DESCENDANTS)):
+async def _related(caller: Caller, ids: Sequence[str]) -> dict[str, dict[str, "results.Lineage"]]:
+    """By id, and then by relation."""
+    related: dict[str, dict[str, results.Lineage]] = {id: {} for id in ids}
+    for relation, operation in (
+        (("ancestor", operations.ANCESTORS), ("descendant", operations.DESCENDANTS)) if ids else ()
+    ):
         query, variables = operation.for_each(ids)
-        pages = await caller.ask(query, maxDepth=2, first=first, brief=True, **variables)
-        for precedent, page in zip(found, pages.values(), strict=True):
-            related = [brief(one["node"], relation=relation, depth=one["depth"]) for one in page["relatives"]]
-            precedent.setdefault("related", []).extend(related)
-            precedent["hasMoreRelated"] = precedent.get("hasMoreRelated") or page["pageInfo"]["hasNextPage"]
+        pages = await caller.ask(query, maxDepth=2, first=max(2, _RELATED_BUDGET // len(ids)), brief=True, **variables)
+        for alias, id in variables.items():
+            related[id][relation] = pages[alias]
+    return related
 
 
-def _passage(match: dict[str, Any], length: int) -> str | None:
-    quote = quote_of(match["passage"])
+def _related_facts(related: dict[str, "results.Lineage"]) -> Facts:
+    nodes = [
+        brief(one["node"], relation=relation, depth=one["depth"])
+        for relation, page in related.items()
+        for one in page["relatives"]
+    ]
+    return {"related": nodes, "hasMoreRelated": _has_more(related)} if related else {}
+
+
+def _has_more(related: dict[str, "results.Lineage"]) -> bool:
+    return any(page["pageInfo"]["hasNextPage"] for page in related.values())
+
+
+def _passage(passage: "results.Passage | None", length: int) -> str | None:
+    quote = quote_of(passage)
     return shortened(str(quote), min(length, _PASSAGE_LENGTH)) if quote else None
 
 
-def _record_lines(node: dict[str, Any], facts: dict[str, Any], texts: dict[str, str | None], room: int) -> str:
-    """Shows the texts that fit whole, by their labels. For the others, the passage says more than an opening would."""
+def _record_lines(
+    node: "results.Match", passage: str | None, texts: dict[str, str | None], room: int, *apart: str | None
+) -> str:
+    """Shows the texts that fit whole, by their labels. For the others, the passage says more than an opening would.
+
+    `apart` has the texts that the caller shows, which are not repeated.
+    """
     whole = {label: text for label, text in texts.items() if text and len(text) <= room}
     left_out = sum(len(text) for label, text in texts.items() if text and label not in whole)
-    apart = (facts.get(name, "") for name in ("outcomeNotes", "rejectionReason"))
-    shown = [plain_text(text) for text in (node["label"], *whole.values(), *apart)]
+    shown = [plain_text(text) for text in (node["label"], *whole.values(), *apart) if text]
 
     def if_new(text: str | None) -> str | None:
         return (
             None if not text or any(text.removeprefix("Outcome: ").removesuffix("…") in one for one in shown) else text
         )
 
-    if "Decided" not in whole and facts.get("summary") != node.get("action"):
-        whole["Decided"] = if_new(facts.get("summary")) or ""
+    if "Decided" not in whole and node.get("summary") != node.get("action"):
+        whole["Decided"] = if_new(node.get("summary")) or ""
     return lines(
         *(labelled(f"**{label}:**", whole.get(label)) for label in ("Context", "Decided", "Rationale", "Text")),
-        labelled("**Passage:**", if_new(facts.get("passage"))),
+        labelled("**Passage:**", if_new(passage)),
         f"Not shown: the rest of its text ({left_out:,} more characters)" if left_out else None,
     )
 
 
-def _precedent_text(place: int, decision: dict[str, Any], precedent: dict[str, Any], length: int) -> str:
+def _precedent_text(place: int, match: "results.Precedent", related: dict[str, "results.Lineage"], length: int) -> str:
+    decision = match["node"]
     texts = {"Context": decision["context"], "Decided": decision["content"], "Rationale": decision["rationale"]}
-    related = [f"- {entry(node, node['relation'])}" for node in precedent.get("related", ())]
+    notes, rejection = shortened(latest_notes(decision), length), shortened(decision["rejectionReason"], length)
+    relatives = [f"- {entry(one['node'], relation)}" for relation, page in related.items() for one in page["relatives"]]
     return lines(
-        f"### {place}. {inline(precedent['action'])}",
-        f"Similarity: {precedent['similarity']:.0%}",
-        labelled("Flags:", " | ".join(precedent["flags"])),
-        f"Date: {precedent['createdAt'][:10]} | Workspace: {inline(precedent['workspace'])}",
-        labelled("**Label:**", precedent.get("label")),
-        _record_lines(decision, precedent, texts, min(length, _SHORT_TEXT)),
-        labelled("**Rejected because:**", precedent.get("rejectionReason")),
-        labelled("**Policy:**", precedent.get("policyApplied")),
-        second_look("**Second look:**", precedent),
-        labelled("**Outcome:**", precedent.get("outcomeNotes")),
-        labelled("**Metrics:**", precedent.get("outcomeMetrics")),
-        *(["**Related:**", *related] if related else []),
-        "- and more: query_decisions lists ancestors and descendants" if precedent.get("hasMoreRelated") else None,
-        f"ID: {whole_id(precedent['id'])}",
+        f"### {place}. {inline(shortened(decision['action'] or decision['label'], LABEL_LENGTH))}",
+        f"Similarity: {match['similarity']:.0%}",
+        labelled("Flags:", " | ".join(flags(decision))),
+        f"Date: {decision['createdAt'][:10]} | Workspace: {inline(decision['workspace'])}",
+        labelled("**Label:**", shortened(own_label(decision), LABEL_LENGTH)),
+        _record_lines(
+            decision, _passage(match["passage"], 2 * length), texts, min(length, _SHORT_TEXT), notes, rejection
+        ),
+        labelled("**Rejected because:**", rejection),
+        labelled("**Policy:**", shortened(decision["policyApplied"], LABEL_LENGTH)),
+        second_look("**Second look:**", decision),
+        labelled("**Outcome:**", notes),
+        labelled("**Metrics:**", latest_metrics(decision, length // 2)),
+        *(["**Related:**", *relatives] if relatives else []),
+        "- and more: query_decisions lists ancestors and descendants" if _has_more(related) else None,
+        f"ID: {whole_id(decision['id'])}",
         "---",
     )
 
@@ -214,15 +245,14 @@ async def recall(caller: Caller, given: Recall) -> Reply:
         tags=filters.tags,
         workspaces=workspaces_to_search(given.workspace),
     )
-    search = (
-        await caller.ask(
-            operations.RECALL,
-            query=given.query,
-            filter=wanted,
-            forAgent=True,
-            first=min(given.top_k + 1, MOST_MEMORIES),
-        )
-    )["search"]
+    answer = await caller.ask(
+        operations.RECALL,
+        query=given.query,
+        filter=wanted,
+        forAgent=True,
+        first=min(given.top_k + 1, MOST_MEMORIES),
+    )
+    search = answer["search"]
     matches = search["matches"][: given.top_k]
     length = min(600, _TEXT_BUDGET // (2 * max(1, len(matches))))
     found = [_memory(match, length) for match in matches]
@@ -230,13 +260,13 @@ async def recall(caller: Caller, given: Recall) -> Reply:
     more = len(search["matches"]) > given.top_k or len(found) == MOST_MEMORIES
     text = lines(
         f"Found {count(len(found), 'memory', 'memories')}:" if found else "Nothing remembered bears on this.",
-        *(_memory_text(place + 1, matches[place]["node"], facts, length) for place, facts in enumerate(found)),
+        *(_memory_text(place, match, length) for place, match in enumerate(matches, 1)),
         _footer(more, search, given.top_k < MOST_MEMORIES),
     )
     return Reply(text, {"memories": found, **_extent(more, search)})
 
 
-def _memory(match: dict[str, Any], length: int) -> dict[str, Any]:
+def _memory(match: "results.RecallQuerySearchMatches", length: int) -> Facts:
     node = match["node"]
     return without_none(
         id=node["id"],
@@ -244,7 +274,7 @@ def _memory(match: dict[str, Any], length: int) -> dict[str, Any]:
         label=shortened(node["label"], min(length, LABEL_LENGTH)),
         text=shortened(_detail(node) or None, length),
         summary=node.get("summary"),
-        passage=_passage(match, 3 * length // 2),
+        passage=_passage(match["passage"], 3 * length // 2),
         rejectionReason=shortened(node.get("rejectionReason"), length),
         metrics=metrics_text(node.get("metrics"), length),
         similarity=round(match["similarity"], 3),
@@ -255,30 +285,32 @@ def _memory(match: dict[str, Any], length: int) -> dict[str, Any]:
     )
 
 
-def _detail(node: dict[str, Any]) -> str:
+def _detail(node: "results.Node") -> str:
     texts = (node.get("context"), node["content"], node["rationale"])
     return " -- ".join(text for text in texts if text and text != node["label"])
 
 
-def _memory_text(place: int, node: dict[str, Any], memory: dict[str, Any], length: int) -> str:
+def _memory_text(place: int, match: "results.RecallQuerySearchMatches", length: int) -> str:
+    node = match["node"]
+    rejection = shortened(node.get("rejectionReason"), length)
     return lines(
-        f"### {place}. {inline(memory['label'])}",
-        f"Similarity: {memory['similarity']:.0%}",
-        f"Kind: {memory['kind']} | Date: {memory['createdAt'][:10]} | Workspace: {inline(memory['workspace'])}",
-        labelled("Flags:", " | ".join(memory["flags"])),
-        second_look("**Second look:**", memory),
-        _record_lines(node, memory, {"Text": _detail(node)}, length),
-        labelled("**Rejected because:**", memory.get("rejectionReason")),
-        labelled("**Metrics:**", memory.get("metrics")),
-        f"ID: {whole_id(memory['id'])}",
+        f"### {place}. {inline(shortened(node['label'], min(length, LABEL_LENGTH)))}",
+        f"Similarity: {match['similarity']:.0%}",
+        f"Kind: {node['kind'].lower()} | Date: {node['createdAt'][:10]} | Workspace: {inline(node['workspace'])}",
+        labelled("Flags:", " | ".join(flags(node))),
+        second_look("**Second look:**", node),
+        _record_lines(node, _passage(match["passage"], 3 * length // 2), {"Text": _detail(node)}, length, rejection),
+        labelled("**Rejected because:**", rejection),
+        labelled("**Metrics:**", metrics_text(node.get("metrics"), length)),
+        f"ID: {whole_id(node['id'])}",
     )
 
 
-def _extent(more: bool, search: dict[str, Any]) -> dict[str, Any]:
+def _extent(more: bool, search: "_Search") -> Facts:
     return without_none(hasMore=more, unindexed=search["unindexed"], notice=search["notice"])
 
 
-def _footer(more: bool, search: dict[str, Any], can_raise: bool) -> str:
+def _footer(more: bool, search: "_Search", can_raise: bool) -> str:
     unindexed = search["unindexed"]
     way = "raise topK or narrow the search" if can_raise else "narrow the search"
     return lines(

@@ -1,10 +1,8 @@
 """Tool, and the Caller and Reply of a call."""
 
-import inspect
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, get_type_hints
+from dataclasses import dataclass, replace
+from typing import TypeVar, get_type_hints
 
 from decisis.agents.tools.formatting import with_way_to_read_on
 from decisis.agents.tools.parameters import Parameters
@@ -22,18 +20,18 @@ class Caller:
     ask: Send
     workspace: str
     author: str | None
-    enqueue: Callable[[str, dict[str, Any]], Awaitable[None]] | None = None
+    enqueue: Callable[[str, Mapping[str, object]], Awaitable[None]] | None = None
     """Puts a note into a durable queue. Without one, a note goes straight to the service."""
     policy_workspace: str = "default"
     proposes: bool = False
     """It is known to have the role PROPOSE. A note's answer needs this, since it does not wait for the service."""
 
-    async def post(self, kind: str, input: dict[str, Any]) -> None:
+    async def post(self, kind: str, input: Mapping[str, object]) -> None:
         if self.enqueue is not None:
             return await self.enqueue(kind, input)
         [receipt] = (await self.ask(operations.NOTE_BATCH, items=[{kind: input}]))["noteBatch"]["receipts"]
         if receipt["userErrors"]:
-            raise exception_for(receipt["userErrors"])
+            raise exception_for([dict(fault) for fault in receipt["userErrors"]])
         return None
 
     def workspace_to_write(self, named: str | None) -> str:
@@ -55,43 +53,38 @@ class Reply:
     """Short text for the model, and the same facts for a program."""
 
     text: str
-    facts: dict[str, Any]
+    facts: Mapping[str, object]
 
 
-Handler = Callable[[Caller, Any], Awaitable[Reply]]
+Given = TypeVar("Given", bound=Parameters)
+Handler = Callable[[Caller, Given], Awaitable[Reply]]
 
 
 @dataclass(frozen=True)
 class Tool:
-    handler: Handler
-    read_only: bool
-    idempotent: bool
+    name: str
+    description: str
+    parameters: type[Parameters]
+    answer: Callable[[Caller, Mapping[str, object]], Awaitable[Reply]]
+    read_only: bool = True
+    idempotent: bool = True
     destructive: bool = False
     """It overwrites or retires what is stored, where the other tools add to it."""
 
-    @property
-    def name(self) -> str:
-        return self.handler.__name__
-
-    @property
-    def description(self) -> str:
-        return " ".join(inspect.cleandoc(self.handler.__doc__ or "").split())
-
-    @cached_property
-    def parameters(self) -> type[Parameters]:
-        declared: type[Parameters] = get_type_hints(self.handler)["given"]
-        return declared
-
-    async def call(self, caller: Caller, arguments: Mapping[str, Any] | None) -> Reply:
+    async def call(self, caller: Caller, arguments: Mapping[str, object] | None) -> Reply:
         """Raises a DecisisError, whose message is meant for the model."""
-        reply = await self.handler(caller, self.parameters.read(arguments or {}))
+        reply = await self.answer(caller, arguments or {})
         return Reply(with_way_to_read_on(reply.text), reply.facts)
 
 
-def reads(handler: Handler) -> Tool:
+def reads(handler: Handler[Given]) -> Tool:
     """The handler's name and docstring are the tool's, and the type of its `given` holds the parameters."""
-    return Tool(handler, read_only=True, idempotent=True)
+    parameters: type[Given] = get_type_hints(handler)["given"]
+    description = " ".join((handler.__doc__ or "").split())
+    return Tool(
+        handler.__name__, description, parameters, lambda caller, given: handler(caller, parameters.read(given))
+    )
 
 
-def writes(*, idempotent: bool, destructive: bool = False) -> Callable[[Handler], Tool]:
-    return lambda handler: Tool(handler, read_only=False, idempotent=idempotent, destructive=destructive)
+def writes(*, idempotent: bool, destructive: bool = False) -> Callable[[Handler[Given]], Tool]:
+    return lambda handler: replace(reads(handler), read_only=False, idempotent=idempotent, destructive=destructive)
