@@ -1178,13 +1178,12 @@ class ShownNodePolicy(TypedDict):
     status: ReadOnly[StatusName]
 
 
-class ShownNode(Brief):
+class ShownNode(Pick):
     content: ReadOnly[str | None]
     rationale: ReadOnly[str | None]
     confidence: ReadOnly[float | None]
     tags: ReadOnly[Sequence[str]]
     metadata: ReadOnly[JsonValue]
-    workspace: ReadOnly[str]
     author: ReadOnly[str | None]
     revision: ReadOnly[int]
     supersededReason: ReadOnly[str | None]
@@ -2838,11 +2837,11 @@ class HistoryQuery(TypedDict):
 
 
 class AncestorsQuery(TypedDict):
-    page: ReadOnly[Lineage | None]
+    page: ReadOnly[Lineage]
 
 
 class DescendantsQuery(TypedDict):
-    page: ReadOnly[Lineage | None]
+    page: ReadOnly[Lineage]
 
 
 class ShortestPathsQueryShortestPaths(TypedDict):
@@ -2851,7 +2850,7 @@ class ShortestPathsQueryShortestPaths(TypedDict):
 
 
 class ShortestPathsQuery(TypedDict):
-    shortestPaths: ReadOnly[Sequence[ShortestPathsQueryShortestPaths] | None]
+    shortestPaths: ReadOnly[Sequence[ShortestPathsQueryShortestPaths]]
 
 
 class NeighboursQueryNode(TypedDict):
@@ -2865,8 +2864,8 @@ class NeighboursQuery(TypedDict):
 
 
 class SupersessionsQuery(TypedDict):
-    earlier: ReadOnly[Chain | None]
-    later: ReadOnly[Chain | None]
+    earlier: ReadOnly[Chain]
+    later: ReadOnly[Chain]
 
 
 class ShowNodeQueryNode(ProposedGoal):
@@ -2877,6 +2876,8 @@ class ShowNodeQueryNode(ProposedGoal):
     supersedes: ReadOnly[Sequence[ShownNodeSupersedes]]
     supersededBy: ReadOnly[Sequence[ShownNodeSupersedes]]
     current: ReadOnly[Sequence[ShownNodeSupersedes]]
+    number: ReadOnly[NotRequired[str | None]]
+    source: ReadOnly[NotRequired[str | None]]
     action: ReadOnly[NotRequired[str | None]]
     context: ReadOnly[NotRequired[str | None]]
     domain: ReadOnly[NotRequired[str | None]]
@@ -2900,8 +2901,8 @@ class ShowNodeQuery(TypedDict):
 
 
 class ShowLineageQuery(TypedDict):
-    ancestors: ReadOnly[Tree | None]
-    descendants: ReadOnly[Tree | None]
+    ancestors: ReadOnly[Tree]
+    descendants: ReadOnly[Tree]
 
 
 class WholeTextQuery(TypedDict):

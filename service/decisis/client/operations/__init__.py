@@ -709,6 +709,8 @@ fragment ShownNode on Node {
   }
   ...Standing
   ... on Decision {
+    number
+    source
     action
     context
     outcome
