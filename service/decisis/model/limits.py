@@ -3,11 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Mapping, Sized
 from functools import cache
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, JsonValue, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
 from decisis.model.enums import EdgeType, Kind, Status
@@ -45,8 +45,8 @@ class _OverLimit(ValueError):
     pass
 
 
-def _at_most(limit: int, unit: str) -> Callable[[Any], Any]:
-    def validate(value: Any) -> Any:
+def _at_most(limit: int, unit: str) -> Callable[[object], object]:
+    def validate(value: object) -> object:
         if isinstance(value, Sized) and len(value) > limit:
             raise _OverLimit(f"has {len(value):,} {unit}, and the limit is {limit:,}")
         return value
@@ -86,8 +86,8 @@ def _name(text: str) -> str:
     return text
 
 
-def checked_json(value: Any) -> Any:
-    level = [value]
+def checked_json(value: T) -> T:
+    level: list[object] = [value]
     for _ in range(JSON_LEVELS + 1):
         if any(isinstance(item, float) and not math.isfinite(item) for item in level):
             raise ValueError("must not hold NaN or an infinite number")
@@ -106,7 +106,7 @@ def checked_json(value: Any) -> Any:
     return value
 
 
-def json_text(value: Any) -> str:
+def json_text(value: object) -> str:
     """Neo4j has no map properties, and no integers past 64 bits, so free-form values are stored as JSON."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
@@ -175,13 +175,13 @@ class Input(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, frozen=True, extra="forbid")
 
     @classmethod
-    def parse(cls, given: dict[str, Any], *path: str | int) -> Self:
+    def parse(cls, given: Mapping[str, object], *path: str | int) -> Self:
         try:
             return cls.model_validate(given)
         except ValidationError as error:
             raise _refusal(error, path) from None
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, JsonValue]:
         """Returns it as GraphQL takes it, and as the queue of notes keeps it."""
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 

@@ -3,7 +3,8 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+
+import neo4j
 
 from decisis.core.graph.change import Change, derived, differences, run_change
 from decisis.core.graph.lookup import edge_types
@@ -156,7 +157,7 @@ def _is_readable(node: Node, field: Field) -> bool:
     return is_of_type and (declared.bounds is None or declared.bounds[0] <= value <= declared.bounds[1])
 
 
-def _broken_invariants(node: Node, row: Any) -> Iterator[str]:
+def _broken_invariants(node: Node, row: neo4j.Record) -> Iterator[str]:
     if row["revisions"] != node.revision - 1:
         yield f"It is at revision {node.revision}, but has {row['revisions']} past ones."
     if row["deleted"]:
@@ -168,7 +169,7 @@ def _broken_invariants(node: Node, row: Any) -> Iterator[str]:
         yield f"Its incoming {edge['type']} edge {reason}."
 
 
-def _has_right_entries(record: Record, stored: list[dict[str, Any]], scope: entries.Scope) -> bool:
+def _has_right_entries(record: Record, stored: list[dict[str, object]], scope: entries.Scope) -> bool:
     expected = entries.stored_properties(record.node, entries.entries_of(record), scope)
     if len(stored) != len(expected) or not all(entry["hasVector"] for entry in stored):
         return False
@@ -180,7 +181,7 @@ def _has_right_entries(record: Record, stored: list[dict[str, Any]], scope: entr
 
 
 async def _wrongly_derived(change: Change, nodes: dict[str, Node]) -> dict[str, list[str]]:
-    wanted: dict[str, dict[str, Any]] = {}
+    wanted: dict[str, dict[str, object]] = {}
     for row in await change.transaction.read("graph/derived_facts", ids=list(nodes)):
         node = nodes[row["node"]["id"]]
         # Derive nothing from a damaged node.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from decisis.core.decisions.outcomes import new_outcome
 from decisis.core.graph.change import Change, NewEdge, NewNode, run_change
@@ -125,7 +124,7 @@ def _options_of(request: DecisionInput) -> list[OptionInput]:
     return options + [OptionInput(label=text) for text in request.alternatives or () if text not in named]
 
 
-def _new_option(option: OptionInput, origin: dict[str, Any]) -> NewNode:
+def _new_option(option: OptionInput, origin: dict[str, object]) -> NewNode:
     status = Status.ACTIVE if option.chosen else Status.REJECTED
     texts = {**label_and_content(option.label), "rationale": option.rationale or None}
     return NewNode(Kind.OPTION, {**origin, **texts, "status": status.value})

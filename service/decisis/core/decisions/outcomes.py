@@ -1,7 +1,6 @@
 """Records how a decision turned out."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from decisis.core.graph.change import Change, NewEdge, NewNode, run_change
 from decisis.core.graph.inputs import fingerprint
@@ -16,7 +15,7 @@ from decisis.model.text import headline
 from decisis.store import Database
 
 
-def new_outcome(result: Result | None, notes: str | None, properties: Mapping[str, Any]) -> NewNode:
+def new_outcome(result: Result | None, notes: str | None, properties: Mapping[str, object]) -> NewNode:
     """An outcome without notes is labelled by its result and not indexed."""
     has_notes = bool(notes and notes.strip())
     label = headline(notes) if notes and has_notes else (result or Result.PENDING).title()

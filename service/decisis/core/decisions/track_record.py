@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+
+from neo4j import Record
 
 from decisis.core.decisions.metrics import MetricTotal, totals
 from decisis.core.graph.listing import named_workspaces
@@ -27,7 +28,7 @@ class Tally:
     metrics: list[MetricTotal]
 
     @classmethod
-    def of(cls, name: str | None, rows: Sequence[Any]) -> "Tally":
+    def of(cls, name: str | None, rows: Sequence[Record]) -> "Tally":
         counts = {result.lower(): sum(row["count"] for row in rows if row["outcome"] == result) for result in Result}
         stated = [row for row in rows if _is_judged(row) and row["band"] is not None]
         mean = sum(row["confidence"] for row in stated) / sum(row["count"] for row in stated) if stated else None
@@ -72,7 +73,7 @@ async def track_record(runner: Runner, workspaces: list[str] | None) -> TrackRec
     )
 
 
-def _by_policy(rows: Sequence[Any], measured: Sequence[Any]) -> list[Tally]:
+def _by_policy(rows: Sequence[Record], measured: Sequence[Record]) -> list[Tally]:
     """A policy is one row in any letter case, under its most common spelling."""
     spellings: dict[str | None, Counter[str]] = defaultdict(Counter)
     for row in rows:
@@ -90,15 +91,15 @@ def _by_policy(rows: Sequence[Any], measured: Sequence[Any]) -> list[Tally]:
     ]
 
 
-def _is_judged(row: Any) -> bool:
+def _is_judged(row: Record) -> bool:
     return row["outcome"] in (Result.SUCCESSFUL, Result.PARTIAL, Result.FAILED)
 
 
-def _band_name(row: Any) -> str:
+def _band_name(row: Record) -> str:
     return f"{row['band'] / BANDS:.0%} to {(row['band'] + 1) / BANDS:.0%}"
 
 
-def _grouped(rows: Sequence[Any], name_of: Callable[[Any], str | None]) -> list[Tally]:
+def _grouped(rows: Sequence[Record], name_of: Callable[[Record], str | None]) -> list[Tally]:
     """Largest group first. Rows whose name is None are omitted."""
     groups = defaultdict(list)
     for row in rows:

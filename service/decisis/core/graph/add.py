@@ -11,6 +11,7 @@ from decisis.model.enums import EdgeType, Kind
 from decisis.model.errors import FieldPath, Invalid
 from decisis.model.generated.inputs import EdgeInput, NodeInput
 from decisis.model.ids import new_id
+from decisis.model.limits import json_text
 from decisis.store import Database
 
 
@@ -60,5 +61,5 @@ def _new_node(node: NodeInput, path: FieldPath) -> NewNode:
 def _new_edge(edge: EdgeInput, path: FieldPath) -> NewEdge:
     if edge.source == edge.target:
         raise Invalid(f"An edge needs two different nodes, and both ends are {edge.source}.", [*path, "to"])
-    metadata = as_properties({"metadata": edge.metadata})["metadata"]
+    metadata = None if edge.metadata in (None, {}) else json_text(edge.metadata)
     return NewEdge(edge.source, edge.type, edge.target, edge.author, metadata=metadata)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from decisis.core.graph.history import SHOWN
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE, SEARCHED_KINDS, Node
@@ -25,15 +25,18 @@ def default_status(kind: Kind) -> Status:
 class NewNode:
     """A node to be created: the given properties over the defaults of its kind."""
 
-    def __init__(self, kind: Kind, properties: Mapping[str, Any], *, searchable: bool = True) -> None:
+    def __init__(self, kind: Kind, properties: Mapping[str, object], *, searchable: bool = True) -> None:
         self.kind = kind
         self.searchable = searchable and kind in SEARCHED_KINDS
-        defaults: dict[str, Any] = {"status": default_status(kind).value, "workspace": DEFAULT_WORKSPACE}
+        defaults: dict[str, object] = {"status": default_status(kind).value, "workspace": DEFAULT_WORKSPACE}
         if kind is Kind.DECISION:
             defaults |= as_properties(DECISION_DEFAULTS)
         given = {**properties, "kind": kind.value, "revision": 1, "updatedBy": properties.get("author")}
         self.properties = defaults | {name: value for name, value in given.items() if value is not None}
-        self.id: str = properties["id"]
+        self.id = str(properties["id"])
+        self.author, self.fingerprint = (
+            None if (value := properties.get(name)) is None else str(value) for name in ("author", "fingerprint")
+        )
 
 
 @dataclass(frozen=True)
@@ -186,7 +189,7 @@ class Change:
         if node.id not in self.locked:
             self._hold(node)
             return True
-        if self.locked[node.id].fingerprint != node.properties.get("fingerprint"):
+        if self.locked[node.id].fingerprint != node.fingerprint:
             raise id_taken(node.id, field)
         return False
 
@@ -198,9 +201,9 @@ class Change:
         return self.locked[id].kind if id in self.locked else None
 
     def _hold(self, node: NewNode) -> None:
-        self.locked[node.id] = Locked(node.kind, node.properties["workspace"], node.properties.get("fingerprint"))
+        self.locked[node.id] = Locked(node.kind, str(node.properties["workspace"]), node.fingerprint)
 
-    async def add(self, nodes: Sequence[NewNode], edges: Sequence[NewEdge]) -> list[dict[str, Any]]:
+    async def add(self, nodes: Sequence[NewNode], edges: Sequence[NewEdge]) -> list[Mapping[str, object]]:
         """Returns each edge's stored properties. An existing edge keeps its own."""
         for node in nodes if self.proposer else ():
             node.properties["proposer"] = self.proposer
@@ -209,7 +212,7 @@ class Change:
         distinct: dict[tuple[str, EdgeType, str], NewEdge] = {}
         for edge in edges:
             distinct.setdefault((edge.source, edge.type, edge.target), edge)
-        authors = {node.id: node.properties.get("author") for node in nodes}
+        authors = {node.id: node.author for node in nodes}
         [row] = await self.transaction.write(
             "graph/add",
             nodes=[
@@ -259,7 +262,7 @@ class Change:
         """The node as `add` stored it, without asking the database."""
         return Node({"createdAt": self.now, **node.properties, "recordedAt": self.now, "updatedAt": self.now})
 
-    async def revise(self, changes: Mapping[str, Mapping[str, Any]], author: str | None) -> list[Node]:
+    async def revise(self, changes: Mapping[str, Mapping[str, object]], author: str | None) -> list[Node]:
         """Gives each locked node a new revision, with the properties under its id."""
         edits = {id: one for id, one in changes.items() if one and may_count(self._kind_of(id), one)}
         await self.lock_owners(edits, author)
@@ -305,15 +308,15 @@ async def run_change(database: Database, work: Callable[[Change], Awaitable[T]],
     return await database.transact(run, node)
 
 
-def differences(node: Node, wanted: Mapping[str, Any]) -> dict[str, Any]:
-    def stored(name: str) -> Any:
+def differences(node: Node, wanted: Mapping[str, object]) -> dict[str, object]:
+    def stored(name: str) -> object:
         value = node.properties.get(name)
         return native_time(value) if value is not None and isinstance(wanted[name], datetime) else value
 
     return {name: value for name, value in wanted.items() if stored(name) != value}
 
 
-def derived(node: Node, successors: list[dict[str, Any]], result: str | None) -> dict[str, Any]:
+def derived(node: Node, successors: Sequence[Mapping[str, str | None]], result: str | None) -> dict[str, object]:
     # Only an edit in Neo4j leaves a node superseded with no earlier status.
     own_status = (node.status_before or (Status.ACTIVE if node.status is Status.SUPERSEDED else node.status)).value
     reasons = [successor["reason"] for successor in successors if successor["reason"] is not None]

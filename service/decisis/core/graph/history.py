@@ -8,7 +8,6 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from neo4j.time import DateTime
 from pydantic import JsonValue
@@ -127,7 +126,7 @@ def _part_change(changed: PartChange, before: Mapping[str, object], after: Mappi
     return FieldChange(changed.part.field, *sides)
 
 
-def field_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[FieldChange]:
+def field_changes(before: Mapping[str, object], after: Mapping[str, object]) -> list[FieldChange]:
     return [
         FieldChange(name, _as_json(name, before.get(name)), _as_json(name, after.get(name)))
         for name in SHOWN
@@ -136,16 +135,21 @@ def field_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[F
     ]
 
 
-def _revision(before: Mapping[str, Any], after: Mapping[str, Any]) -> Revision:
+def _revision(before: Mapping[str, object], after: Mapping[str, object]) -> Revision:
     node = Node(after)
     return Revision(
         node.revision, node.updated_at, node.updated_by, node.key_id, node.key_name, field_changes(before, after)
     )
 
 
-def _as_json(name: str, value: Any) -> Any:
-    if value is not None and name in JSON_PROPERTIES:
+def _as_json(name: str, value: object) -> JsonValue:
+    if isinstance(value, str) and name in JSON_PROPERTIES:
         # Text that was damaged in Neo4j Browser is shown as it is.
-        with contextlib.suppress(ValueError, TypeError):
-            return json.loads(value)
-    return native_time(value).isoformat() if isinstance(value, DateTime) else value
+        with contextlib.suppress(ValueError):
+            parsed: JsonValue = json.loads(value)
+            return parsed
+    if isinstance(value, list):
+        return [_as_json("", item) for item in value]
+    if isinstance(value, DateTime):
+        return native_time(value).isoformat()
+    return value if value is None or isinstance(value, str | int | float) else str(value)

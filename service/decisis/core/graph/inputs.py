@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
 
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE
 from decisis.core.graph.properties import JSON_PROPERTIES
@@ -14,7 +13,7 @@ from decisis.model.fields import KINDS
 from decisis.model.limits import Input
 
 
-def fingerprint(request: Input, defaults: Mapping[str, Any]) -> str:
+def fingerprint(request: Input, defaults: Mapping[str, object]) -> str:
     """Tells a retry from other content under the same id. It is stored, so its value must never change.
 
     What is left out and what is given as its default count alike, so a new optional field changes nothing.
@@ -30,7 +29,7 @@ def fingerprint(request: Input, defaults: Mapping[str, Any]) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def check_fields_fit(kind: Kind, properties: Mapping[str, Any], path: FieldPath) -> None:
+def check_fields_fit(kind: Kind, properties: Mapping[str, object], path: FieldPath) -> None:
     """Refuses a field that only another kind of node has, and an exception that does not name its type."""
     for owner in (Kind.DECISION, Kind.OUTCOME):
         for field in KINDS[owner] if kind is not owner else ():

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from neo4j import Record
+from pydantic import JsonValue
 
 from decisis.core.graph.nodes import Node
-from decisis.core.graph.pagination import CountedPage, Page, PageInfo, decode_cursor
+from decisis.core.graph.pagination import CountedPage, Page, PageInfo, Position, decode_cursor
 from decisis.model.enums import Kind, NodeOrder, Status
 from decisis.model.errors import Invalid
 from decisis.model.generated import inputs
@@ -26,7 +27,7 @@ _TIMES = {"since", "before", "updated_since", "updated_before"}
 
 
 class NodeFilter(inputs.NodeFilter):
-    def conditions(self) -> dict[str, Any]:
+    def conditions(self) -> dict[str, JsonValue]:
         """Returns the `$filter` of a query, without the times."""
         given = self.model_dump(mode="json", by_alias=True, exclude=_TIMES, exclude_none=True)
         return {name: value for name, value in given.items() if value != []}
@@ -98,7 +99,7 @@ async def _read(
     wanted: NodeFilter,
     by_update: bool,
     descending: bool,
-    start: list[Any] | None,
+    start: Position | None,
     limit: int | None,
 ) -> Record:
     """Without a limit, it only counts."""
@@ -168,10 +169,10 @@ async def count_supersessions(runner: Runner) -> int:
     return int(row["count"])
 
 
-def latest_at(position: list[Any] | None) -> datetime:
+def latest_at(position: Position | None) -> datetime:
     """The inclusive upper bound of the index seek, so that a late page costs no more than the first."""
     return position[0] if position else END_OF_TIME
 
 
-def newest_first(found: list[dict[str, Any]], first: int, kind: type[N]) -> Page[N]:
+def newest_first(found: list[dict[str, object]], first: int, kind: type[N]) -> Page[N]:
     return Page.of([kind(properties) for properties in found], first, lambda node: [node.created_at, node.id])

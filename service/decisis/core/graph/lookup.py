@@ -94,7 +94,7 @@ async def edges_of(runner: Runner, nodes: Sequence[Node], query: EdgeQuery) -> l
     return [pages[node.id] for node in nodes]
 
 
-def position_among_edges(id: str, edge: Edge) -> list[Any]:
+def position_among_edges(id: str, edge: Edge) -> list[object]:
     """The sort key of an edge among those of the node `id`."""
     outgoing = edge.source.id == id
     return [edge.created_at, (edge.target if outgoing else edge.source).id, edge.type, outgoing]

@@ -11,6 +11,8 @@ from decisis.core.graph.properties import native_time
 from decisis.model.errors import Invalid
 
 T = TypeVar("T")
+# The values of a cursor, which have the types that were given to decode_cursor.
+Position = list[Any]
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Page(Generic[T]):
     page_info: PageInfo
 
     @classmethod
-    def of(cls, found: Sequence[T], first: int, position: Callable[[T], Sequence[Any]]) -> "Page[T]":
+    def of(cls, found: Sequence[T], first: int, position: Callable[[T], Sequence[object]]) -> "Page[T]":
         """`found` was read with a limit of `first + 1`, which shows whether more follow."""
         items = list(found[:first])
         start, end = (encode_cursor(position(items[index])) if items else None for index in (0, -1))
@@ -43,11 +45,11 @@ class CountedPage(Page[T]):
     """Counts the items of all pages. It is called only if the number is asked for."""
 
 
-def encode_cursor(position: Sequence[Any]) -> str:
+def encode_cursor(position: Sequence[object]) -> str:
     return base64.urlsafe_b64encode(json.dumps(position, default=datetime.isoformat).encode()).decode()
 
 
-def decode_cursor(cursor: str | None, *shape: type, argument: str = "after") -> list[Any] | None:
+def decode_cursor(cursor: str | None, *shape: type, argument: str = "after") -> Position | None:
     if cursor is None:
         return None
     try:
@@ -58,8 +60,8 @@ def decode_cursor(cursor: str | None, *shape: type, argument: str = "after") -> 
         raise Invalid(f"{argument} is not a cursor of this list. Pass the {wanted}.", [argument]) from None
 
 
-def _decode_value(part: Any, expected: type) -> Any:
-    if expected is datetime:
+def _decode_value(part: object, expected: type) -> object:
+    if expected is datetime and isinstance(part, str):
         return native_time(datetime.fromisoformat(part))
     if type(part) is not expected or (isinstance(part, int) and not 0 <= part < 2**31):
         raise TypeError(part)

@@ -20,6 +20,7 @@ JSON_PROPERTIES = {key for key, field in BY_KEY.items() if field.type.is_json}
 
 class Properties:
     properties: Mapping[str, Any]
+    """As the driver gives them. `Stored` gives each its declared type."""
 
 
 class Stored(Generic[T]):
@@ -49,7 +50,7 @@ def stored_kind(stored: object) -> Kind:
     return Kind.__members__.get(str(stored), Kind.OBSERVATION)
 
 
-def as_properties(fields: Mapping[str, object]) -> dict[str, Any]:
+def as_properties(fields: Mapping[str, object]) -> dict[str, object]:
     """Returns plain values for Neo4j. What is empty becomes null, which Neo4j does not store."""
 
     def plain(key: str, value: object) -> object:

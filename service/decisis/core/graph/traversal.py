@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from decisis.core.graph.lookup import edge_types, nodes_by_id, rewind
 from decisis.core.graph.nodes import NOW, Edge, Node, View
-from decisis.core.graph.pagination import Page, PageInfo, decode_cursor
+from decisis.core.graph.pagination import Page, PageInfo, Position, decode_cursor
 from decisis.core.graph.refusals import not_found
 from decisis.model.enums import Direction, EdgeType
 from decisis.model.limits import ANSWER_OBJECTS, Depth, Name, PageSize, SearchSize, check, check_answer_size
@@ -109,7 +108,7 @@ async def shortest_paths(
     ]
 
 
-async def _relatives(runner: Runner, walk: Walk, after: list[Any] | None, limit: int) -> tuple[Node, list[Relative]]:
+async def _relatives(runner: Runner, walk: Walk, after: Position | None, limit: int) -> tuple[Node, list[Relative]]:
     rows = await runner.read(
         "graph/descendants" if walk.direction is Direction.OUTGOING else "graph/ancestors",
         id=walk.id,
@@ -126,5 +125,5 @@ async def _relatives(runner: Runner, walk: Walk, after: list[Any] | None, limit:
     return nodes[walk.id], [Relative(nodes[node["id"]], depth) for depth, node in found if node["id"] in nodes]
 
 
-def _edges(stored: Sequence[Mapping[str, Any]], nodes: Mapping[str, Node]) -> list[Edge]:
+def _edges(stored: Sequence[Mapping[str, str]], nodes: Mapping[str, Node]) -> list[Edge]:
     return [Edge.of(edge, edge["type"], nodes[edge["source"]], nodes[edge["target"]]) for edge in stored]

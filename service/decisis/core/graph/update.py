@@ -61,7 +61,7 @@ async def update_node(
         decisions = []
         if "result" in differing:
             if node.result and differing["result"] and node.label == node.result.title():
-                differing.setdefault("label", differing["result"].title())
+                differing.setdefault("label", str(differing["result"]).title())
             decisions = [one.decision for one in await owners_of(change.transaction, [id]) if one.part is Part.OUTCOME]
         if "status" in differing:
             revised = await change_status(change, node, differing, author, ["changes", "status"])

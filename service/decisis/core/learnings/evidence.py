@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from decisis.core.graph.change import Change, differences
 from decisis.core.graph.lookup import rewind
@@ -43,7 +42,7 @@ def paths_of(note: Node) -> list[str]:
     return paths_in("\n".join(filter(None, (note.area, text_of(note), note.expected, note.actual))))
 
 
-def clearest_text(notes: Iterable[Node]) -> dict[str, Any]:
+def clearest_text(notes: Iterable[Node]) -> dict[str, object]:
     """Returns a learning's text from its clearest note, preferring stated learnings."""
     note = max(notes, key=lambda note: (note.note_type == "LEARNING", clarity(text_of(note)), note.id))
     content = TASK_OPENINGS.get(note.task_outcome, "") + text_of(note)
@@ -52,18 +51,21 @@ def clearest_text(notes: Iterable[Node]) -> dict[str, Any]:
     )
 
 
-def derived_properties(supporting: Sequence[Node], opposing: Sequence[Node], evidence_count: int) -> dict[str, Any]:
+def derived_properties(supporting: Sequence[Node], opposing: Sequence[Node], evidence_count: int) -> dict[str, object]:
     """The properties that follow from the notes. The weights are those at the time of the newest."""
-    properties: dict[str, Any] = {"support": 0.0, "opposition": 0.0}
+    at, support, opposition = None, 0.0, 0.0
     if supporting:
         at = max(map(noted_at, [*supporting, *opposing]))
-        properties = {"support": weight(supporting, at), "opposition": weight(opposing, at), "lastEvidenceAt": at}
+        support, opposition = weight(supporting, at), weight(opposing, at)
     oldest_first = sorted(supporting, key=lambda note: (note.created_at, note.id))
     tags = {tag.lower(): tag for note in oldest_first for tag in note.tags}
     categories = Counter(note.category for note in oldest_first if note.category)
-    return properties | as_properties(
+    return as_properties(
         {
-            "confidence": confidence(properties["support"], properties["opposition"]),
+            "support": support,
+            "opposition": opposition,
+            **({"lastEvidenceAt": at} if at else {}),
+            "confidence": confidence(support, opposition),
             "evidenceCount": evidence_count,
             "disputed": bool(opposing),
             "warning": any(note.warning for note in supporting),
@@ -90,7 +92,7 @@ async def evidence_of(runner: Runner, ids: Iterable[str]) -> dict[str, Evidence]
 
 async def reweigh(change: Change, ids: Iterable[str], author: str | None) -> list[Node]:
     """Updates locked learnings from their notes. Returns those that have just lost their last one."""
-    changes: dict[str, Mapping[str, Any]] = {}
+    changes: dict[str, Mapping[str, object]] = {}
     for id, evidence in (await evidence_of(change.transaction, ids)).items():
         learning, wanted = (
             evidence.learning,

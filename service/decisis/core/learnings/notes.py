@@ -112,7 +112,7 @@ def _new_note(request: NoteInput) -> NewNode:
         properties |= {"content": request.task, "taskOutcome": request.outcome.value, "status": Status.COMPLETED.value}
     note_type = next(name for name, input in QUEUED_INPUTS.items() if isinstance(request, input))
     identity = {"id": request.id or new_id(), "fingerprint": f"{note_type}:{fingerprint(request, {})}"}
-    heading = {"label": headline(properties["content"]), "noteType": NoteType(note_type.upper()).value}
+    heading = {"label": headline(str(properties["content"])), "noteType": NoteType(note_type.upper()).value}
     return NewNode(kind, properties | identity | heading)
 
 

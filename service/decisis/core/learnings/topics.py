@@ -5,7 +5,8 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+
+from neo4j import Record
 
 from decisis.core.decisions.paths import overlapping
 from decisis.core.graph.listing import NodeFilter
@@ -58,7 +59,7 @@ class TopicContext:
 class TopicSearch:
     def __init__(self, search: SearchEngine) -> None:
         self._search = search
-        self._weights: dict[str | None, tuple[Any, ranking.Features]] = {}
+        self._weights: dict[str | None, tuple[object, ranking.Features]] = {}
 
     async def context(self, database: Database, query: Topic, *, may_vote: bool) -> TopicContext:
         """Only what the search finds relevant is ranked, so no vote can bring in anything else."""
@@ -118,13 +119,13 @@ async def _governing(database: Database, query: Topic) -> tuple[list[Node], int]
     return [nodes[id] for id in ids if id in nodes], len(ids[query.first :])
 
 
-async def _links_of(database: Database, notes: list[Match]) -> dict[str, Any]:
+async def _links_of(database: Database, notes: list[Match]) -> dict[str, Record]:
     rows = await database.read("learnings/note_links", ids=[match.node.id for match in notes], limit=_CONFLICTS)
     return {row["id"]: row for row in rows}
 
 
 def _candidates(
-    learnings: list[Match], notes: list[Match], links: Mapping[str, Any], min_confidence: float
+    learnings: list[Match], notes: list[Match], links: Mapping[str, Record], min_confidence: float
 ) -> dict[str, Served]:
     """Replaces each matching note by its learning, if it has one."""
     found: dict[str, Served] = {}
@@ -141,7 +142,7 @@ def _candidates(
     return found
 
 
-def _lone_notes(ranked: list[Served], links: Mapping[str, Any], learnings: list[Served]) -> list[Served]:
+def _lone_notes(ranked: list[Served], links: Mapping[str, Record], learnings: list[Served]) -> list[Served]:
     """Omits notes that dispute a listed learning, and groups contradicting notes under the newest."""
     shown = {one.node.id for one in learnings}
     listed = []

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from decisis.core.policy.budget import check_budget, within_budget
 from decisis.core.policy.merged_policy import Merged, merge
@@ -45,13 +44,15 @@ def evaluate(rules: Iterable[Rule], situation: Situation) -> Evaluation:
     )
     choice = shadow_choice = None
     if situation.candidates:
-        choice = choose(situation.candidates, applied.policy["tool"], profile, strict=situation.strict)
+        choice = choose(situation.candidates, applied.tool, profile, strict=situation.strict)
         if situation.include_shadow:
-            shadow_choice = choose(situation.candidates, shadow.policy["tool"], profile, strict=False)
+            shadow_choice = choose(situation.candidates, shadow.tool, profile, strict=False)
     return Evaluation(len(considered), applied, shadow if situation.include_shadow else None, choice, shadow_choice)
 
 
-def choose(offered: Sequence[str], tool: Mapping[str, Any], profile: ControlProfile | None, *, strict: bool) -> Choice:
+def choose(
+    offered: Sequence[str], tool: Mapping[str, list[str]], profile: ControlProfile | None, *, strict: bool
+) -> Choice:
     """Only allow lists are ever relaxed."""
     candidates = [name for name in offered if profile is None or _profile_allows(profile, name)]
     deny, allow = set(tool.get("deny", ())), tool.get("allow")

@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from decisis.core.graph.change import Change, NewNode, differences, run_change
 from decisis.core.graph.history import FieldChange, field_changes
@@ -27,7 +26,7 @@ class RuleChange:
     name: str
     action: RuleAction
     stored: RuleNode | None
-    properties: dict[str, Any]
+    properties: dict[str, object]
     """Only the changed ones."""
 
     @property
@@ -50,12 +49,12 @@ def checked_workspace(workspace: str) -> str:
     return Request.read({"scope": workspace}).scope
 
 
-async def read_rules(tenant: str | None, given: Sequence[tuple[dict[str, Any], FieldPath]]) -> list[RuleInput]:
+async def read_rules(tenant: str | None, given: Sequence[tuple[dict[str, object], FieldPath]]) -> list[RuleInput]:
     """Validates all rules, and raises one refusal with every fault."""
     return await within_budget(tenant, lambda: _read_rules(given), SAVING_SECONDS)
 
 
-def _read_rules(given: Sequence[tuple[dict[str, Any], FieldPath]]) -> list[RuleInput]:
+def _read_rules(given: Sequence[tuple[dict[str, object], FieldPath]]) -> list[RuleInput]:
     rules: dict[str, RuleInput] = {}
     faults: list[Refusal] = []
     for fields, path in given:
@@ -189,7 +188,7 @@ async def _named(runner: Runner, workspace: str, name: str) -> RuleNode:
     return found[0]
 
 
-def _in_state(state: RuleState) -> Mapping[str, Any]:
+def _in_state(state: RuleState) -> Mapping[str, object]:
     return {"state": state.value, "status": STATUSES[state].value}
 
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from decisis.core.policy.budget import check_budget
 from decisis.core.policy.patterns import equal
@@ -24,8 +23,13 @@ class Conflict:
 class Merged:
     rules: list[Rule]
     """Highest score first."""
-    policy: dict[str, Any]
+    tool: dict[str, list[str]]
+    rest: dict[str, object]
     conflicts: list[Conflict]
+
+    @property
+    def policy(self) -> dict[str, object]:
+        return {"tool": self.tool, **self.rest}
 
     @property
     def sha256(self) -> str:
@@ -34,7 +38,7 @@ class Merged:
     @property
     def tool_conflicts(self) -> list[str]:
         """Describes where one rule overrides another."""
-        tool, lines = self.policy["tool"], []
+        tool, lines = self.tool, []
         allowing, preferring = (_with_list(self.rules, name) for name in ("allow", "prefer"))
         if len(allowing) > 1 and not tool["allow"]:
             lines.append(f"[allow_intersection_empty] No tool is allowed by all of: {_names(allowing)}")
@@ -42,16 +46,14 @@ class Merged:
         for name in ("allow", "prefer"):
             if denied := [one for one in tool.get(name, ()) if one in deny]:
                 lines.append(f"[deny_overrides_{name}] Denied, and so not used: {', '.join(denied)}")
-        if len({rule.policy["tool"]["prefer"][0] for rule in preferring if rule.policy["tool"]["prefer"]}) > 1:
+        if len({rule.tool["prefer"][0] for rule in preferring if rule.tool["prefer"]}) > 1:
             lines.append(f"[prefer_competing] These prefer different tools, and the first wins: {_names(preferring)}")
         return [line[:_LINE_LENGTH] for line in lines[:_SUMMARY_LINES]]
 
 
 def merge(rules: Iterable[Rule]) -> Merged:
     ranked = sorted(rules, key=lambda rule: (-rule.score, rule.name))
-    lists = {
-        name: [rule.policy["tool"][name] for rule in _with_list(ranked, name)] for name in ("allow", "deny", "prefer")
-    }
+    lists = {name: [rule.tool[name] for rule in _with_list(ranked, name)] for name in ("allow", "deny", "prefer")}
     tool = {
         name: list(dict.fromkeys(one for names in found for one in names)) for name, found in lists.items() if found
     }
@@ -61,10 +63,10 @@ def merge(rules: Iterable[Rule]) -> Merged:
 
     conflicts: list[Conflict] = []
     rest = [(rule, {key: value for key, value in rule.policy.items() if key != "tool"}) for rule in ranked]
-    return Merged(ranked, {"tool": tool, **(_merged(rest, "", conflicts) if rest else {})}, conflicts)
+    return Merged(ranked, tool, _merged_objects(rest, "", conflicts), conflicts)
 
 
-def touched_paths(policy: Mapping[str, Any], prefix: str = "") -> list[str]:
+def touched_paths(policy: Mapping[str, object], prefix: str = "") -> list[str]:
     return [
         path
         for key, value in sorted(policy.items())
@@ -72,7 +74,7 @@ def touched_paths(policy: Mapping[str, Any], prefix: str = "") -> list[str]:
     ]
 
 
-def _merged(values: Sequence[tuple[Rule, Any]], path: str, conflicts: list[Conflict]) -> Any:
+def _merged(values: Sequence[tuple[Rule, object]], path: str, conflicts: list[Conflict]) -> object:
     """Merges the values at one path, highest score first. A value of another type than the winner's loses."""
     check_budget()
     winner, best = values[0]
@@ -81,18 +83,25 @@ def _merged(values: Sequence[tuple[Rule, Any]], path: str, conflicts: list[Confl
     if len(agreeing) < len(values):
         conflicts.append(Conflict(path, winner))
     if shape is list:
-        return list({json.dumps(one, sort_keys=True): one for _, value in agreeing for one in value}.values())
-    if shape is None:
-        return best
-    by_key: dict[str, list[tuple[Rule, Any]]] = {}
-    for rule, value in agreeing:
+        items = (one for _, value in agreeing if isinstance(value, list) for one in value)
+        return list({json.dumps(one, sort_keys=True): one for one in items}.values())
+    if shape is dict:
+        return _merged_objects([(rule, value) for rule, value in agreeing if isinstance(value, dict)], path, conflicts)
+    return best
+
+
+def _merged_objects(
+    objects: Sequence[tuple[Rule, Mapping[str, object]]], path: str, conflicts: list[Conflict]
+) -> dict[str, object]:
+    by_key: dict[str, list[tuple[Rule, object]]] = {}
+    for rule, value in objects:
         for key, inner in value.items():
             by_key.setdefault(key, []).append((rule, inner))
     return {key: _merged(inner, f"{path}.{key}" if path else key, conflicts) for key, inner in by_key.items()}
 
 
 def _with_list(rules: Sequence[Rule], name: str) -> list[Rule]:
-    return [rule for rule in rules if name in rule.policy.get("tool", ())]
+    return [rule for rule in rules if name in rule.tool]
 
 
 def _names(rules: Sequence[Rule]) -> str:

@@ -1,14 +1,14 @@
 """Validates a rule's `if` and compiles it to a predicate. Pure functions."""
 
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TypeGuard
 
 from decisis.core.policy.budget import check_budget
 from decisis.core.policy.regexes import compile_regex
 from decisis.model.errors import FieldPath, Invalid
 
-Test = Callable[[Any], bool]
+Test = Callable[[object], bool]
 
 REGEX_LENGTH = 1_000
 _MISSING = object()
@@ -16,7 +16,7 @@ _COMPARISONS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$l
 _OPERATORS = ("$and", "$or", "$not", "$eq", "$ne", "$in", "$nin", "$exists", *_COMPARISONS, "$contains", "$regex")
 
 
-def compile_pattern(pattern: Any, path: FieldPath) -> Test:
+def compile_pattern(pattern: object, path: FieldPath) -> Test:
     """`path` locates the pattern in error messages. Every step whose time depends on the value checks the budget."""
     check_budget()
     if isinstance(pattern, list):
@@ -31,7 +31,7 @@ def compile_pattern(pattern: Any, path: FieldPath) -> Test:
     )
 
 
-def context_paths(pattern: Any, prefix: str = "") -> set[str]:
+def context_paths(pattern: object, prefix: str = "") -> set[str]:
     """Returns the paths that a valid pattern reads."""
     if not isinstance(pattern, dict) or not pattern:
         return {prefix} - {""}
@@ -46,7 +46,7 @@ def context_paths(pattern: Any, prefix: str = "") -> set[str]:
     return found
 
 
-def equal(one: Any, other: Any) -> bool:
+def equal(one: object, other: object) -> bool:
     """JSON equality, in which true is not 1."""
     if isinstance(one, dict) and isinstance(other, dict):
         return one.keys() == other.keys() and all(equal(one[key], other[key]) for key in one)
@@ -55,7 +55,7 @@ def equal(one: Any, other: Any) -> bool:
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
-def _some(test: Test, elements: list[Any]) -> bool:
+def _some(test: Test, elements: Sequence[object]) -> bool:
     for element in elements:
         check_budget()
         if test(element):
@@ -64,7 +64,7 @@ def _some(test: Test, elements: list[Any]) -> bool:
 
 
 def _all_of(tests: list[Test]) -> Test:
-    def test(value: Any) -> bool:
+    def test(value: object) -> bool:
         # A loop, since all() over a generator takes twice as long, and this runs for every rule.
         for one in tests:  # noqa: SIM110
             if not one(value):
@@ -74,7 +74,7 @@ def _all_of(tests: list[Test]) -> Test:
     return tests[0] if len(tests) == 1 else test
 
 
-def _field(key: str, pattern: Any, path: FieldPath) -> Test:
+def _field(key: str, pattern: object, path: FieldPath) -> Test:
     steps = [
         (step, int(step) if step.isascii() and step.isdigit() and len(step) < 10 else None) for step in key.split(".")
     ]
@@ -84,7 +84,7 @@ def _field(key: str, pattern: Any, path: FieldPath) -> Test:
         )
     inner = compile_pattern(pattern, path)
 
-    def test(value: Any) -> bool:
+    def test(value: object) -> bool:
         for name, index in steps:
             if isinstance(value, dict):
                 value = value.get(name, _MISSING)
@@ -97,10 +97,11 @@ def _field(key: str, pattern: Any, path: FieldPath) -> Test:
     return test
 
 
-def _operator(name: str, operand: Any, path: FieldPath) -> Test:
+def _operator(name: str, operand: object, path: FieldPath) -> Test:
     match name:
         case "$and" | "$or":
-            _require(isinstance(operand, list) and bool(operand), path, "a list of one pattern or more")
+            if not (isinstance(operand, list) and operand):
+                raise Invalid.of_field(path, "must be a list of one pattern or more")
             tests = [compile_pattern(one, [*path, index]) for index, one in enumerate(operand)]
             return _all_of(tests) if name == "$and" else lambda value: any(test(value) for test in tests)
         case "$not":
@@ -109,35 +110,33 @@ def _operator(name: str, operand: Any, path: FieldPath) -> Test:
         case "$eq" | "$ne":
             return lambda value: equal(value, operand) == (name == "$eq")
         case "$in" | "$nin":
-            _require(isinstance(operand, list), path, "a list")
+            if not isinstance(operand, list):
+                raise Invalid.of_field(path, "must be a list")
             return lambda value: (value in operand and any(equal(value, one) for one in operand)) == (name == "$in")
         case "$exists":
-            _require(isinstance(operand, bool), path, "true or false")
-            return lambda value: bool((value is not _MISSING) == operand)
+            if not isinstance(operand, bool):
+                raise Invalid.of_field(path, "must be true or false")
+            return lambda value: (value is not _MISSING) == operand
         case "$gt" | "$gte" | "$lt" | "$lte":
-            _require(_is_number(operand), path, "a number")
+            if not _is_number(operand):
+                raise Invalid.of_field(path, "must be a number")
             return lambda value: _is_number(value) and bool(_COMPARISONS[name](value, operand))
         case "$contains":
             return lambda value: _contains(value, operand)
         case "$regex":
-            is_short = isinstance(operand, str) and len(operand) <= REGEX_LENGTH
-            _require(is_short, path, f"text of up to {REGEX_LENGTH:,} characters")
+            if not isinstance(operand, str) or len(operand) > REGEX_LENGTH:
+                raise Invalid.of_field(path, f"must be text of up to {REGEX_LENGTH:,} characters")
             is_found = compile_regex(operand, path)
             return lambda value: isinstance(value, str) and is_found(value)
     raise Invalid.of_field(path, f"is not an operator. Use: {', '.join(_OPERATORS)}")
 
 
-def _contains(value: Any, part: Any) -> bool:
+def _contains(value: object, part: object) -> bool:
     check_budget()
     if isinstance(value, str):
         return isinstance(part, str) and part in value
     return isinstance(value, list) and _some(lambda element: equal(element, part), value)
 
 
-def _is_number(value: Any) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-def _require(holds: bool, path: FieldPath, expected: str) -> None:
-    if not holds:
-        raise Invalid.of_field(path, f"must be {expected}")

@@ -1,9 +1,10 @@
 """Policy requests, with the HTTP routes' field names. Nothing is coerced."""
 
 import difflib
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
 
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE
 from decisis.model.defaults import ALL_WORKSPACES
@@ -29,8 +30,8 @@ Name = Annotated[str, Field(min_length=1, max_length=NAME_LENGTH, pattern=r"^[^\
 Scope = Annotated[Name, AfterValidator(_one_workspace)]
 Filled = Annotated[str, Field(min_length=1)]
 Version = Annotated[int, Field(ge=1, le=1)]
-Object = Annotated[dict[str, Any], AfterValidator(checked_json)]
-Objects = Annotated[list[dict[str, Any]], AfterValidator(checked_json)]
+Object = Annotated[dict[str, object], AfterValidator(checked_json)]
+Objects = Annotated[list[dict[str, object]], AfterValidator(checked_json)]
 Candidates = Annotated[
     list[Annotated[str, Field(min_length=1, max_length=NAME_LENGTH), AfterValidator(_trimmed)]],
     Field(min_length=1, max_length=LIST_ITEMS),
@@ -42,7 +43,7 @@ class Strict(BaseModel):
     model_config = ConfigDict(strict=True, frozen=True)
 
     @classmethod
-    def read(cls, given: Any, *path: str) -> Self:
+    def read(cls, given: object, *path: str) -> Self:
         try:
             return cls.model_validate(given)
         except ValidationError as error:
@@ -51,7 +52,7 @@ class Strict(BaseModel):
             raise first from None
 
 
-def _fault(path: list[str | int], fault: Any) -> Invalid:
+def _fault(path: list[str | int], fault: ErrorDetails) -> Invalid:
     reasons = {"missing": "is required", "model_type": "must be an object", "dict_type": "must be an object"}
     reasons["string_pattern_mismatch"] = "must not hold control characters"
     reason = fault.get("ctx", {}).get("error") or reasons.get(fault["type"]) or f"is not valid: {fault['msg']}"
@@ -80,7 +81,7 @@ class ExecutionState(Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def _within_limits(cls, given: Any) -> Any:
+    def _within_limits(cls, given: object) -> object:
         return checked_json(given)
 
 
@@ -90,7 +91,7 @@ class Request(Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def _no_misspelling(cls, given: Any) -> Any:
+    def _no_misspelling(cls, given: object) -> object:
         """Unknown fields are ignored for Aionis clients, but a misspelt `scope` would bypass the rules."""
         for name in [name for name in given if name not in cls.model_fields][:50] if isinstance(given, dict) else ():
             plain = "scope" if name == "workspace" else name[:100].lower()
@@ -110,7 +111,7 @@ class Situation(Request):
     rules_limit: int = Field(50, ge=1, le=200, description="How many sources are listed. Every rule is enforced.")
     strict: bool = Field(True, description="False drops the allow lists if they leave nothing.")
 
-    def whole_context(self) -> dict[str, Any]:
+    def whole_context(self) -> dict[str, object]:
         """Adds the summary, artifacts and evidence, unless the context has those keys."""
         copied = ("execution_result_summary", "execution_artifacts", "execution_evidence")
         return {**{name: value for name in copied if (value := getattr(self, name)) is not None}, **self.context}

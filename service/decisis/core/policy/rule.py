@@ -1,8 +1,8 @@
 """Validates and compiles rules. Pure functions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 from decisis.core.graph.nodes import RuleNode
 from decisis.core.graph.properties import as_properties
@@ -12,6 +12,8 @@ from decisis.model.enums import RuleState, Status
 from decisis.model.errors import FieldPath, Invalid, Refusal, RuleUnreadable
 from decisis.model.generated import inputs
 from decisis.model.limits import NAME_LENGTH
+
+T = TypeVar("T")
 
 TOOLS_IN_A_LIST = 100
 STATUSES = {
@@ -26,7 +28,7 @@ _FORMATS = ("json", "text", "markdown")
 
 
 class RuleInput(inputs.RuleInput):
-    def properties(self) -> dict[str, Any]:
+    def properties(self) -> dict[str, object]:
         given = without_none(**{"if": self.condition, "exceptions": self.exceptions})
         own = {"if": {}, "exceptions": [], **given, "label": self.name, "status": STATUSES[self.state]}
         return as_properties(self.model_dump(by_alias=True) | own)
@@ -39,7 +41,7 @@ class Rule:
     name: str
     state: RuleState
     applies: Test
-    policy: Mapping[str, Any]
+    policy: Mapping[str, object]
     specificity: int
     score: float
 
@@ -48,7 +50,7 @@ class Rule:
         """Raises Invalid, listing every fault."""
         faults: list[Refusal] = []
 
-        def checked(read: Any, value: Any, name: str) -> Any:
+        def checked(read: Callable[[object, FieldPath], T], value: object, name: str) -> T | None:
             try:
                 return read(value, [*path, name])
             except Refusal as fault:
@@ -58,7 +60,7 @@ class Rule:
         condition = checked(_condition, node.condition, "if")
         exceptions = checked(_exceptions, node.exceptions, "exceptions")
         policy = checked(_policy, node.then, "then")
-        if faults:
+        if condition is None or exceptions is None or policy is None:
             faults[0].others = faults[1:]
             raise faults[0]
 
@@ -71,6 +73,11 @@ class Rule:
         specificity = len(context_paths(node.condition))
         score = round(1000 * node.priority + 100 * node.weight * (node.positive - node.negative) + specificity, 6)
         return cls(node, node.id, node.name, RuleState(node.state), applies, policy, specificity, score)
+
+    @property
+    def tool(self) -> Mapping[str, list[str]]:
+        """Those of the lists `allow`, `deny` and `prefer` that it has."""
+        return lists if isinstance(lists := self.policy.get("tool"), dict) else {}
 
     @classmethod
     def stored(cls, node: RuleNode) -> "Rule":
@@ -91,13 +98,13 @@ def _is_for(name: str, value: str) -> Test:
     return compile_pattern({"$or": [{f"agent.{name}": value}, {flat: value}]}, ())
 
 
-def _condition(pattern: Any, path: FieldPath) -> Test:
+def _condition(pattern: object, path: FieldPath) -> Test:
     if not isinstance(pattern, dict):
         raise Invalid.of_field(path, "must be an object, such as {intent: deploy}. An empty one always matches")
     return compile_pattern(pattern, path)
 
 
-def _exceptions(patterns: Any, path: FieldPath) -> list[Test]:
+def _exceptions(patterns: object, path: FieldPath) -> list[Test]:
     if not isinstance(patterns, list):
         raise Invalid.of_field(path, "must be a list of patterns, such as [{role: admin}]")
     for index, pattern in enumerate(patterns):
@@ -108,7 +115,7 @@ def _exceptions(patterns: Any, path: FieldPath) -> list[Test]:
     return [compile_pattern(pattern, [*path, index]) for index, pattern in enumerate(patterns)]
 
 
-def _policy(then: Any, path: FieldPath) -> dict[str, Any]:
+def _policy(then: object, path: FieldPath) -> dict[str, object]:
     policy = dict(_object(then, path, ("tool", "output", "extensions")))
     if "tool" in policy:
         lists = _object(policy["tool"], [*path, "tool"], ("allow", "deny", "prefer"))
@@ -123,7 +130,7 @@ def _policy(then: Any, path: FieldPath) -> dict[str, Any]:
     return policy
 
 
-def _object(value: Any, path: FieldPath, keys: tuple[str, ...]) -> dict[str, Any]:
+def _object(value: object, path: FieldPath, keys: tuple[str, ...]) -> dict[str, object]:
     if not isinstance(value, dict):
         raise Invalid.of_field(path, f"must be an object, with any of: {', '.join(keys)}")
     if unknown := [key for key in value if key not in keys]:
@@ -131,7 +138,7 @@ def _object(value: Any, path: FieldPath, keys: tuple[str, ...]) -> dict[str, Any
     return value
 
 
-def _tool_names(names: Any, path: FieldPath) -> list[str]:
+def _tool_names(names: object, path: FieldPath) -> list[str]:
     """Trimmed, as candidates are: with a stray space, a denied tool would get through."""
     if not isinstance(names, list) or len(names) > TOOLS_IN_A_LIST:
         raise Invalid.of_field(path, f"must be a list of up to {TOOLS_IN_A_LIST} names, such as [bash]")

@@ -1,7 +1,7 @@
 """One filter, in the three forms that the vector index, the full-text index and the graph take."""
 
+from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 from decisis.core.graph.listing import BEGINNING_OF_TIME, END_OF_TIME, NodeFilter
 from decisis.core.graph.nodes import SEARCHED_KINDS
@@ -43,13 +43,13 @@ class SearchFilter:
         """The full-text index cannot test a range."""
         return bool(self.wanted.since or self.wanted.before or self.wanted.min_importance)
 
-    def for_vector_index(self) -> dict[str, Any] | None:
+    def for_vector_index(self) -> dict[str, object] | None:
         """The `indexFilter` of search/candidates.cypher."""
         if not (self.conditions or self.has_ranges):
             return None
         values = self._values()
 
-        def ranges(name: str) -> list[list[str]]:
+        def ranges(name: str) -> list[Sequence[object]]:
             return [[value, value] for value in values[name]] or [_ANY_TEXT]
 
         return {
@@ -78,19 +78,19 @@ class SearchFilter:
         """The same clauses, for the one entry of each node that holds all of its words."""
         return f"{self.for_text_index()} -facets:{self.scope.term('passage', True)}"
 
-    def _values(self) -> dict[str, list[Any]]:
+    def _values(self) -> dict[str, Sequence[object]]:
         """For each field of an entry, the values that it may have. None listed means any."""
 
-        def listed(name: str) -> list[Any]:
+        def listed(name: str) -> Sequence[object]:
             value = self.conditions.get(name, [])
-            return sorted(set(value)) if isinstance(value, list) else [value]
+            return sorted(set(value), key=str) if isinstance(value, list) else [value]
 
         return {
             "kind": self.kinds,
             "workspace": listed("workspaces"),
             "status": listed("statuses"),
             "outcome": listed("outcomes"),
-            "domain": sorted({domain.lower() for domain in listed("domains")}),
+            "domain": sorted({str(domain).lower() for domain in listed("domains")}),
             **{
                 name: listed(name)
                 for name in ("author", "policyApplied", "isException", "setsPrecedent", "participant")

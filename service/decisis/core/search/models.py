@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +58,7 @@ class SentenceTransformersModel:
         try:
             try:
                 # Asking the hub first would phone home at every start, and fail offline.
-                self._model: Any = SentenceTransformer(name, local_files_only=True)
+                self._model = SentenceTransformer(name, local_files_only=True)
             except Exception:
                 self._model = SentenceTransformer(name)
         except Exception as error:
