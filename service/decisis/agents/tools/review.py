@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field, JsonValue
 
 from decisis.agents.tools.formatting import inline, lines, whole_id
-from decisis.agents.tools.parameters import Parameters, SearchWorkspace
+from decisis.agents.tools.parameters import Parameters
 from decisis.agents.tools.tool import Caller, Reply, reads, workspaces_to_search
 from decisis.client import operations
 from decisis.client.documents import Send
@@ -45,7 +45,7 @@ class Review(Parameters):
     paths: list[str] | None = Field(None, description="Files you will change, from the repository's root")
     patch: str | None = Field(None, description="A change, as git diff prints it")
     limit: int = Field(3, ge=1, le=10)
-    workspace: SearchWorkspace = None
+    workspace: str | None = Field(None, description="Default: all, or with paths or a patch the current project")
 
 
 @reads
