@@ -270,6 +270,7 @@ def test_the_clients_cover_the_api():
     # These are worked out on request, so a plain node does not carry them.
     derived = {
         "approval",
+        "citation",
         "concerns",
         "edge_history",
         "number",

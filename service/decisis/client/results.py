@@ -728,7 +728,7 @@ class EventPage(TypedDict):
 
 
 class Named(Brief):
-    number: ReadOnly[NotRequired[str | None]]
+    citation: ReadOnly[NotRequired[str | None]]
     source: ReadOnly[NotRequired[str | None]]
 
 
@@ -847,7 +847,7 @@ class PageNodeOutcomes(Edits):
     createdAt: ReadOnly[str]
     outcome: ReadOnly[NotRequired[ResultName]]
     result: ReadOnly[ResultName | None]
-    number: ReadOnly[NotRequired[str | None]]
+    citation: ReadOnly[NotRequired[str | None]]
     source: ReadOnly[NotRequired[str | None]]
     content: ReadOnly[str | None]
     author: ReadOnly[str | None]
@@ -862,7 +862,7 @@ class PageNodePolicy(TypedDict):
     createdAt: ReadOnly[str]
     outcome: ReadOnly[ResultName]
     result: ReadOnly[NotRequired[ResultName | None]]
-    number: ReadOnly[str | None]
+    citation: ReadOnly[str | None]
     source: ReadOnly[str | None]
 
 
@@ -910,7 +910,7 @@ class MatchedRule(TypedDict):
 
 
 class PageNode(Node):
-    number: ReadOnly[NotRequired[str | None]]
+    citation: ReadOnly[NotRequired[str | None]]
     source: ReadOnly[NotRequired[str | None]]
     supersededBy: ReadOnly[Sequence[Named]]
     history: ReadOnly[Sequence[Revision]]
@@ -968,7 +968,7 @@ class FormSubjectOutcomes(TypedDict):
 
 
 class FormSubject(Node):
-    number: ReadOnly[NotRequired[str | None]]
+    citation: ReadOnly[NotRequired[str | None]]
     source: ReadOnly[NotRequired[str | None]]
     edits: ReadOnly[Sequence[Edit]]
     pendingSupersedes: ReadOnly[Sequence[Named]]
@@ -1178,12 +1178,13 @@ class ShownNodePolicy(TypedDict):
     status: ReadOnly[StatusName]
 
 
-class ShownNode(Pick):
+class ShownNode(Brief):
     content: ReadOnly[str | None]
     rationale: ReadOnly[str | None]
     confidence: ReadOnly[float | None]
     tags: ReadOnly[Sequence[str]]
     metadata: ReadOnly[JsonValue]
+    workspace: ReadOnly[str]
     author: ReadOnly[str | None]
     revision: ReadOnly[int]
     supersededReason: ReadOnly[str | None]
@@ -1194,6 +1195,8 @@ class ShownNode(Pick):
     pendingSupersededBy: ReadOnly[Sequence[Brief]]
     approval: ReadOnly[NotRequired[StandingApproval | None]]
     rejection: ReadOnly[NotRequired[StandingApproval | None]]
+    number: ReadOnly[NotRequired[str | None]]
+    source: ReadOnly[NotRequired[str | None]]
     action: ReadOnly[NotRequired[str | None]]
     context: ReadOnly[NotRequired[str | None]]
     domain: ReadOnly[NotRequired[str | None]]
@@ -2607,7 +2610,7 @@ class SearchDecisionsQuerySearchMatchesNode(Note):
     status: ReadOnly[StatusName]
     outcome: ReadOnly[ResultName]
     result: ReadOnly[NotRequired[ResultName | None]]
-    number: ReadOnly[str | None]
+    citation: ReadOnly[str | None]
     source: ReadOnly[str | None]
     tags: ReadOnly[Sequence[str]]
     domain: ReadOnly[str | None]

@@ -6,7 +6,7 @@ from decisis.server.web.document import document_of
 from decisis.server.web.naming import name_of
 from decisis.server.web.record_links import RecordLinks
 
-OTHER = {"id": "shop-0002-0123456789", "label": "Other", "number": "0002", "source": "accepted/0002-use a queue.md"}
+OTHER = {"id": "shop-0002-0123456789", "label": "Other", "citation": "ADR 2", "source": "accepted/0002-use a queue.md"}
 
 
 def document(**fields):
@@ -84,8 +84,6 @@ def test_a_title_above_the_parts_does_not_hide_the_decision():
     [
         ({"id": "PEP-554"}, "PEP-554 “Title”"),
         (OTHER | {"label": "Title"}, "ADR 2 “Title”"),
-        ({"id": "peps-0008-0123456789", "number": "0008", "source": "pep-0008.rst"}, "PEP 8 “Title”"),
-        ({"id": "log-7-0123456789", "number": "7", "source": "log.xlsx"}, "No. 7 “Title”"),
         ({"id": "mem_1766000000000_abcdefghij"}, "“Title” (…efghij)"),
         ({"id": "cache"}, "“Title” (cache)"),
     ],

@@ -653,7 +653,7 @@ _NAMED = """
 fragment Named on Node {
   ...Brief
   ... on Decision {
-    number
+    citation
     source
   }
 }"""

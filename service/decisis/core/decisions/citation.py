@@ -11,16 +11,23 @@ _SPREADSHEET = re.compile(r"\.(csv|tsv|tab|xlsx|xlsm)\b", re.IGNORECASE)
 
 
 def number_of(decision: Node) -> int | None:
-    number = origin_of(decision).number or ""
-    return int(number) if number.isdecimal() and len(number) <= _DIGITS else None
+    return _as_integer(origin_of(decision).number)
 
 
 def citation_of(decision: Node) -> str | None:
+    origin = origin_of(decision)
+    return citation(origin.file or "", origin.number)
+
+
+def citation(file: str, written: str | None) -> str | None:
     """Such as ADR 12, PEP 8 for the file pep-0008.rst, or No. 3 for the row of a sheet."""
-    origin, number = origin_of(decision), number_of(decision)
-    if number is None:
-        return origin.number or None
-    if _SPREADSHEET.search(file := origin.file or ""):
+    if (number := _as_integer(written)) is None:
+        return written or None
+    if _SPREADSHEET.search(file):
         return f"No. {number}"
     series = re.match(rf"([a-z]{{2,8}})[-_ ]?0*{number}(?!\d)", PurePosixPath(file).name, re.IGNORECASE)
     return f"{series[1].upper() if series else 'ADR'} {number}"
+
+
+def _as_integer(number: str | None) -> int | None:
+    return int(number) if number and number.isdecimal() and len(number) <= _DIGITS else None

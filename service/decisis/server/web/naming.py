@@ -1,25 +1,17 @@
 """Names a node so that two of one title can be told apart."""
 
 import re
-from pathlib import PurePosixPath
 
 from decisis.client.lineage import Node
 
 _CITABLE_LENGTH, _READABLE_LENGTH, _TAIL_LENGTH = 12, 24, 6
-_SPREADSHEET = re.compile(r"\.(csv|tsv|xlsx|xlsm)\b", re.IGNORECASE)
 
 
 def number_of(node: Node) -> str | None:
-    """What people cite it by, such as ADR 12 or PEP-8."""
-    number, source = node.get("number") or "", node.get("source") or ""
-    if number.isdecimal() and len(number) <= _CITABLE_LENGTH:
-        if _SPREADSHEET.search(source):
-            return f"No. {int(number)}"
-        series = re.match(rf"([a-z]{{2,8}})[-_ ]?0*{int(number)}(?!\d)", PurePosixPath(source).name, re.IGNORECASE)
-        return f"{series[1].upper() if series else 'ADR'} {int(number)}"
+    """The service's citation, such as ADR 12, or else an id that reads like one, such as PEP-8."""
     id: str = node["id"]
     is_citable = len(id) <= _CITABLE_LENGTH and re.search(r"\d", id) and id != node["label"]
-    return number or (id if is_citable else None)
+    return node.get("citation") or (id if is_citable else None)
 
 
 def short_id_of(node: Node) -> str | None:
