@@ -13,7 +13,7 @@ from decisis.cli.common import AsJson, Author, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations
-from decisis.client.defaults import author_for, policy_workspace
+from decisis.client.defaults import author_for, or_default, policy_workspace
 from decisis.model.defaults import without_none
 from decisis.model.progress import Step
 
@@ -70,7 +70,7 @@ def list_rules(workspace: Workspace = None, as_json: AsJson = False) -> None:
     """List a workspace's rules, and how often each shadow rule would have changed the choice."""
 
     with connected(as_json) as (connection, settings):
-        workspace = policy_workspace(settings, workspace)
+        may_fall_back, workspace = or_default(settings, workspace), policy_workspace(settings, workspace)
         answer = connection.execute(operations.RULES_WITH_TRIALS, workspace=workspace)
         impacts = {rule["id"]: rule["trial"] for rule in answer["shadow"]}
         rules = [{**rule, "trial": impacts.get(rule["id"])} for rule in answer["rules"]]
@@ -90,6 +90,8 @@ def list_rules(workspace: Workspace = None, as_json: AsJson = False) -> None:
                 print(f"  It would have changed {impact['changed']:,} of the last {impact['examined']:,} choices.")
         if not rules:
             print(f"The workspace {plain(workspace)} has no rules. Add some with `decisis rules apply FILE`.")
+        if may_fall_back and not any(rule["state"] == "ACTIVE" for rule in rules):
+            print("Until it has an active rule, those of default apply. `decisis rules list -w default` shows them.")
         return None
 
 
@@ -108,11 +110,13 @@ def test(
     situation = json_value("--context", context)
     with connected(as_json) as (connection, settings):
         read = read_rules_file(file) if file else None
+        workspace = read.workspace if read and workspace is None else workspace
         asked = without_none(
             context=situation,
             candidates=[*(tools or ()), *(candidates.split(",") if candidates else ())] or None,
             strict=strict,
-            workspace=policy_workspace(settings, read.workspace if read and workspace is None else workspace),
+            workspace=policy_workspace(settings, workspace),
+            orDefault=or_default(settings, workspace),
         )
         with read.with_lines() if read else nullcontext():
             found = connection.execute(

@@ -46,6 +46,11 @@ def policy_workspace(settings: "Settings", named: str | None = None) -> str:
     return named if named is not None else settings.workspace or "default"
 
 
+def or_default(settings: "Settings", named: str | None = None) -> bool | None:
+    """DECISIS_WORKSPACE may have been set for decisions alone, and must not switch off the rules of `default`."""
+    return True if named is None and policy_workspace(settings) != "default" else None
+
+
 def workspaces_to_list(settings: "Settings", named: Sequence[str] | None) -> list[str] | None:
     """The named workspaces, or else the default one. None means all."""
     workspaces = list(named or [default_workspace(settings)])

@@ -34,13 +34,13 @@ class SelectTool(Parameters):
 async def select_tool(caller: Caller, given: SelectTool) -> Reply:
     """Before a step that several tools could do, or that is risky, ask the team's rules which are allowed and which
     comes first. Use only an allowed one; on an error, none is. The choice is recorded."""
-    workspace = given.workspace or caller.policy_workspace
     input = without_none(
         context=given.context,
         candidates=given.candidates,
         runId=given.run_id,
         strict=given.strict,
-        workspace=workspace,
+        workspace=given.workspace or caller.policy_workspace,
+        orDefault=True if not given.workspace and caller.policy_workspace != "default" else None,
         author=caller.author,
         idempotencyKey=new_id(),
     )
@@ -53,7 +53,7 @@ async def select_tool(caller: Caller, given: SelectTool) -> Reply:
         labelled("Fallback:", choice["fallback"]["applied"] and choice["fallback"]["reason"]),
         f"ID: {selection['id']}",
     )
-    return Reply(text, {"decision_id": selection["id"], "workspace": workspace, **choice})
+    return Reply(text, {"decision_id": selection["id"], "workspace": selection["workspace"], **choice})
 
 
 class ToolFeedback(Parameters):

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from decisis import types
 from decisis.client import operations
-from decisis.client.defaults import policy_workspace
+from decisis.client.defaults import or_default, policy_workspace
 from decisis.client.methods.call import Call, Defaults, Time, as_input, call
 from decisis.inputs import RuleInput, Situation
 from decisis.model.errors import NotFound
@@ -48,6 +48,7 @@ def tool_feedback(
         "selection": selection,
         "run_id": run_id,
         "workspace": workspace if selection else _workspace(defaults, workspace),
+        "or_default": None if selection else or_default(defaults.settings, workspace),
     }
     vote = {"outcome": outcome, "note": note, "actor": defaults.author(actor)}
     return call(operations.TOOL_FEEDBACK, lambda done: list(done["ruleIds"]), input=as_input(named | vote))
@@ -170,6 +171,7 @@ def run(
         lambda found: found and types.Run.model_validate({**found, "selections": _page(found)}),
         id=id,
         workspace=_workspace(defaults, workspace),
+        or_default=or_default(defaults.settings, workspace),
         first=first,
         after=after,
     )
@@ -184,8 +186,9 @@ def _by(defaults: Defaults, workspace: str | None, author: str | None) -> dict[s
 
 
 def _situation(defaults: Defaults, context: Any, candidates: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
-    workspace = _workspace(defaults, fields.get("workspace"))
-    return as_input({**fields, "context": context, "candidates": candidates, "workspace": workspace})
+    named = fields.get("workspace")
+    rules = {"workspace": _workspace(defaults, named), "or_default": or_default(defaults.settings, named)}
+    return as_input({**fields, "context": context, "candidates": candidates, **rules})
 
 
 def _found(node: Any, kind: str, id: str) -> Any:

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from decisis.core.graph.nodes import RuleNode
+from decisis.core.graph.nodes import DEFAULT_WORKSPACE, RuleNode
 from decisis.core.policy.budget import BULK_SECONDS, within_budget
 from decisis.core.policy.rule import Rule
 from decisis.model.enums import RuleState
@@ -25,6 +25,10 @@ class RuleSet:
     rules: dict[str, Rule] = field(default_factory=dict)
     """Active and shadow rules, by id."""
 
+    @property
+    def is_enforced(self) -> bool:
+        return any(rule.state is RuleState.ACTIVE for rule in self.rules.values())
+
 
 class RuleCache:
     def __init__(self) -> None:
@@ -33,6 +37,13 @@ class RuleCache:
     def last_known(self, database: Database, workspace: str) -> RuleSet:
         """May be stale: the caller must check its version in the store."""
         return self._rule_sets.get((database.tenant, workspace), RuleSet())
+
+    async def own_or_default(self, database: Database, workspace: str) -> tuple[str, RuleSet]:
+        """Returns a workspace with its current rules: `default`, if only that has active ones."""
+        own = await self.current(database, workspace)
+        if not own.is_enforced and (default := await self.current(database, DEFAULT_WORKSPACE)).is_enforced:
+            return DEFAULT_WORKSPACE, default
+        return workspace, own
 
     async def current(self, database: Database, workspace: str) -> RuleSet:
         """Raises RuleUnreadable, rather than leave out a rule that might deny."""

@@ -44,11 +44,24 @@ class Selected:
 
 
 async def select(
-    database: Database, rule_cache: RuleCache, request: SelectRequest, key: str | None = None, author: str | None = None
+    database: Database,
+    rule_cache: RuleCache,
+    request: SelectRequest,
+    key: str | None = None,
+    author: str | None = None,
+    *,
+    or_default: bool = False,
 ) -> Selected:
-    """Idempotent by `key`. Usually one statement, which also checks that the rules are current."""
+    """Idempotent by `key`. Usually one statement, which also checks that the rules are current.
+
+    With `or_default`, it is stored in the workspace whose rules made it.
+    """
     check(Name, key, "idempotencyKey")
     check(Name, author, "author")
+    known = rule_cache.last_known(database, request.scope)
+    if or_default:
+        scope, known = await rule_cache.own_or_default(database, request.scope)
+        request = request.model_copy(update={"scope": scope})
     id = str(uuid.uuid4() if key is None else uuid.uuid5(NAMESPACE, json.dumps([request.scope, key])))
     arguments = without_none(**request.model_dump(exclude={"tenant_id"}))
     fingerprint = hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()[:32]
@@ -68,9 +81,8 @@ async def select(
         times = dict.fromkeys(("createdAt", "recordedAt", "updatedAt"), row["now"])
         return row, SelectionNode(row["earlier"] or properties | times), evaluation
 
-    known = rule_cache.last_known(database, request.scope)
     try:
-        row, node, evaluation = await store(known, is_fresh=False)
+        row, node, evaluation = await store(known, is_fresh=or_default)
         is_stale = row["verdict"] == "stale"
     except TooLarge:
         # The rule that took too long may have been changed since.

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import cast
 
+from decisis.core.events.feed import end_of_feed
 from decisis.core.graph.change import Change
 from decisis.core.graph.listing import NodeFilter, latest_at, list_nodes, named_workspaces, newest_first
 from decisis.core.graph.lookup import nodes_by_id
-from decisis.core.graph.nodes import Node, SelectionNode
+from decisis.core.graph.nodes import DEFAULT_WORKSPACE, Node, SelectionNode
 from decisis.core.graph.pagination import Page, decode_cursor
 from decisis.core.graph.remove import begin_erasure, erase, record_erased_edges, run_erasure
 from decisis.model.enums import Kind
@@ -25,8 +26,10 @@ class Run:
     workspace: str
 
 
-async def find_selection(runner: Runner, id: str | None, run_id: str | None, workspace: str | None) -> SelectionNode:
-    """Finds by id, or else a run's newest. `workspace` restricts the search."""
+async def find_selection(
+    runner: Runner, id: str | None, run_id: str | None, workspace: str | None, *, or_default: bool = False
+) -> SelectionNode:
+    """Finds by id, or else a run's newest. `workspace` restricts the search; for a run, `or_default` widens it."""
     if id is not None:
         node = (await nodes_by_id(runner, [check(Name, id, "selection")])).get(id)
         if not isinstance(node, SelectionNode) or workspace not in (None, node.workspace):
@@ -37,9 +40,12 @@ async def find_selection(runner: Runner, id: str | None, run_id: str | None, wor
         return node
     if run_id is None or workspace is None:
         raise Invalid("Name the selection by its id, or by its run and workspace.", ["selection"])
-    if not (newest := (await selections_of_run(runner, Run(run_id, workspace), 1)).items):
+    newest = [*(await selections_of_run(runner, Run(run_id, workspace), 1)).items]
+    if or_default:
+        newest += (await selections_of_run(runner, Run(run_id, DEFAULT_WORKSPACE), 1)).items
+    if not newest:
         raise NotFound(f"The workspace {workspace} has no selection of the run {run_id}.", ["runId"])
-    return newest[0]
+    return max(newest, key=lambda node: node.created_at)
 
 
 async def selections_of_run(runner: Runner, run: Run, first: int, after: str | None = None) -> Page[SelectionNode]:
@@ -80,7 +86,7 @@ async def selections_in(
 
 
 async def prune(database: Database, before: datetime, workspaces: list[str] | None) -> int:
-    """Deletes one batch with its feedback. The rules keep their counts."""
+    """Deletes one batch with its feedback and its events. The rules keep their counts."""
     wanted = NodeFilter(kinds=[Kind.SELECTION], workspaces=named_workspaces(workspaces), before=before)
     ids = sorted(node.id for node in (await list_nodes(database, wanted, PRUNED_AT_ONCE)).items)
 
@@ -89,6 +95,8 @@ async def prune(database: Database, before: datetime, workspaces: list[str] | No
         record_erased_edges(change, [row["edge"] for row in await change.transaction.write("policy/prune", ids=ids)])
 
     if ids:
+        # This makes sure of a feed to lock.
+        await end_of_feed(database)
         await run_erasure(database, work)
     return len(ids)
 

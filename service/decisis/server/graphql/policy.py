@@ -24,6 +24,7 @@ from decisis.server.graphql.policy_types import Evaluation, Examined, Impact, Ru
 from decisis.server.graphql.scalars import After, Author, Workspaces, about, described, given, optional
 
 Workspace = Annotated[str, about("The workspace of the rules.")]
+_RUN_OR_DEFAULT = "Look in `default` too, and take the workspace with the run's newest selection."
 RuleName = Annotated[str, about("The rule's name.")]
 
 
@@ -34,6 +35,7 @@ Rules = Annotated[list[RuleInput], about("All the rules that the workspace is to
 class SituationFields:
     context: JSON = described("An object that rules match on. `control_profile_v1` in it limits broad tools.")
     workspace: str = described("The workspace of the rules.", default=DEFAULT_WORKSPACE)
+    or_default: bool = described("Use the workspace `default` instead, if only that has active rules.", default=False)
     execution_state_v1: JSON | None = optional("Its current_stage gives the default control profile.")
     execution_result_summary: JSON | None = optional("An object, which is copied into the context.")
     execution_artifacts: list[JSON] | None = optional("Objects, which are copied into the context.")
@@ -63,6 +65,7 @@ class ToolFeedbackInput:
     selection: ID | None = optional("The selection's id.")
     run_id: str | None = optional("Or else its run, which stands for its newest selection.")
     workspace: str | None = optional("The workspace of that run. By default, `default`.")
+    or_default: bool = described(_RUN_OR_DEFAULT, default=False)
     note: str | None = optional("What happened.")
     actor: str | None = optional("Each has one vote on a selection, and the latest counts.")
 
@@ -139,7 +142,11 @@ class PolicyQueries:
         if rules is not None:
             preview = await management.preview(database, situation.scope, await _read(info, rules))
             return await evaluator.evaluate_for(database.tenant, preview.rules, situation)
-        rule_set = await info.context.services.rule_cache.current(database, situation.scope)
+        cache = info.context.services.rule_cache
+        if input.or_default:
+            _, rule_set = await cache.own_or_default(database, situation.scope)
+        else:
+            rule_set = await cache.current(database, situation.scope)
         return await evaluator.evaluate_for(database.tenant, rule_set.rules.values(), situation)
 
     @strawberry.field(description="What ruleApply would do. Nothing is stored.", graphql_type=RulePreview)
@@ -150,13 +157,17 @@ class PolicyQueries:
 
     @strawberry.field(description="A run, or null if no stored selection is of it.", graphql_type=Run | None)
     async def run(
-        self, info: Info, id: Annotated[ID, about("The run's id.")], workspace: Workspace = DEFAULT_WORKSPACE
+        self,
+        info: Info,
+        id: Annotated[ID, about("The run's id.")],
+        workspace: Workspace = DEFAULT_WORKSPACE,
+        or_default: Annotated[bool, about(_RUN_OR_DEFAULT)] = False,
     ) -> selections.Run | None:
         try:
-            await selections.find_selection(info.context.database, None, id, workspace)
+            newest = await selections.find_selection(info.context.database, None, id, workspace, or_default=or_default)
         except NotFound:
             return None
-        return selections.Run(id, workspace)
+        return selections.Run(id, newest.workspace)
 
 
 @strawberry.type
@@ -169,7 +180,9 @@ class PolicyMutations:
         key = input.idempotency_key if fields.pop("idempotency_key", None) is not None else None
         author = input.author if fields.pop("author", None) is not None else None
         request = requests.SelectRequest.read(fields)
-        selected = await select(info.context.database, info.context.services.rule_cache, request, key, author)
+        selected = await select(
+            info.context.database, info.context.services.rule_cache, request, key, author, or_default=input.or_default
+        )
         return SelectionPayload(selection=selected.node, user_errors=user_errors(filter(None, [selected.refusal])))
 
     @mutation(Role.WRITE, "Say how a selection turned out, which credits the rules stored on it.")
@@ -178,7 +191,9 @@ class PolicyMutations:
     ) -> ToolFeedbackPayload:
         database, fields = info.context.database, without_none(**given(input))
         workspace = fields.get("workspace", None if "selection" in fields else DEFAULT_WORKSPACE)
-        node = await selections.find_selection(database, fields.get("selection"), fields.get("run_id"), workspace)
+        node = await selections.find_selection(
+            database, fields.get("selection"), fields.get("run_id"), workspace, or_default=input.or_default
+        )
         credited = await give_feedback(database, node, input.outcome, fields.get("note"), fields.get("actor"))
         return ToolFeedbackPayload(selection=node, rule_ids=list(map(ID, credited)))
 
@@ -242,4 +257,5 @@ async def _read(info: Info, rules: list[RuleInput]) -> list[rule.RuleInput]:
 
 
 def _as_request(input: SituationFields) -> dict[str, object]:
-    return {"scope" if name == "workspace" else name: value for name, value in without_none(**given(input)).items()}
+    fields = without_none(**given(input))
+    return {"scope" if name == "workspace" else name: value for name, value in fields.items() if name != "or_default"}
