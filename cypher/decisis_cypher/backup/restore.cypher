@@ -61,5 +61,10 @@ CALL () {
   MATCH (note:Node {tenant: $tenant, id: id}) WHERE note.consolidatedAt IS NULL
   SET note.unconsolidatedSince = note.createdAt
 }
-LET events = restored + linked + voted, now = $now
+// A prune could not find these by their time, so selections get only the events that the export brings.
+LET now = $now, events = [
+  event IN restored + linked + voted
+  WHERE NOT (coalesce(event.isOfSelection, false) OR event.node.kind = 'SELECTION' OR event.node.feedbackOn IS NOT NULL)
+  | event {.*, isOfRestore: true}
+]
 // include: events/append

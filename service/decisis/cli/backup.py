@@ -1,5 +1,6 @@
 """The export and restore commands."""
 
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -17,6 +18,11 @@ from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import NotFound
 from decisis.model.progress import Step
 from decisis.model.text import listed
+
+_NO_KEYS = (
+    "The tenant {} has no keys here yet. An export holds none, so any that it had do not work. "
+    "Make new ones with `decisis keys create --tenant {} --name NAME`."
+)
 
 
 def export(
@@ -52,11 +58,13 @@ def export(
                 named = workspace or own
                 raise NotFound(f"{named} holds nothing, so no file was written. Check the name, and DECISIS_HOME.")
 
-        write_export(file, {"tenant": own, "workspace": workspace}, records())
+        has_keys = connection.execute(operations.HAS_KEYS)["status"]["hasKeys"]
+        write_export(file, {"tenant": own, "workspace": workspace, "had_keys": has_keys}, records())
     if as_json:
         facts = {"file": str(file), "workspace": workspace, "edges_left_out": left_out, "tenant": own, "as_of": as_of}
         return print_json({**facts, "records": counts.total(), "counts": counts})
-    print(plain(f"Exported {counts['node']:,} nodes and {counts['edge']:,} edges of tenant {own} to {file}."))
+    held = f"{counts['node']:,} nodes, {counts['edge']:,} edges and {counts['event']:,} events"
+    print(plain(f"Exported {held} of tenant {own} to {file}."))
     if left_out:
         print(f"Edges to other workspaces were left out: {left_out:,}.")
     if others := [name for name in tenants if name != own]:
@@ -69,7 +77,7 @@ def restore(
     tenant: Annotated[str | None, Option(help="Default: your key's, or else the one in the file.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Bring back an export, with its ids and history. A second run finishes an interrupted one."""
+    """Bring back an export, with its ids, history and events. A second run finishes an interrupted one."""
 
     from decisis.importers.export_file import opened_export
     from decisis.importers.sync.batches import wait_until_searchable
@@ -97,10 +105,12 @@ def restore(
                 print(plain(f"Derived again from the edges that are here: {listed(mended)}."), file=sys.stderr)
         wait_until_searchable(connection, progress, 0)
         into = connection.tenant or known["tenant"]
+        # Format 1 does not say whether there were keys.
+        if export.head.get("had_keys", True) and not connection.execute(operations.HAS_KEYS)["status"]["hasKeys"]:
+            print(plain(_NO_KEYS.format(into, shlex.quote(into))), file=sys.stderr)
     if as_json:
         return print_json({"tenant": into, "records": export.count, "added": done["added"], "deleted": done["deleted"]})
     left_out = f" Left out, because they have been deleted here: {done['deleted']:,}." if done["deleted"] else ""
-    print("An export holds no keys. If this is a new home that others can reach, make one now.", file=sys.stderr)
     return print(
         plain(f"Restored {export.count:,} records into tenant {into}; {done['added']:,} nodes were new.{left_out}")
     )

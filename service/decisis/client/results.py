@@ -1906,6 +1906,14 @@ class SignInPathQuery(TypedDict):
     status: ReadOnly[SignInPathQueryStatus]
 
 
+class HasKeysQueryStatus(TypedDict):
+    hasKeys: ReadOnly[bool]
+
+
+class HasKeysQuery(TypedDict):
+    status: ReadOnly[HasKeysQueryStatus]
+
+
 class BacklogQueryStatus(TypedDict):
     unindexed: ReadOnly[int]
     indexFailureCount: ReadOnly[int]

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from decisis.model.errors import Invalid, SetupError
 
-FORMAT, VERSION = "decisis-export", 1
+FORMAT, VERSION = "decisis-export", 2
 _LINE_BYTES = 3_500_000
 
 

@@ -2,15 +2,18 @@ import asyncio
 import gzip
 import itertools
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from decisis.client import operations
+from decisis.core.auth.authenticator import Authenticator
 from decisis.core.backup import export
 from decisis.core.graph import remove
 from decisis.core.graph.change import run_change
 from decisis.importers.export_file import opened_export, write_export
+from decisis.model.enums import Kind
 from decisis.model.errors import Invalid
 from tests.cli.running import User
 from tests.support import Refused, everything, fill, problems
@@ -80,6 +83,59 @@ async def test_an_export_shows_one_instant_while_writes_go_on_and_an_interrupted
     for at in range(0, len(before), 7):
         await restore(other_api, before[at : at + 7])
     assert (await everything(other_api), await problems(other_api)) == (before, [])
+
+
+async def log_of(api, **filter):
+    events = (await api.events(fromStart=True, first=1000, kinds=list(Kind), **filter))["events"]
+    return [{**event, "cursor": None} for event in events]
+
+
+async def test_a_restore_brings_back_the_events_once_and_behind_every_cursor(api, other_api, monkeypatch):
+    monkeypatch.setattr(export, "ROWS", 70)
+    await fill(api)
+    await api.as_proposer().log("by-a-key")
+    await api.draw(*(f"n{number}" for number in range(210)))
+    await other_api.add("earlier")
+    records, log = await everything(api), await log_of(api)
+    theirs, ours = (await api.events())["cursor"], (await other_api.events())["cursor"]
+
+    await restore(other_api, records[:-100])
+    await asyncio.gather(restore(other_api, records), restore(other_api, records))
+    await restore(api, records)
+
+    assert await log_of(api) == log
+    assert any(event["keyName"] for event in log)
+    assert [
+        event for event in await log_of(other_api, after=ours) if event["recordedAt"] <= log[-1]["recordedAt"]
+    ] == log
+    with pytest.raises(Refused, match="another feed"):
+        await other_api.events(after=theirs)
+
+
+@pytest.mark.parametrize("damage", [{"type": "UNHEARD_OF"}, {"revision": "9" * 30}, {"author": ["a"]}])
+async def test_an_event_that_the_feed_could_not_read_is_refused(api, other_api, damage):
+    await api.add("a")
+    [_, event] = await everything(api)
+
+    with pytest.raises(Refused, match="not a record"):
+        await restore(other_api, [{**event, "properties": event["properties"] | damage}])
+
+
+@pytest.mark.parametrize("had_keys", [True, False])
+async def test_a_restore_says_that_the_keys_are_gone(http_server, api, key_for, tmp_path, had_keys):
+    user, file = User(tmp_path / "home", url=http_server.url), tmp_path / "file"
+    await api.add("a")
+    key = {"api_key": (await key_for(api.tenant))["x-api-key"]} if had_keys else {}
+    http_server.app.state.readiness.services = replace(
+        api.services, authenticator=Authenticator(api.services.database, "token", is_open=True)
+    )
+    await asyncio.to_thread(user.but(**key).text, "export", file)
+    await api.cypher("MATCH (n) WHERE n.tenant = $tenant OR n:DecisisGuard AND n.name = 'keys' DETACH DELETE n")
+    http_server.app.state.readiness.services = api.services
+
+    said = (await asyncio.to_thread(user.run, "restore", file, "--json")).stderr
+
+    assert (f"{api.tenant} has no keys here yet" in said) == had_keys
 
 
 async def test_an_export_waits_for_the_open_writes_of_its_tenant_and_for_nothing_else(api, other_api, monkeypatch):
@@ -253,6 +309,7 @@ async def test_a_workspace_is_exported_without_the_others_and_restores_whole(htt
     user, file = User(tmp_path / "home", url=http_server.url), tmp_path / "one.jsonl"
 
     assert (await asyncio.to_thread(user.json, "export", file, "-w", "one"))["edges_left_out"] == 1
+    assert {one["properties"]["nodeId"] for one in records_of(file) if one["type"] == "event"} == {"old"}
     assert "holds nothing" in await asyncio.to_thread(user.error, "export", file, "-w", "onf")
     await api.cypher("MATCH (n {tenant: $tenant}) DETACH DELETE n")
     await asyncio.to_thread(user.text, "restore", file)
@@ -267,7 +324,7 @@ async def test_a_workspace_is_exported_without_the_others_and_restores_whole(htt
         (lambda text: text[:-20], "altered or cut"),
         (lambda text: text.replace(b"Buy", b"Pay"), "altered"),
         (lambda text: text + text, "more after its end"),
-        (lambda text: text.replace(b'"version":1', b'"version":2'), "newer Decisis"),
+        (lambda text: text.replace(b'"version":1', b'"version":3'), "newer Decisis"),
         (lambda text: gzip.compress(text)[:-30], "cannot be read to its end"),
         (lambda text: b"", "is empty"),
         (lambda text: b'{"title": "A decision"}', "decisis import"),

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from decisis.client import operations
 from decisis.core.auth.authenticator import Principal
 from decisis.core.events import feed
 from decisis.core.graph.change import NewNode, run_change
@@ -115,7 +116,7 @@ class Mirror:
         return events
 
 
-async def test_a_cache_stays_in_step_through_notes_rules_restore_prune_and_delete(api, other_api):
+async def test_a_cache_stays_in_step_through_notes_rules_restore_and_delete(api, other_api):
     mirror, copy = Mirror(api), Mirror(other_api)
     decision, learning, rule, selection = await fill(api)
     assert {f"VOTED {learning}", f"VOTED {rule}", f"ADDED {selection}"} <= set(told(await mirror.assert_in_step()))
@@ -129,13 +130,38 @@ async def test_a_cache_stays_in_step_through_notes_rules_restore_prune_and_delet
 
     await api.tool_feedback(selection, "NEGATIVE")
     await mirror.assert_in_step()
-    await api.ask('mutation { selectionPrune(before: "2999-01-01") { pruned } }')
+    await api.ask("mutation($id: ID!) { selectionDelete(id: $id) { deleted } }", id=selection)
     assert f"DELETED {selection}" in told(await mirror.assert_in_step())
     await api.apply()
     await api.ask('mutation { ruleDelete(name: "no-shell") { deleted } }')
     await api.delete(decision)
     await api.delete((await api.learnings())[0]["evidence"][0]["id"])
     assert f"UPDATED {learning}" in told(await mirror.assert_in_step())
+
+
+@pytest.mark.parametrize("is_restored", [False, True])
+async def test_a_prune_removes_the_events_of_its_selections_and_moves_no_other(api, other_api, is_restored):
+    await api.apply(tool(deny="a"))
+    await api.add("goal", "GOAL")
+    old = (await api.select(parentId="goal"))["id"]
+    before, kept = await api.now(), (await api.select())["id"]
+    await api.tool_feedback(kept, "POSITIVE")
+    for vote in ("POSITIVE", "NEGATIVE"):
+        await api.tool_feedback(old, vote, actor="pruned")
+    await api.add("last")
+    if is_restored:
+        await other_api.ask(operations.RESTORE, records=await everything(api), dryRun=False)
+        api = other_api
+    earlier = await api.events(fromStart=True, kinds=ALL_KINDS)
+    gone = [event for event in earlier["events"] if old in json.dumps(event) or event["author"] == "pruned"]
+
+    await api.ask(operations.SELECTION_PRUNE, before=before)
+
+    left = [event for event in earlier["events"] if event not in gone]
+    assert await api.events(fromStart=True, kinds=ALL_KINDS) == {**earlier, "events": left}
+    assert {"ADDED", "LINKED", "UPDATED", "VOTED"} == {event["type"] for event in gone}
+    assert told((await api.events(after=gone[0]["cursor"]))["events"]) == ["ADDED last"]
+    assert old not in json.dumps(await everything(api))
 
 
 async def test_selections_and_their_feedback_are_left_out_unless_asked_for(api):

@@ -1235,6 +1235,12 @@ SIGN_IN_PATH: Operation[results.SignInPathQuery] = Operation("""query SignInPath
   }
 }""")
 
+HAS_KEYS: Operation[results.HasKeysQuery] = Operation("""query HasKeys {
+  status {
+    hasKeys
+  }
+}""")
+
 BACKLOG: Operation[results.BacklogQuery] = Operation("""query Backlog {
   status {
     unindexed
@@ -2844,8 +2850,8 @@ REPLAY: Operation[results.ReplayQuery] = Operation(
 )
 
 RUN: Operation[results.RunQuery] = Operation(
-    """query Run($id: ID!, $workspace: String!, $first: Int!, $after: String) {
-  run(id: $id, workspace: $workspace) {
+    """query Run($id: ID!, $workspace: String!, $orDefault: Boolean! = false, $first: Int!, $after: String) {
+  run(id: $id, workspace: $workspace, orDefault: $orDefault) {
     id
     workspace
     feedback {

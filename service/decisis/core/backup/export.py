@@ -13,7 +13,9 @@ from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from decisis.core.backup.events import event_record
 from decisis.core.backup.records import encoded, read_record
+from decisis.core.events.feed import end_of_feed
 from decisis.core.graph.lookup import edge_types
 from decisis.core.graph.pagination import decode_cursor, encode_cursor
 from decisis.core.graph.properties import native_time
@@ -22,6 +24,7 @@ from decisis.model.errors import Conflict, Invalid, TooLarge, Unavailable
 from decisis.model.limits import Name, check
 from decisis.store import Database, Transaction
 from decisis.store.database import TRANSACTION_SECONDS
+from decisis.store.queries import query
 
 NODES = 200
 ROWS = 500
@@ -56,8 +59,6 @@ class _Cursor:
 class _Section:
     query: str
     record: Callable[[Any], dict[str, Any] | None]
-    parameters: dict[str, Any]
-    has_texts: bool = True
 
 
 def _edge(row: Any) -> dict[str, Any] | None:
@@ -69,13 +70,15 @@ def _edge(row: Any) -> dict[str, Any] | None:
     return {"type": "edge", "from": row["source"], "to": row["target"], "edge": row["type"], **encoded(stored)}
 
 
-# In restore order. Notes are queued last, so that consolidation sees the whole graph.
+# In restore order. A follower finds the node that an event names. Notes are queued last, so that
+# consolidation sees the whole graph.
 _SECTIONS = [
-    _Section("backup/export_nodes", lambda row: {"type": row["type"], **encoded(row["state"])}, {}),
-    _Section("backup/export_edges", _edge, {"types": edge_types(EdgeType)}),
-    _Section("backup/export_votes", lambda row: {"type": "vote", **encoded(row)}, {}),
-    _Section("backup/export_deleted", lambda id: {"type": "deleted", "id": id}, {}, has_texts=False),
-    _Section("backup/export_unconsolidated", lambda id: {"type": "unconsolidated", "id": id}, {}, has_texts=False),
+    _Section("backup/export_nodes", lambda row: {"type": row["type"], **encoded(row["state"])}),
+    _Section("backup/export_edges", _edge),
+    _Section("backup/export_votes", lambda row: {"type": "vote", **encoded(row)}),
+    _Section("backup/export_deleted", lambda id: {"type": "deleted", "id": id}),
+    _Section("backup/export_events", event_record),
+    _Section("backup/export_unconsolidated", lambda id: {"type": "unconsolidated", "id": id}),
 ]
 
 
@@ -109,12 +112,13 @@ async def export_page(database: Database, workspace: str | None, after: str | No
 
 async def _read(database: Database, workspace: str | None, cursor: _Cursor, characters: int) -> Any:
     """Asks for fewer rows if Neo4j runs out of memory."""
-    section, limit = _SECTIONS[cursor.section], ROWS
-    parameters = section.parameters | ({"characters": characters} if section.has_texts else {})
+    name, limit = _SECTIONS[cursor.section].query, ROWS
+    scope = {"workspace": workspace, "asOf": cursor.as_of, "types": edge_types(EdgeType)}
     while True:
-        window = {"after": cursor.after, "nodes": NODES, "skip": cursor.skip, "limit": limit}
+        window = {"after": cursor.after, "nodes": NODES, "skip": cursor.skip, "limit": limit, "characters": characters}
+        parameters = {key: value for key, value in (scope | window).items() if key in query(name).parameters}
         try:
-            [page] = await database.write(section.query, workspace=workspace, asOf=cursor.as_of, **window, **parameters)
+            [page] = await database.write(name, **parameters)
             return page
         except TooLarge:
             if not (limit := limit // 8):
@@ -161,6 +165,7 @@ async def _begin(database: Database) -> _Cursor:
 
     as_of = await database.transact(work)
     await _wait_for_open_writes(database)
+    await end_of_feed(database)
     return _Cursor(lease, as_of)
 
 

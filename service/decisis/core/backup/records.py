@@ -1,6 +1,7 @@
-"""The records of an export, format 1: between Neo4j's properties and JSON."""
+"""The records of an export: between Neo4j's properties and JSON."""
 
 import math
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -9,7 +10,7 @@ from neo4j.time import DateTime
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
 from decisis.core.graph.properties import native_time
-from decisis.model.enums import EdgeType, Kind, Status
+from decisis.model.enums import EdgeType, EventType, Kind, Status
 from decisis.model.errors import Invalid
 from decisis.model.limits import Name
 
@@ -115,6 +116,26 @@ class Vote(_WithProperties):
         return self
 
 
+class Event(_Record):
+    """Its properties are text, as they are stored."""
+
+    type: Literal["event"]
+    properties: dict[PropertyName, str]
+    times: dict[Literal["recordedAt"], Time] = Field(min_length=1)
+
+    @property
+    def recorded_at(self) -> datetime:
+        return native_time(self.times["recordedAt"])
+
+    @model_validator(mode="after")
+    def _can_be_read(self) -> "Event":
+        """One that the feed could not read would stop every follower."""
+        EventType(self.properties.get("type", ""))
+        if not re.fullmatch(r"[0-9]{0,18}", self.properties.get("revision", "")):
+            raise ValueError("revision is not a number")
+        return self
+
+
 class Mark(_Record):
     """The id of a deleted node, or of a note that waits for consolidation."""
 
@@ -122,7 +143,7 @@ class Mark(_Record):
     id: Name
 
 
-Record = State | Edge | Vote | Mark
+Record = State | Edge | Vote | Event | Mark
 _records: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])
 
 

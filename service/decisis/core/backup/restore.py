@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from decisis.core.backup.records import Edge, Mark, State, Vote, read_record
+from decisis.core.backup.events import restore_events
+from decisis.core.backup.records import Edge, Event, Mark, State, Vote, read_record
 from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.nodes import SEARCHED_KINDS, Node, RuleNode
 from decisis.core.graph.properties import native_time
@@ -31,8 +32,11 @@ async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) ->
         type: [one.id for one in records if isinstance(one, Mark) and one.type == type]
         for type in ("deleted", "unconsolidated")
     }
+    events = [record for record in records if isinstance(record, Event)]
 
     async def work(change: Change) -> tuple[int, int]:
+        if events:
+            await change.transaction.lock("restore")
         for workspace in sorted({node.workspace for node in nodes if node.kind is Kind.RULE}):
             await next_version(change, workspace, starts_over=True)
         await change.lock(
@@ -52,6 +56,8 @@ async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) ->
             **marks,
             now=change.now,
         )
+        if events:
+            await restore_events(change.transaction, events)
         return len(new), deleted
 
     if dry_run:

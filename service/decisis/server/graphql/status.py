@@ -6,6 +6,7 @@ from typing import Annotated
 import strawberry
 from strawberry import ID
 
+from decisis.core.auth.keys import list_keys
 from decisis.core.graph import listing
 from decisis.core.graph.browser import browser_link
 from decisis.core.learnings import consolidator
@@ -50,6 +51,10 @@ class ServiceStatus(ObjectType):
     @strawberry.field(description="Whether the caller owns the service's machine, and so can act in any tenant.")
     def is_owner(self, info: Info) -> bool:
         return info.context.principal.is_owner
+
+    @strawberry.field(description="Whether this tenant has a key that is not revoked.")
+    async def has_keys(self, info: Info) -> bool:
+        return any(key.revoked_at is None for key in await list_keys(info.context.database))
 
     @strawberry.field(
         description="A path that signs a browser in, for the next ten minutes. Only for the owner, and without keys."
