@@ -40,3 +40,13 @@ async def test_a_note_can_be_read_too_and_cannot_pose_as_the_answer(agent, api):
         "## Text",
         "Page 1 of 1.",
     ]
+
+
+async def test_the_revisions_say_who_changed_a_part(agent, api):
+    await api.log("d")
+    await api.add("scan")
+    await api.link("scan", "INFORMED", "d", author="auditor")
+
+    read = await agent.call("get_decision_context", decisionId="d", section="revisions")
+
+    assert "UTC by auditor\n> Added evidence: scan\n### Revision 1" in read.text

@@ -47,7 +47,9 @@ class GetContext(CamelParameters):
     include_chain: bool = Field(True, description="What informed it, what it led to, and the timeline")
     include_replay: bool = Field(False, description="Its evidence as it was when it was made, without hindsight")
     page: int | None = Field(None, ge=1, description="Read its whole text instead, from page 1. Works for any node")
-    section: str | None = Field(None, description="Read only this: a heading in it, or context, options or outcomes")
+    section: str | None = Field(
+        None, description="Read only this: a heading in it, or context, options, outcomes or revisions"
+    )
     user_id: Reader = None
     workspace: UnusedWorkspace = None
 

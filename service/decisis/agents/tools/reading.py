@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 from decisis.agents.tools.formatting import inline, lines, notes_of, whole_id
 from decisis.agents.tools.tool import Caller, Reply
 from decisis.client import operations
+from decisis.client.revisions import revision_heading, revision_lines
 from decisis.model.errors import Invalid, NotFound
 from decisis.model.limits import json_text
 from decisis.model.text import headline
@@ -21,6 +22,7 @@ _PAGE_BYTES = 7_000
 _LINE = re.compile(r".{1,1000}(?:\s|$)|.{1,1000}")
 _HEADING = re.compile(r" {0,3}(#{1,6}) (.{1,500})")
 _NAMED_SECTIONS = 30
+_REVISIONS = 100
 _DETAILS: Final = (
     "query",
     "expected",
@@ -49,6 +51,8 @@ async def read_page(caller: Caller, id: str, section: str | None, number: int) -
     if node is None:
         raise NotFound(f"No node has the id {id}. Take one from find_precedent or recall.")
     whole = list(_lines_of(node))
+    if section and _plain(section) == "revisions":
+        whole += await _revisions(caller, id)
     headings = list(dict.fromkeys(headline(line.heading, 60) for line in whole if line.heading))
     named = " | ".join(headings[:_NAMED_SECTIONS]) + (" | and more" if len(headings) > _NAMED_SECTIONS else "")
     shown = _section(whole, section) if section else whole
@@ -82,6 +86,17 @@ def _lines_of(node: "results.WholeText") -> Iterator[_Line]:
         if body:
             yield _Line(f"## {heading}", heading, 1)
             yield from body
+
+
+async def _revisions(caller: Caller, id: str) -> list[_Line]:
+    node = (await caller.ask(operations.HISTORY, id=id, first=_REVISIONS))["node"]
+    history, shown = node["history"] if node else [], [_Line("## Revisions", "Revisions", 1)]
+    for revision in history:
+        shown.append(_Line(f"### {inline(revision_heading(revision))}", level=2))
+        shown += [_Line(f"> {inline(line)}") for line in revision_lines(revision)]
+    if history and history[-1]["revision"] > 1:
+        shown.append(_Line("`decisis history` lists the earlier ones."))
+    return shown
 
 
 def _option(weighed: "results.WholeTextOptions") -> list[_Line]:
