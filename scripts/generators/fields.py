@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterable
 from enum import Enum, EnumType
 from pathlib import Path
+from typing import Annotated, get_origin
 
-from decisis.model import enums
+from pydantic import AfterValidator
+
+from decisis.model import enums, limits
 from decisis.model.field_types import Access, Field, InputType
 from decisis.model.fields import KINDS, NODE
 from decisis.model.input_types import INPUT_TYPES, RULE_INPUT
@@ -16,6 +19,9 @@ SHOWN = {
     name: [field for field in fields if field.access is not Access.INTERNAL]
     for name, fields in {"Node": NODE, **{kind.title(): fields for kind, fields in KINDS.items()}}.items()
 }
+_LIMITS = [
+    name for name, one in vars(limits).items() if get_origin(one) is Annotated or isinstance(one, AfterValidator)
+]
 IMPORTS = f"""
 from collections.abc import Sequence
 from datetime import date, datetime
@@ -27,9 +33,7 @@ from strawberry.scalars import JSON
 from decisis.core.graph.properties import Properties, Stored, from_json, native_time
 from decisis.model.choices import Choice
 from decisis.model.enums import {", ".join(name for name, one in vars(enums).items() if isinstance(one, EnumType))}
-from decisis.model.limits import FilledText, GeneralKind, Input, Items, Json, Label, LinkType, Name, NotNull
-from decisis.model.limits import Content, Section, WantedTags
-from decisis.model.limits import Globs, SettableStatus, Tags, Text, between
+from decisis.model.limits import Input, between, {", ".join(_LIMITS)}
 from decisis.model.responses import Response
 from decisis.server.graphql.scalars import described
 """

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterator
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from decisis.model.text import headline
@@ -70,6 +69,10 @@ def _as_text(field: str, value: object) -> str:
 
 
 def _shortened(sides: list[str]) -> list[str]:
-    is_long = len(sides) > 1 and max(map(len, sides)) > _SHOWN_LENGTH
-    start = sides[0].rfind(" ", 0, max(0, len(commonprefix(sides)) - _LEAD)) + 1 if is_long else 0
+    start = 0
+    if len(sides) > 1 and max(map(len, sides)) > _SHOWN_LENGTH:
+        common = next(
+            (at for at, (old, new) in enumerate(zip(*sides, strict=False)) if old != new), min(map(len, sides))
+        )
+        start = sides[0].rfind(" ", 0, max(0, common - _LEAD)) + 1
     return [side and headline(("…" if start else "") + side[start:], _SHOWN_LENGTH) for side in sides]
