@@ -20,7 +20,7 @@ def files() -> dict[Path, str]:
     }
     parts = ['"""The methods of the clients and their buffers."""', *sorted(imports)]
     parts += [f"from decisis.client.methods import {', '.join(MODULES)}", "from abc import ABC, abstractmethod"]
-    parts += ["from typing import TypeVar", "T = TypeVar('T')"]
+    parts += ["from decisis.client.methods.call import T"]
     for prefix, define, wait in (("", "def", ""), ("Async", "async def", "await ")):
         parts += [f"class {prefix}ClientMethods(ABC):\n    _defaults: Defaults\n    @abstractmethod"]
         parts += [f"    {define} _run(self, call: Call[T]) -> T: ..."]

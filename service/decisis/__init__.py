@@ -5,7 +5,7 @@ The other modules are the service's own, and may change.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from decisis.model.errors import (
     AlreadySuperseded,
@@ -59,7 +59,7 @@ _MODULES = {"AsyncClient": "clients", "Client": "clients", "DecisionsConfig": "c
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(f"decisis.client.{_MODULES[name]}"), name)

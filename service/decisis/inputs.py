@@ -1,7 +1,7 @@
 """The fields that the Python client's methods take as keywords or dicts: those of schema.graphql, in snake case."""
 
-from collections.abc import Sequence
-from typing import Any, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import TypedDict
 
 from decisis.model.generated.keywords import (
     DecisionInput,
@@ -39,7 +39,7 @@ class Situation(TypedDict, total=False):
     workspace: str
     strict: bool
     include_shadow: bool
-    execution_state_v1: dict[str, Any]
-    execution_result_summary: dict[str, Any]
-    execution_artifacts: Sequence[dict[str, Any]]
-    execution_evidence: Sequence[dict[str, Any]]
+    execution_state_v1: Mapping[str, object]
+    execution_result_summary: Mapping[str, object]
+    execution_artifacts: Sequence[Mapping[str, object]]
+    execution_evidence: Sequence[Mapping[str, object]]

@@ -73,7 +73,7 @@ class _Run(AbstractCapability[object]):
             try:
                 async with asyncio.timeout(_BRIEFING_SECONDS if self._settings.url else _LOCAL_BRIEFING_SECONDS):
                     call = reads.briefing(Defaults(self._settings, self._config.decision_limit))
-                    self._briefing = call.read(await self._session.connection.execute(call.query, **call.variables))
+                    self._briefing = await call.run_async(self._session.connection.execute)
             except (DecisisError, TimeoutError) as error:
                 logger.warning("The agent runs without a briefing. %s", str(error) or "Decisis did not answer in time.")
         return self._briefing and _HEADING + self._briefing

@@ -1,7 +1,7 @@
 """What the Python client returns. The fields are those of schema.graphql, in snake case."""
 
 from datetime import datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeAlias, TypeVar
 
 from pydantic import Discriminator, Field, Tag
 
@@ -104,6 +104,8 @@ __all__ = [
 ]
 
 T = TypeVar("T")
+Json: TypeAlias = Any
+"""A user's own JSON, whose shape the user knows. With JsonValue, their code would have to check it at each step."""
 
 
 class Learning(nodes.Learning):
@@ -136,7 +138,7 @@ class Selection(nodes.Selection):
     shadow_choice: Choice | None
 
 
-def _class_of(node: Any) -> str:
+def _class_of(node: dict[str, object] | Node) -> str:
     kind = node["kind"] if isinstance(node, dict) else node.kind
     return "NODE" if kind in (Kind.GOAL, Kind.OPTION, Kind.REVISIT) else str(kind)
 
@@ -159,7 +161,7 @@ class Edge(Response):
     source: str
     """The id of the node where it starts: `from` in GraphQL."""
     target: str
-    metadata: Any
+    metadata: Json
     created_at: datetime
 
 
@@ -224,8 +226,8 @@ class Lineage(Response):
 
 class Change(Response):
     field: str
-    before: Any
-    after: Any
+    before: Json
+    after: Json
 
 
 class Revision(Response):
@@ -252,7 +254,8 @@ class Passage(Response):
     option: WeighedOption | None
 
     def __str__(self) -> str:
-        return str(quote_of(self.model_dump()) or self.text)
+        fields: Json = self.model_dump()
+        return str(quote_of(fields) or self.text)
 
 
 class Match(Response, Generic[T]):
@@ -426,10 +429,10 @@ class RuleSource(Response):
 
 
 class MergedPolicy(Response):
-    policy: dict[str, Any]
+    policy: dict[str, Json]
     sha256: str
     sources: list[RuleSource]
-    conflicts: list[dict[str, Any]]
+    conflicts: list[dict[str, Json]]
     tool_conflicts: list[str]
 
 

@@ -130,6 +130,8 @@ async def test_any_query_can_be_executed(client, api):
     answer = await client.execute("query($id: ID!) { node(id: $id) { kind } }", {"id": "goal"})
 
     assert answer == {"node": {"kind": "GOAL"}}
+    with pytest.raises(decisis.Invalid, match="misspelt"):
+        await client.execute("{ misspelt }")
 
 
 async def test_an_edge_and_a_node_are_removed(client, api):

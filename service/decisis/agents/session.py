@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from decisis.agents.tools import Caller, Reply, Tool, with_refusals
 from decisis.agents.tools.review import review_of_stored, with_earlier_reviews
@@ -13,6 +13,9 @@ from decisis.model.enums import Role
 from decisis.model.errors import DecisisError
 from decisis.model.limits import REVIEW_SECONDS
 from decisis.model.settings import Settings
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 _RETRY_SECONDS = 2
 _ROLE_SECONDS = 1
@@ -25,19 +28,20 @@ class Session:
         self._proposes, self._has_key = proposes, settings.api_key is not None
         self._asking_role: asyncio.Task[None] | None = None
         self._workspace, self._policy_workspace = default_workspace(settings), policy_workspace(settings)
-        self._reviews: dict[str, asyncio.Task[Mapping[str, Any] | None]] = {}
+        self._reviews: dict[str, asyncio.Task[results.Review | None]] = {}
         # One review at a time, so that a backlog of decisions does not flood a service that has just come back.
         self._reviewing = asyncio.Lock()
 
-    async def call(self, tool: Tool, arguments: Mapping[str, Any] | None, author: str | None) -> Reply:
+    async def call(self, tool: Tool, arguments: Mapping[str, object] | None, author: str | None) -> Reply:
         earlier, has_queued = list(self._reviews), False
 
-        async def enqueue(kind: str, input: dict[str, Any]) -> None:
+        async def enqueue(kind: str, input: Mapping[str, object]) -> None:
             nonlocal has_queued
             await self.connection.post(kind, input)
             has_queued = True
             if kind == "decision":
-                self._reviews[input["id"]] = asyncio.create_task(self._review_once_stored(input["id"]))
+                id = str(input["id"])
+                self._reviews[id] = asyncio.create_task(self._review_once_stored(id))
 
         if tool.name in ("decision", "done") and self._has_key and not self._proposes and not self._asking_role:
             self._asking_role = asyncio.create_task(self._ask_role())
@@ -71,7 +75,7 @@ class Session:
         except DecisisError:
             self._asking_role = None
 
-    async def _review_once_stored(self, id: str) -> Mapping[str, Any] | None:
+    async def _review_once_stored(self, id: str) -> "results.Review | None":
         """Any process may deliver the note, so the review is asked for apart from the delivery. None if it fails."""
         async with self._reviewing:
             while not await asyncio.to_thread(self.connection.outbox.flush):

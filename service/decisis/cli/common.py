@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from decisis.cli.arguments import moment
 from decisis.cli.progress import steps
 from decisis.cli.terminal import plain
 from decisis.client import operations
+from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import DecisisError, Refusal
 
 if TYPE_CHECKING:
@@ -21,10 +23,26 @@ if TYPE_CHECKING:
 AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
 Author = Annotated[str | None, typer.Option(help="Who does this. Default: DECISIS_AUTHOR, or your login name.")]
 IfRevision = Annotated[int | None, typer.Option(metavar="N", help="Refuse unless it is still at this revision.")]
+Id = Annotated[str | None, typer.Option("--id", help="Choose one to make a second run harmless.")]
+CreatedAt = Annotated[str | None, typer.Option(metavar="DATE", callback=moment, help="When it happened. Default: now.")]
+Rationale = Annotated[str | None, typer.Option("--rationale", "--why", "-r", help="Why.")]
+First = Annotated[int, typer.Option("--first", "--limit", "-n", min=1, max=1000, help="How many at most.")]
 Tenant = Annotated[str | None, typer.Option(help="Only this tenant. Default: your key's, or all for the owner.")]
 Workspace = Annotated[
     str | None,
     typer.Option("--workspace", "-w", help="Default: DECISIS_WORKSPACE, or the name of the git repository or folder."),
+]
+ListWorkspaces = Annotated[
+    list[str] | None, typer.Option("--workspace", "-w", help="Repeatable; * is all. Default: as for a write.")
+]
+
+
+def _unless_all(named: list[str] | None) -> list[str] | None:
+    return None if ALL_WORKSPACES in (named or ()) else named
+
+
+Workspaces = Annotated[
+    list[str] | None, typer.Option("--workspace", "-w", callback=_unless_all, help="Repeatable. Default: all.")
 ]
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, json_value, moment
-from decisis.cli.common import AsJson, Author, Workspace, connected, print_json
+from decisis.cli.common import AsJson, Author, CreatedAt, Id, Rationale, Workspace, connected, print_json
 from decisis.cli.review import print_review_of
 from decisis.cli.terminal import plain
 from decisis.client import operations
@@ -18,14 +18,11 @@ from decisis.model.text import listed, option_from
 if TYPE_CHECKING:
     from decisis.client import results
 
-Id = Annotated[str | None, Option("--id", help="Choose one to make a second run harmless.")]
-CreatedAt = Annotated[str | None, Option(metavar="DATE", callback=moment, help="When it happened. Default: now.")]
-
 
 def log(
     label: Annotated[str, Argument(help="What was decided, in a line.")],
     context: Annotated[str | None, Option("--context", "-c", help="The situation.")] = None,
-    rationale: Annotated[str | None, Option("--rationale", "--why", "-r", help="Why.")] = None,
+    rationale: Rationale = None,
     content: Annotated[str | None, Option(help="What was decided, in full.")] = None,
     action: Annotated[str | None, Option(help="A short name for it, such as pinned_base_image.")] = None,
     chosen: Annotated[str | None, Option(help="The option that was taken.")] = None,
@@ -162,7 +159,7 @@ def revisit(
 def supersede(
     old: Annotated[str, Argument(help="The id of the node that is replaced.")],
     new: Annotated[str, Argument(help="The id of the node that replaces it.")],
-    rationale: Annotated[str | None, Option("--rationale", "--why", "-r", help="Why.")] = None,
+    rationale: Rationale = None,
     split: Annotated[bool, Option("--split", help="Replace it even if it has another successor.")] = False,
     author: Author = None,
     as_json: AsJson = False,

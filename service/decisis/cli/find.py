@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Final
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, moment
-from decisis.cli.common import AsJson, connected, print_json
+from decisis.cli.common import AsJson, Workspaces, connected, print_json
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations
-from decisis.model.defaults import ALL_WORKSPACES, without_none
+from decisis.model.defaults import without_none
 from decisis.model.enums import Result, Status
 from decisis.model.passages import quotes_of
 
@@ -24,7 +24,7 @@ _STATE: Final = "status", "outcome", "domain", "tags", "workspace", "createdAt",
 def find(
     situation: Annotated[list[str], Argument(help="The situation, in plain words.")],
     first: Annotated[int, Option("--first", "--limit", "-n", min=1, max=100, help="How many at most.")] = 5,
-    workspace: Annotated[list[str] | None, Option("--workspace", "-w", help="Repeatable. Default: all.")] = None,
+    workspace: Workspaces = None,
     outcome: Annotated[list[Result] | None, Option(case_sensitive=False, help="Repeatable.")] = None,
     status: Annotated[list[Status] | None, Option(case_sensitive=False, help="Repeatable.")] = None,
     domain: Annotated[str | None, Option(help="Only in this domain.")] = None,
@@ -45,7 +45,7 @@ def find(
 
     with connected(as_json) as (connection, _):
         wanted = without_none(
-            workspaces=None if ALL_WORKSPACES in (workspace or ()) else workspace,
+            workspaces=workspace,
             outcomes=outcome,
             statuses=status,
             domain=domain,

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction
-from decisis.cli.common import AsJson, Author, connected, print_json
+from decisis.cli.common import AsJson, Author, First, ListWorkspaces, Workspaces, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations
 from decisis.client.defaults import author_for, workspaces_to_list
-from decisis.model.defaults import ALL_WORKSPACES, without_none
+from decisis.model.defaults import without_none
 from decisis.model.enums import Category, LearningView, Status
 from decisis.model.errors import SetupError
 from decisis.model.progress import Step
@@ -29,10 +29,8 @@ def learnings(
     tag: Annotated[list[str] | None, Option(help="Only with this tag. Repeatable.")] = None,
     min_confidence: Annotated[float | None, Option(callback=fraction, help="From 0 to 1.")] = None,
     max_confidence: Annotated[float | None, Option(callback=fraction, help="From 0 to 1.")] = None,
-    first: Annotated[int, Option("--first", "--limit", "-n", min=1, max=1000, help="How many at most.")] = 20,
-    workspace: Annotated[
-        list[str] | None, Option("--workspace", "-w", help="Repeatable; * is all. Default: as for a write.")
-    ] = None,
+    first: First = 20,
+    workspace: ListWorkspaces = None,
     as_json: AsJson = False,
 ) -> None:
     """List the learnings, newest first, with the notes for and against each."""
@@ -65,20 +63,19 @@ def learnings(
 
 
 def consolidate(
-    workspace: Annotated[list[str] | None, Option("--workspace", "-w", help="Repeatable. Default: all.")] = None,
+    workspace: Workspaces = None,
     as_json: AsJson = False,
 ) -> None:
     """Fold the waiting notes into learnings now, and wait until that is done."""
     from concurrent.futures import ThreadPoolExecutor, wait
 
-    workspaces = None if ALL_WORKSPACES in (workspace or ()) else workspace
     with connected(as_json, flush_seconds=600) as (connection, _), steps() as report:
         pool = ThreadPoolExecutor(1)
         state: results.Consolidation = {"waiting": 1, "activity": None, "blockedBy": None}
         # Finds the service before a second thread asks for it.
         connection.execute(operations.IDENTITY)
         while state["waiting"] and not state["blockedBy"]:
-            working = pool.submit(connection.execute, operations.LEARNING_CONSOLIDATE, workspaces=workspaces)
+            working = pool.submit(connection.execute, operations.LEARNING_CONSOLIDATE, workspaces=workspace)
             while wait([working], timeout=1).not_done:
                 now = connection.execute(operations.CONSOLIDATION)["status"]["consolidation"]
                 report(Step(now["activity"] or f"Consolidating ({now['waiting']:,} notes left)"))

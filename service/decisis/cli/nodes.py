@@ -5,8 +5,17 @@ from typing import Annotated, Final
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, moment
-from decisis.cli.common import AsJson, Author, IfRevision, Workspace, connected, print_json
-from decisis.cli.decisions import CreatedAt, Id
+from decisis.cli.common import (
+    AsJson,
+    Author,
+    CreatedAt,
+    Id,
+    IfRevision,
+    Rationale,
+    Workspace,
+    connected,
+    print_json,
+)
 from decisis.cli.terminal import plain
 from decisis.client import operations
 from decisis.client.defaults import author_for, workspace_for
@@ -17,8 +26,6 @@ from decisis.model.ids import new_id
 from decisis.model.resolutions import resolution_text
 
 _FIELDS: Final = "id", "kind", "label", "status", "workspace", "author", "createdAt", "revision"
-
-Rationale = Annotated[str | None, Option("--rationale", "--why", "-r", help="Why.")]
 
 
 def goal(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 
 from typer import Argument, Option
 
-from decisis.cli.common import AsJson, Author, IfRevision, connected, print_json
+from decisis.cli.common import AsJson, Author, First, IfRevision, ListWorkspaces, connected, print_json
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations
 from decisis.client.defaults import author_for, workspaces_to_list
@@ -22,10 +22,8 @@ Reason = Annotated[str | None, Option("--reason", "--why", "-r", help="Why.")]
 
 
 def proposals(
-    first: Annotated[int, Option("--first", "--limit", "-n", min=1, max=1000, help="How many at most.")] = 20,
-    workspace: Annotated[
-        list[str] | None, Option("--workspace", "-w", help="Repeatable; * is all. Default: as for a write.")
-    ] = None,
+    first: First = 20,
+    workspace: ListWorkspaces = None,
     as_json: AsJson = False,
 ) -> None:
     """List the proposed decisions and goals, newest first."""

@@ -6,10 +6,9 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from decisis.cli.common import AsJson, connected, print_json
+from decisis.cli.common import AsJson, Workspaces, connected, print_json
 from decisis.cli.progress import steps
 from decisis.client import operations
-from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.progress import Step
 
 _UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -24,14 +23,14 @@ def _cutoff(age: str) -> str:
 
 def prune(
     before: Annotated[str, Option("--selections-older-than", metavar="AGE", callback=_cutoff, help="Such as 90d.")],
-    workspace: Annotated[list[str] | None, Option("--workspace", "-w", help="Repeatable. Default: all.")] = None,
+    workspace: Workspaces = None,
     as_json: AsJson = False,
 ) -> None:
     """Remove old selections and the feedback on them, in batches. Rules keep their feedback counts."""
 
-    workspaces, total = None if ALL_WORKSPACES in (workspace or ()) else workspace, 0
+    total = 0
     with connected(as_json) as (connection, _), steps() as report:
-        while pruned := connection.execute(operations.SELECTION_PRUNE, before=before, workspaces=workspaces)[
+        while pruned := connection.execute(operations.SELECTION_PRUNE, before=before, workspaces=workspace)[
             "selectionPrune"
         ]["pruned"]:
             total += pruned

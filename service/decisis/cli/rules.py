@@ -1,10 +1,10 @@
 """The rules commands."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -18,7 +18,12 @@ from decisis.model.defaults import without_none
 from decisis.model.progress import Step
 
 if TYPE_CHECKING:
+    from decisis.client import results
+
+if TYPE_CHECKING:
     from decisis.client.connection import Connection
+
+    _Choice = results.ImpactDifferencesChoice
 
 Workspace = Annotated[str | None, Option("--workspace", "-w", help="Default: DECISIS_WORKSPACE, or `default`.")]
 
@@ -47,22 +52,26 @@ def apply(
         workspace = policy_workspace(settings, read.workspace if workspace is None else workspace)
         with read.with_lines():
             if dry_run:
-                done = _preview(connection, read.rules, workspace, last)
+                pages = list(_previews(connection, read.rules, workspace, last))
+                changes, trials = pages[-1]["changes"], [page["trial"] for page in pages]
             else:
                 answer = connection.execute(
                     operations.RULE_APPLY, rules=read.rules, workspace=workspace, author=author_for(settings, author)
                 )
-                done = {"changes": answer["ruleApply"]["changes"]}
+                changes, trials = answer["ruleApply"]["changes"], []
+        examined, changed = sum(one["examined"] for one in trials), sum(one["changed"] for one in trials)
+        differences = [difference for one in trials for difference in one["differences"]]
         if as_json:
-            return print_json({"workspace": workspace, "dry_run": dry_run, **done})
-        _print_changes(done["changes"])
-        counts = [sum(change["action"] == action for change in done["changes"]) for action in _SIGNS]
+            impact = {"examined": examined, "changed": changed, "differences": differences} if dry_run else {}
+            return print_json({"workspace": workspace, "dry_run": dry_run, "changes": changes, **impact})
+        _print_changes(changes)
+        counts = [sum(change["action"] == action for change in changes) for action in _SIGNS]
         summary = "{:,} created, {:,} updated, {:,} disabled".format(*counts) if any(counts) else "nothing to change"
         print(f"{'Dry run for' if dry_run else 'Applied to'} {plain(workspace)}: {summary}.")
         if drafts := sum(rule.get("state", "DRAFT") == "DRAFT" for rule in read.rules):
             print(f"Drafts, which are not enforced: {drafts:,}. Give a rule `state: active` to enforce it.")
         if dry_run:
-            _print_differences(done)
+            _print_differences(differences, examined, changed)
         return None
 
 
@@ -73,10 +82,10 @@ def list_rules(workspace: Workspace = None, as_json: AsJson = False) -> None:
         may_fall_back, workspace = or_default(settings, workspace), policy_workspace(settings, workspace)
         answer = connection.execute(operations.RULES_WITH_TRIALS, workspace=workspace)
         impacts = {rule["id"]: rule["trial"] for rule in answer["shadow"]}
-        rules = [{**rule, "trial": impacts.get(rule["id"])} for rule in answer["rules"]]
         if as_json:
+            rules = [{**rule, "trial": impacts.get(rule["id"])} for rule in answer["rules"]]
             return print_json({"workspace": workspace, "rules": rules})
-        for rule in rules:
+        for rule in answer["rules"]:
             facts = "priority {priority} · feedback +{positive} -{negative} · revision {revision}".format_map(rule)
             print_line(
                 (rule["name"], "bold"),
@@ -86,9 +95,9 @@ def list_rules(workspace: Workspace = None, as_json: AsJson = False) -> None:
             for name in ("agentId", "teamId", "if", "exceptions", "then"):
                 if rule[name]:
                     print_line((f"{name}:", "dim"), (_json(rule[name]), ""), indent="  ", hanging="    ")
-            if impact := rule["trial"]:
+            if impact := impacts.get(rule["id"]):
                 print(f"  It would have changed {impact['changed']:,} of the last {impact['examined']:,} choices.")
-        if not rules:
+        if not answer["rules"]:
             print(f"The workspace {plain(workspace)} has no rules. Add some with `decisis rules apply FILE`.")
         if may_fall_back and not any(rule["state"] == "ACTIVE" for rule in rules):
             print("Until it has an active rule, those of default apply. `decisis rules list -w default` shows them.")
@@ -125,32 +134,31 @@ def test(
         if as_json:
             return print_json(found)
         _print_verdict(found["applied"], found["choice"], "")
-        if found["shadow"]["sources"]:
+        if found["shadow"] and found["shadow"]["sources"]:
             print("The shadow rules alone:")
             _print_verdict(found["shadow"], found["shadowChoice"], "  ")
         return None
 
 
-def _preview(connection: "Connection", rules: list[Any], workspace: str, last: int | None) -> dict[str, Any]:
-
-    done: dict[str, Any] = {"examined": 0, "changed": 0, "differences": []}
-    after = None
+def _previews(
+    connection: "Connection", rules: Sequence[object], workspace: str, last: int | None
+) -> Iterator["results.RulePreviewQueryRulePreview"]:
+    examined, after = 0, None
     with steps() as report:
         while True:
-            first = min(_PAGE, last - done["examined"]) if last else _PAGE
+            first = min(_PAGE, last - examined) if last else _PAGE
             preview = connection.execute(
                 operations.RULE_PREVIEW, rules=rules, workspace=workspace, first=first, after=after, brief=True
             )["rulePreview"]
-            impact = preview["trial"]
-            for name in ("examined", "changed", "differences"):
-                done[name] += impact[name]
-            if not impact["pageInfo"]["hasNextPage"] or done["examined"] == last:
-                return {"changes": preview["changes"], **done}
-            after = impact["pageInfo"]["endCursor"]
-            report(Step(f"Replaying the stored selections ({done['examined']:,} so far)"))
+            yield preview
+            examined, page = examined + preview["trial"]["examined"], preview["trial"]["pageInfo"]
+            if not page["hasNextPage"] or examined == last:
+                return
+            after = page["endCursor"]
+            report(Step(f"Replaying the stored selections ({examined:,} so far)"))
 
 
-def _print_changes(changes: list[dict[str, Any]]) -> None:
+def _print_changes(changes: Sequence["results.RuleChange"]) -> None:
     for change in changes:
         print_line((change["name"], "bold"), indent=_SIGNS[change["action"]])
         for one in change["changes"]:
@@ -160,11 +168,10 @@ def _print_changes(changes: list[dict[str, Any]]) -> None:
             )
 
 
-def _print_differences(done: dict[str, Any]) -> None:
-    differences = done["differences"]
+def _print_differences(differences: Sequence["results.ImpactDifferences"], examined: int, changed: int) -> None:
     print(
-        f"Of {done['examined']:,} stored selections, {len(differences):,} would have come out differently, "
-        f"{done['changed']:,} of them with another choice."
+        f"Of {examined:,} stored selections, {len(differences):,} would have come out differently, "
+        f"{changed:,} of them with another choice."
     )
     for one in differences[:_SHOWN_DIFFERENCES]:
         selection = one["selection"]
@@ -176,7 +183,7 @@ def _print_differences(done: dict[str, Any]) -> None:
         print(f"  ... and {len(differences) - _SHOWN_DIFFERENCES:,} more; --json lists all.")
 
 
-def _differences(was: dict[str, Any], would: dict[str, Any]) -> Iterator[str]:
+def _differences(was: "_Choice", would: "_Choice") -> Iterator[str]:
     if was["selected"] != would["selected"]:
         yield f"{was['selected'] or 'none'} -> {would['selected'] or 'none'}"
     for verb, one, other in (("denies", was, would), ("allows", would, was)):
@@ -184,7 +191,7 @@ def _differences(was: dict[str, Any], would: dict[str, Any]) -> Iterator[str]:
             yield f"{verb} {', '.join(names)}"
 
 
-def _print_verdict(merged: dict[str, Any], choice: dict[str, Any] | None, indent: str) -> None:
+def _print_verdict(merged: "results.Policy", choice: "results.Choice | None", indent: str) -> None:
     rows = {"Rules": ", ".join(f"{one['name']} ({one['score']:g})" for one in merged["sources"]) or "none applies"}
     if choice:
         rows["Selected"] = choice["selected"] or "none: no tool is allowed"
@@ -201,5 +208,5 @@ def _print_verdict(merged: dict[str, Any], choice: dict[str, Any] | None, indent
             )
 
 
-def _json(value: Any) -> str:
+def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)

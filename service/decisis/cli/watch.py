@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from decisis.cli.common import connected
+from decisis.cli.common import Workspaces, connected
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations
-from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.enums import Kind
 from decisis.model.errors import Invalid
 
@@ -26,9 +25,7 @@ def watch(
     from_start: Annotated[bool, Option("--from-start", help="Begin with the first event.")] = False,
     last: Annotated[int | None, Option(min=1, max=1000, help="Begin with this many of the latest events.")] = None,
     follow: Annotated[bool, Option(help="Keep waiting for new events.")] = True,
-    workspace: Annotated[
-        list[str] | None, Option("--workspace", "-w", help="Only this workspace. Repeat it for more. Default: all.")
-    ] = None,
+    workspace: Workspaces = None,
     kind: Annotated[
         list[Kind] | None,
         Option(case_sensitive=False, metavar="KIND", help="Only this kind of node. Default: all but selection."),
@@ -48,8 +45,7 @@ def watch(
         if not follow and after is None and last is None and not from_start:
             raise Invalid("--no-follow would print nothing. Add --last, --after or --from-start.")
         connection.tenant = tenant
-        workspaces = None if ALL_WORKSPACES in (workspace or ()) else workspace
-        wanted = {"workspaces": workspaces, "kinds": kind, "brief": as_json}
+        wanted = {"workspaces": workspace, "kinds": kind, "brief": as_json}
         start = connection.execute(operations.EVENTS, **wanted, after=after, fromStart=from_start, last=last, first=1)
         later = pages_after(
             settings, wanted, start["events"]["cursor"], tenant=tenant, on_outage=lambda why: _tell(f"Waiting: {why}")

@@ -24,7 +24,9 @@ class Buffer(BufferMethods):
         return self._outbox.refusals()
 
     def _post(self, kind: str, call: Call[T]) -> str:
-        self._outbox.post(kind, input := QUEUED_INPUTS[kind].parse(call.variables["input"]).as_json())
+        given = call.variables["input"]
+        assert isinstance(given, dict)
+        self._outbox.post(kind, input := QUEUED_INPUTS[kind].parse(given).as_json())
         return str(input["id"])
 
 

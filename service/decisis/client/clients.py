@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import aclosing
 from itertools import chain
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from decisis.client.async_connection import AsyncConnection
 from decisis.client.buffer import AsyncBuffer, Buffer
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class _Configured:
-    def __init__(self, config: DecisionsConfig | str | None = None, **fields: Any) -> None:
+    def __init__(self, config: DecisionsConfig | str | None = None, **fields: object) -> None:
         """From a DecisionsConfig or a URL, and any of its fields. Nothing is sent or started until the first call."""
         given = {"url": config} if isinstance(config, str) else dict(config or ())
         self.config = DecisionsConfig(**given | fields)
@@ -68,7 +68,7 @@ class Client(_Configured, ClientMethods):
         self.close()
 
     def _run(self, call: Call[T]) -> T:
-        return call.read(self._connection.execute(call.query, **call.variables))
+        return call.run(self._connection)
 
 
 class AsyncClient(_Configured, AsyncClientMethods):
@@ -106,4 +106,4 @@ class AsyncClient(_Configured, AsyncClientMethods):
         await self.close()
 
     async def _run(self, call: Call[T]) -> T:
-        return call.read(await self._connection.execute(call.query, **call.variables))
+        return await call.run_async(self._connection.execute)

@@ -35,6 +35,10 @@ class Operation(str, Generic[Result_co]):
         return Operation(f"{head} {{{fields}\n}}{fragments}"), dict(zip(names, ids, strict=True))
 
 
+class UsersOperation(Operation[Result_co]):
+    """A text that a user wrote. If the service refuses it, that says nothing about the service's release."""
+
+
 class Send(Protocol):
     """Runs an operation and gives its data. It raises for an error, and for a mutation's `userErrors`."""
 

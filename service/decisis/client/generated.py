@@ -3,11 +3,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar, Unpack
+from typing import Unpack
 
 from decisis import types
 from decisis.client.methods import events, notes, policy, proposals, reads, writes
-from decisis.client.methods.call import Call, Defaults, Time, Via, Workspaces
+from decisis.client.methods.call import (
+    Call,
+    Defaults,
+    T,
+    Time,
+    Via,
+    Workspaces,
+)
 from decisis.inputs import (
     DecisionInput,
     DecisionOptions,
@@ -37,6 +44,7 @@ from decisis.types import (
     NodeOrder,
     Observation,
     Page,
+    Proposal,
     Result,
     Rule,
     RuleState,
@@ -44,8 +52,6 @@ from decisis.types import (
     TaskOutcome,
     ToolOutcome,
 )
-
-T = TypeVar("T")
 
 
 class ClientMethods(ABC):
@@ -67,7 +73,7 @@ class ClientMethods(ABC):
         result: Result | str,
         *,
         notes: str | None = None,
-        metrics: Any = None,
+        metrics: object = None,
         id: str | None = None,
         author: str | None = None,
         created_at: Time | None = None,
@@ -119,7 +125,7 @@ class ClientMethods(ABC):
         )
 
     def edge_add(
-        self, source: str, target: str, type: EdgeType | str, *, metadata: Any = None, author: str | None = None
+        self, source: str, target: str, type: EdgeType | str, *, metadata: object = None, author: str | None = None
     ) -> Edge:
         """Links two nodes. Adding an edge that is there changes nothing."""
         return self._run(writes.edge_add(self._defaults, source, target, type, metadata=metadata, author=author))
@@ -132,7 +138,7 @@ class ClientMethods(ABC):
         """Adds nodes and edges in one transaction. Give ids to the new nodes that the edges name."""
         return self._run(writes.graph_add(self._defaults, nodes, edges))
 
-    def execute(self, query: str, variables: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    def execute(self, query: str, variables: Mapping[str, object] | None = None) -> dict[str, types.Json]:
         """Any GraphQL, and its data. It may be sent twice, so give what it creates an id."""
         return self._run(reads.execute(self._defaults, query, variables))
 
@@ -292,15 +298,13 @@ class ClientMethods(ABC):
         """The service, and what it holds."""
         return self._run(reads.status(self._defaults))
 
-    def proposals(
-        self, *, workspaces: Workspaces = None, first: int = 50, after: str | None = None
-    ) -> Page[types.Proposal]:
+    def proposals(self, *, workspaces: Workspaces = None, first: int = 50, after: str | None = None) -> Page[Proposal]:
         """The decisions that wait to be accepted or rejected, newest first."""
         return self._run(proposals.proposals(self._defaults, workspaces=workspaces, first=first, after=after))
 
     def decision_accept(
         self, id: str, *, reason: str | None = None, if_revision: int | None = None, author: str | None = None
-    ) -> types.Proposal:
+    ) -> Proposal:
         """Accepts a proposal, which then supersedes what it was waiting to."""
         return self._run(
             proposals.decision_accept(self._defaults, id, reason=reason, if_revision=if_revision, author=author)
@@ -308,7 +312,7 @@ class ClientMethods(ABC):
 
     def decision_reject(
         self, id: str, *, reason: str | None = None, if_revision: int | None = None, author: str | None = None
-    ) -> types.Proposal:
+    ) -> Proposal:
         """Rejects a proposal. What it would have superseded stands."""
         return self._run(
             proposals.decision_reject(self._defaults, id, reason=reason, if_revision=if_revision, author=author)
@@ -432,7 +436,7 @@ class ClientMethods(ABC):
 
     def tool_select(
         self,
-        context: Mapping[str, Any],
+        context: Mapping[str, object],
         candidates: Sequence[str],
         *,
         run_id: str | None = None,
@@ -512,7 +516,7 @@ class ClientMethods(ABC):
         return self._run(policy.rules(self._defaults, workspace=workspace))
 
     def rule_evaluate(
-        self, context: Mapping[str, Any], candidates: Sequence[str] | None = None, **fields: Unpack[Situation]
+        self, context: Mapping[str, object], candidates: Sequence[str] | None = None, **fields: Unpack[Situation]
     ) -> types.Evaluation:
         """What the rules say of a situation. Nothing is stored."""
         return self._run(policy.rule_evaluate(self._defaults, context, candidates, **fields))
@@ -672,7 +676,7 @@ class AsyncClientMethods(ABC):
         result: Result | str,
         *,
         notes: str | None = None,
-        metrics: Any = None,
+        metrics: object = None,
         id: str | None = None,
         author: str | None = None,
         created_at: Time | None = None,
@@ -726,7 +730,7 @@ class AsyncClientMethods(ABC):
         )
 
     async def edge_add(
-        self, source: str, target: str, type: EdgeType | str, *, metadata: Any = None, author: str | None = None
+        self, source: str, target: str, type: EdgeType | str, *, metadata: object = None, author: str | None = None
     ) -> Edge:
         """Links two nodes. Adding an edge that is there changes nothing."""
         return await self._run(writes.edge_add(self._defaults, source, target, type, metadata=metadata, author=author))
@@ -739,7 +743,7 @@ class AsyncClientMethods(ABC):
         """Adds nodes and edges in one transaction. Give ids to the new nodes that the edges name."""
         return await self._run(writes.graph_add(self._defaults, nodes, edges))
 
-    async def execute(self, query: str, variables: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    async def execute(self, query: str, variables: Mapping[str, object] | None = None) -> dict[str, types.Json]:
         """Any GraphQL, and its data. It may be sent twice, so give what it creates an id."""
         return await self._run(reads.execute(self._defaults, query, variables))
 
@@ -911,13 +915,13 @@ class AsyncClientMethods(ABC):
 
     async def proposals(
         self, *, workspaces: Workspaces = None, first: int = 50, after: str | None = None
-    ) -> Page[types.Proposal]:
+    ) -> Page[Proposal]:
         """The decisions that wait to be accepted or rejected, newest first."""
         return await self._run(proposals.proposals(self._defaults, workspaces=workspaces, first=first, after=after))
 
     async def decision_accept(
         self, id: str, *, reason: str | None = None, if_revision: int | None = None, author: str | None = None
-    ) -> types.Proposal:
+    ) -> Proposal:
         """Accepts a proposal, which then supersedes what it was waiting to."""
         return await self._run(
             proposals.decision_accept(self._defaults, id, reason=reason, if_revision=if_revision, author=author)
@@ -925,7 +929,7 @@ class AsyncClientMethods(ABC):
 
     async def decision_reject(
         self, id: str, *, reason: str | None = None, if_revision: int | None = None, author: str | None = None
-    ) -> types.Proposal:
+    ) -> Proposal:
         """Rejects a proposal. What it would have superseded stands."""
         return await self._run(
             proposals.decision_reject(self._defaults, id, reason=reason, if_revision=if_revision, author=author)
@@ -1049,7 +1053,7 @@ class AsyncClientMethods(ABC):
 
     async def tool_select(
         self,
-        context: Mapping[str, Any],
+        context: Mapping[str, object],
         candidates: Sequence[str],
         *,
         run_id: str | None = None,
@@ -1129,7 +1133,7 @@ class AsyncClientMethods(ABC):
         return await self._run(policy.rules(self._defaults, workspace=workspace))
 
     async def rule_evaluate(
-        self, context: Mapping[str, Any], candidates: Sequence[str] | None = None, **fields: Unpack[Situation]
+        self, context: Mapping[str, object], candidates: Sequence[str] | None = None, **fields: Unpack[Situation]
     ) -> types.Evaluation:
         """What the rules say of a situation. Nothing is stored."""
         return await self._run(policy.rule_evaluate(self._defaults, context, candidates, **fields))

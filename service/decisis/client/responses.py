@@ -24,7 +24,7 @@ def data_of(response: httpx2.Response, query: str) -> dict[str, object]:
         where = response.url.copy_with(userinfo=b"")
         raise SetupError(f"{where} answered HTTP {response.status_code}, and not as Decisis does. Check DECISIS_URL.")
     # Only a document that fails validation gets an error with a location, and no data.
-    if isinstance(query, Operation) and "data" not in answer and "locations" in answer["errors"][0]:
+    if type(query) is Operation and "data" not in answer and "locations" in answer["errors"][0]:
         raise SetupError(
             "The service is older than this client. Upgrade it; for the local one, run `decisis stop` and try again. "
             f"It said: {answer['errors'][0]['message']}"

@@ -1,10 +1,12 @@
 """Words the passage of a match, in the same way for every front end."""
 
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from decisis.model.text import headline
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 _OPENING_LENGTH = 220
 _OPTION_NUMBER = re.compile(r"^(?i:(?:option|alternative) )?(?:\d{1,2}|[A-Z])[:.)] +")
@@ -20,13 +22,13 @@ class Quote(NamedTuple):
         return ": ".join(filter(None, self))
 
 
-def quotes_of(match: Mapping[str, Any]) -> list[Quote]:
+def quotes_of(match: "results.RecallQuerySearchMatches | results.SearchEverythingQuerySearchMatches") -> list[Quote]:
     """What to show under a match's label: what was decided, and then the passage that answers. Neither is repeated."""
     node, quote = match["node"], quote_of(match["passage"])
     if quote is None and (text := plain_text(node["rationale"] or node.get("context") or node["content"] or "")):
         quote = Quote("", headline(text, _OPENING_LENGTH))
     quotes = [quote] if quote and str(quote) != node["label"] else []
-    decided = _option_name(node["summary"]) if node.get("summary") else ""
+    decided = _option_name(summary) if (summary := node.get("summary")) else ""
     if decided and not (
         quote and (quote.lead == f"Chose {decided}" or quote.text.startswith(decided.removesuffix("…")))
     ):
@@ -34,8 +36,8 @@ def quotes_of(match: Mapping[str, Any]) -> list[Quote]:
     return quotes
 
 
-def quote_of(passage: Mapping[str, Any] | None) -> Quote | None:
-    """Takes the GraphQL fragment Passage. Returns None if it is only the label, which a match shows anyway."""
+def quote_of(passage: "results.Passage | None") -> Quote | None:
+    """None if it is only the label, which a match shows anyway."""
     if passage is None or passage["source"] == "LABEL":
         return None
     text = plain_text(passage["text"])

@@ -1,11 +1,13 @@
 """Puts an approval or a rejection into words, alike for people and for agents."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 
-def resolution_text(decision: Mapping[str, Any]) -> str | None:
-    """Takes a decision with the fragment Standing. It is None if nobody has accepted or rejected it."""
+def resolution_text(decision: "results.Standing | results.NodeUpdateMutationNodeUpdateNode") -> str | None:
+    """None if nobody has accepted or rejected it."""
     if not (record := decision.get("approval") or decision.get("rejection")):
         return None
     verb = "Accepted" if decision["approval"] else "Rejected"

@@ -17,6 +17,7 @@ async def test_a_proposal_says_so_and_is_shown_pending_and_then_rejected_with_it
     assert "This is a proposal" in logged.text and f"would_supersede:{old}" in logged.text
     assert (await agent.call("supersede", old_id=old, new_id=new)).text.startswith("Not superseded yet")
     assert f"Replacement pending: {new}" in (await agent.call("find_precedent", situation=texts["context"])).text
+    assert f"Replacement pending: {new}" in (await agent.call("recall", query=texts["context"])).text
     assert f"Supersedes Once Accepted\n- [{old}]" in (await agent.call("get_decision_context", decisionId=new)).text
 
     await api.ask(operations.DECISION_REJECT, id=new, reason="It costs too much", author="lead")

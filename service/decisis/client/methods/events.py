@@ -21,7 +21,7 @@ def events(
     """A page of what happened, by default in all workspaces. Without `after`, `from_start` or `last`, it begins now."""
     return call(
         operations.EVENTS,
-        EventPage.model_validate,
+        lambda data: EventPage.model_validate(data["events"]),
         after=after,
         from_start=from_start,
         last=last,

@@ -1,14 +1,17 @@
 """The Python client's methods for notes and learnings."""
 
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from decisis import types
 from decisis.client import operations
-from decisis.client.methods.call import Call, Defaults, Time, Workspaces, as_input, call, node_of
+from decisis.client.methods.call import Call, Defaults, Time, Workspaces, as_input, call, node_of, page_of
 from decisis.inputs import LearningFilter, NoteOptions
 from decisis.model.ids import new_id
 from decisis.types import Action, Category, Decision, Learning, Node, Observation, Page, TaskOutcome
+
+if TYPE_CHECKING:
+    from decisis.client import results
 
 
 def note_observe(
@@ -16,7 +19,9 @@ def note_observe(
 ) -> Call[Observation]:
     """Notes a fact."""
     return call(
-        operations.NOTE_OBSERVE, _node, input=defaults.new({"content": content, "category": category, **fields})
+        operations.NOTE_OBSERVE,
+        lambda data: Observation.model_validate(data["noteObserve"]["node"]),
+        input=defaults.new({"content": content, "category": category, **fields}),
     )
 
 
@@ -31,7 +36,7 @@ def note_explore(
     """Notes what was found while looking around."""
     return call(
         operations.NOTE_EXPLORE,
-        _node,
+        lambda data: Observation.model_validate(data["noteExplore"]["node"]),
         input=defaults.new({"content": content, "area": area, "relevance": relevance, **fields}),
     )
 
@@ -47,12 +52,20 @@ def note_deviation(
 ) -> Call[Observation]:
     """Notes a surprise, which weighs more and is shown as a warning."""
     said = {"content": content, "expected": expected, "actual": actual, "impact": impact}
-    return call(operations.NOTE_DEVIATION, _node, input=defaults.new({**said, **fields}))
+    return call(
+        operations.NOTE_DEVIATION,
+        lambda data: Observation.model_validate(data["noteDeviation"]["node"]),
+        input=defaults.new({**said, **fields}),
+    )
 
 
 def note_learning(defaults: Defaults, content: str, **fields: Unpack[NoteOptions]) -> Call[Observation]:
     """Notes a lesson, which needs no second note to become a learning."""
-    return call(operations.NOTE_LEARNING, _node, input=defaults.new({"content": content, **fields}))
+    return call(
+        operations.NOTE_LEARNING,
+        lambda data: Observation.model_validate(data["noteLearning"]["node"]),
+        input=defaults.new({"content": content, **fields}),
+    )
 
 
 def note_done(
@@ -66,7 +79,11 @@ def note_done(
 ) -> Call[Action]:
     """Notes the end of a task. A success completes the goal."""
     said = {"task": task, "outcome": outcome, "quality": None if quality is None else str(quality), "goal_id": goal_id}
-    return call(operations.NOTE_DONE, _node, input=defaults.new({**said, **fields}))
+    return call(
+        operations.NOTE_DONE,
+        lambda data: Action.model_validate(data["noteDone"]["node"]),
+        input=defaults.new({**said, **fields}),
+    )
 
 
 def note_decision(
@@ -80,7 +97,11 @@ def note_decision(
 ) -> Call[Decision]:
     """Notes a decision. `alternatives` is one string, such as "Kafka, SQS"."""
     said = {"decision": decision, "rationale": rationale, "alternatives": alternatives, "confidence": confidence}
-    return call(operations.NOTE_DECISION, _node, input=defaults.new({**said, **fields}))
+    return call(
+        operations.NOTE_DECISION,
+        lambda data: Decision.model_validate(data["noteDecision"]["node"]),
+        input=defaults.new({**said, **fields}),
+    )
 
 
 def learning_feedback(
@@ -96,19 +117,29 @@ def learning_feedback(
     """Votes on a learning, or on a note and its learning."""
     vote = {"learning_id": learning_id, "useful": useful, "reason": reason, "created_at": created_at}
     origin = {"id": new_id() if id is None else id, "author": defaults.author(author)}
-    return call(operations.LEARNING_FEEDBACK, _node, input=as_input(vote | origin))
+    return call(
+        operations.LEARNING_FEEDBACK,
+        lambda data: node_of(data["learningFeedback"]["node"]),
+        input=as_input(vote | origin),
+    )
 
 
 def learning_detach(defaults: Defaults, learning: str, note: str, *, author: str | None = None) -> Call[Learning]:
     """Takes a note out of a learning's evidence, or out of its dispute, for good."""
-    return call(operations.LEARNING_DETACH, _node, learning=learning, note=note, author=defaults.author(author))
+    return call(
+        operations.LEARNING_DETACH,
+        lambda data: Learning.model_validate(data["learningDetach"]["node"]),
+        learning=learning,
+        note=note,
+        author=defaults.author(author),
+    )
 
 
 def learning_consolidate(_: Defaults, *, workspaces: Sequence[str] | None = None) -> Call[types.Consolidation]:
     """Consolidates now, for up to 15 s. Repeat it while notes wait and nothing blocks it."""
     return call(
         operations.LEARNING_CONSOLIDATE,
-        lambda done: types.Consolidation.model_validate(done["consolidation"]),
+        lambda data: types.Consolidation.model_validate(data["learningConsolidate"]["consolidation"]),
         workspaces=workspaces,
     )
 
@@ -126,7 +157,8 @@ def context(
 ) -> Call[types.TopicContext]:
     """The best learnings for a topic, then the relevant notes that are in none."""
 
-    def read(known: Any) -> types.TopicContext:
+    def read(data: "results.ContextQuery") -> types.TopicContext:
+        known = data["context"]
         learnings = [{**one, "disputedBy": one["learning"]["disputedBy"]} for one in known["learnings"]]
         return types.TopicContext.model_validate({**known, "learnings": learnings})
 
@@ -147,15 +179,11 @@ def learnings(
     """The learnings that pass a filter, newest first. By default, the active ones."""
     return call(
         operations.LEARNINGS,
-        lambda page: Page[Learning].model_validate({"items": page["nodes"], **page["pageInfo"]}),
+        lambda data: page_of(map(Learning.model_validate, data["learnings"]["nodes"]), data["learnings"]["pageInfo"]),
         filter=as_input({**filter, "workspaces": defaults.workspaces(filter.get("workspaces"))}),
         first=first,
         after=after,
     )
-
-
-def _node(done: Any) -> Any:
-    return node_of(done["node"])
 
 
 # The methods of a client's `buffer`, each named for its kind of item in the queue.

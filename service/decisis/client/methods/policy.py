@@ -1,21 +1,24 @@
 """The Python client's methods for rules and selections."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from decisis import types
 from decisis.client import operations
 from decisis.client.defaults import or_default, policy_workspace
-from decisis.client.methods.call import Call, Defaults, Time, as_input, call
+from decisis.client.methods.call import Call, Defaults, T, Time, as_input, call, page_of, text_in
 from decisis.inputs import RuleInput, Situation
 from decisis.model.errors import NotFound
 from decisis.model.ids import new_id
 from decisis.types import Page, Rule, RuleState, Selection, ToolOutcome
 
+if TYPE_CHECKING:
+    from decisis.client import results
+
 
 def tool_select(
     defaults: Defaults,
-    context: Mapping[str, Any],
+    context: Mapping[str, object],
     candidates: Sequence[str],
     *,
     run_id: str | None = None,
@@ -30,7 +33,11 @@ def tool_select(
         "idempotency_key": idempotency_key or new_id(),
         "author": defaults.author(None),
     }
-    return call(operations.TOOL_SELECT, _selection, input=_situation(defaults, context, candidates, {**fields, **own}))
+    return call(
+        operations.TOOL_SELECT,
+        lambda data: Selection.model_validate(data["toolSelect"]["selection"]),
+        input=_situation(defaults, context, candidates, {**fields, **own}),
+    )
 
 
 def tool_feedback(
@@ -51,7 +58,9 @@ def tool_feedback(
         "or_default": None if selection else or_default(defaults.settings, workspace),
     }
     vote = {"outcome": outcome, "note": note, "actor": defaults.author(actor)}
-    return call(operations.TOOL_FEEDBACK, lambda done: list(done["ruleIds"]), input=as_input(named | vote))
+    return call(
+        operations.TOOL_FEEDBACK, lambda data: list(data["toolFeedback"]["ruleIds"]), input=as_input(named | vote)
+    )
 
 
 def rule_save(
@@ -64,7 +73,11 @@ def rule_save(
 ) -> Call[Rule]:
     """Makes a rule, or replaces the definition of the one with its name."""
     return call(
-        operations.RULE_SAVE, _rule, input=as_input(rule), if_revision=if_revision, **_by(defaults, workspace, author)
+        operations.RULE_SAVE,
+        lambda data: Rule.model_validate(data["ruleSave"]["rule"]),
+        input=as_input(rule),
+        if_revision=if_revision,
+        **_by(defaults, workspace, author),
     )
 
 
@@ -72,7 +85,13 @@ def rule_set_state(
     defaults: Defaults, name: str, state: RuleState | str, *, workspace: str | None = None, author: str | None = None
 ) -> Call[Rule]:
     """Changes only a rule's state."""
-    return call(operations.RULE_SET_STATE, _rule, name=name, state=state, **_by(defaults, workspace, author))
+    return call(
+        operations.RULE_SET_STATE,
+        lambda data: Rule.model_validate(data["ruleSetState"]["rule"]),
+        name=name,
+        state=state,
+        **_by(defaults, workspace, author),
+    )
 
 
 def rule_apply(
@@ -81,7 +100,7 @@ def rule_apply(
     """Makes a workspace's rules match these, all or nothing. The others are disabled."""
     return call(
         operations.RULE_APPLY,
-        lambda done: list(map(types.RuleChange.model_validate, done["changes"])),
+        lambda data: list(map(types.RuleChange.model_validate, data["ruleApply"]["changes"])),
         rules=list(map(as_input, rules)),
         **_by(defaults, workspace, author),
     )
@@ -90,34 +109,44 @@ def rule_apply(
 def rule_delete(defaults: Defaults, name: str, *, workspace: str | None = None) -> Call[bool]:
     """Erases a rule that is not active, and that no stored selection rests on."""
     return call(
-        operations.RULE_DELETE, lambda done: bool(done["deleted"]), name=name, workspace=_workspace(defaults, workspace)
+        operations.RULE_DELETE,
+        lambda data: data["ruleDelete"]["deleted"],
+        name=name,
+        workspace=_workspace(defaults, workspace),
     )
 
 
 def selection_delete(_: Defaults, id: str) -> Call[bool]:
     """Erases a selection whose context must not be kept."""
-    return call(operations.SELECTION_DELETE, lambda done: bool(done["deleted"]), id=id)
+    return call(operations.SELECTION_DELETE, lambda data: data["selectionDelete"]["deleted"], id=id)
 
 
 def selection_prune(_: Defaults, before: Time, *, workspaces: Sequence[str] | None = None) -> Call[int]:
     """Removes up to 1,000 selections that were made before a time, and says how many."""
-    return call(operations.SELECTION_PRUNE, lambda done: int(done["pruned"]), before=before, workspaces=workspaces)
+    return call(
+        operations.SELECTION_PRUNE, lambda data: data["selectionPrune"]["pruned"], before=before, workspaces=workspaces
+    )
 
 
 def rules(defaults: Defaults, *, workspace: str | None = None) -> Call[list[Rule]]:
     """The rules of a workspace, by name."""
     return call(
-        operations.RULES, lambda found: list(map(Rule.model_validate, found)), workspace=_workspace(defaults, workspace)
+        operations.RULES,
+        lambda data: list(map(Rule.model_validate, data["rules"])),
+        workspace=_workspace(defaults, workspace),
     )
 
 
 def rule_evaluate(
-    defaults: Defaults, context: Mapping[str, Any], candidates: Sequence[str] | None = None, **fields: Unpack[Situation]
+    defaults: Defaults,
+    context: Mapping[str, object],
+    candidates: Sequence[str] | None = None,
+    **fields: Unpack[Situation],
 ) -> Call[types.Evaluation]:
     """What the rules say of a situation. Nothing is stored."""
     return call(
         operations.RULE_EVALUATE,
-        types.Evaluation.model_validate,
+        lambda data: types.Evaluation.model_validate(data["ruleEvaluate"]),
         input=_situation(defaults, context, candidates, fields),
     )
 
@@ -133,7 +162,9 @@ def rule_preview(
     """What rule_apply would do, and how a page of the stored selections would have differed."""
     return call(
         operations.RULE_PREVIEW,
-        lambda found: types.RulePreview(changes=found["changes"], trial=_impact(found)),
+        lambda data: types.RulePreview.model_validate(
+            {**data["rulePreview"], "trial": _impact(data["rulePreview"]["trial"])}
+        ),
         rules=list(map(as_input, rules)),
         workspace=_workspace(defaults, workspace),
         first=first,
@@ -143,13 +174,23 @@ def rule_preview(
 
 def trial(_: Defaults, rule: str, *, first: int = 1000, after: str | None = None) -> Call[types.Impact]:
     """How a page of the stored selections would have differed, had the rule with this id been active."""
-    return call(operations.TRIAL, lambda found: _impact(_found(found, "rule", rule)), id=rule, first=first, after=after)
+    return call(
+        operations.TRIAL,
+        lambda data: _impact(_found(data["node"], "rule", rule)["trial"]),
+        id=rule,
+        first=first,
+        after=after,
+    )
 
 
 def selections(_: Defaults, rule: str, *, first: int = 50, after: str | None = None) -> Call[Page[Selection]]:
     """The selections that the rule with this id applied in, newest first."""
     return call(
-        operations.SELECTIONS, lambda found: _page(_found(found, "rule", rule)), id=rule, first=first, after=after
+        operations.SELECTIONS,
+        lambda data: _page(_found(data["node"], "rule", rule)["selections"]),
+        id=rule,
+        first=first,
+        after=after,
     )
 
 
@@ -157,7 +198,7 @@ def replay(_: Defaults, selection: str) -> Call[types.Evaluation]:
     """A selection's request, evaluated again with the rules as they were."""
     return call(
         operations.REPLAY,
-        lambda found: types.Evaluation.model_validate(_found(found, "selection", selection)["replay"]),
+        lambda data: types.Evaluation.model_validate(_found(data["node"], "selection", selection)["replay"]),
         id=selection,
     )
 
@@ -168,7 +209,9 @@ def run(
     """The selections of a run, newest first, and the votes on them. None if it has none."""
     return call(
         operations.RUN,
-        lambda found: found and types.Run.model_validate({**found, "selections": _page(found)}),
+        lambda data: (
+            data["run"] and types.Run.model_validate({**data["run"], "selections": _page(data["run"]["selections"])})
+        ),
         id=id,
         workspace=_workspace(defaults, workspace),
         or_default=or_default(defaults.settings, workspace),
@@ -181,33 +224,27 @@ def _workspace(defaults: Defaults, named: str | None) -> str:
     return policy_workspace(defaults.settings, named)
 
 
-def _by(defaults: Defaults, workspace: str | None, author: str | None) -> dict[str, Any]:
+def _by(defaults: Defaults, workspace: str | None, author: str | None) -> dict[str, object]:
     return {"workspace": _workspace(defaults, workspace), "author": defaults.author(author)}
 
 
-def _situation(defaults: Defaults, context: Any, candidates: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
-    named = fields.get("workspace")
+def _situation(
+    defaults: Defaults, context: object, candidates: object, fields: Mapping[str, object]
+) -> dict[str, object]:
+    named = text_in(fields, "workspace")
     rules = {"workspace": _workspace(defaults, named), "or_default": or_default(defaults.settings, named)}
     return as_input({**fields, "context": context, "candidates": candidates, **rules})
 
 
-def _found(node: Any, kind: str, id: str) -> Any:
+def _found(node: T | None, kind: str, id: str) -> T:
     if not node:
         raise NotFound(f"No {kind} has the id {id}.", [kind])
     return node
 
 
-def _selection(done: Any) -> Selection:
-    return Selection.model_validate(done["selection"])
+def _impact(trial: "results.Impact") -> types.Impact:
+    return types.Impact.model_validate({**trial, **trial["pageInfo"]})
 
 
-def _rule(done: Any) -> Rule:
-    return Rule.model_validate(done["rule"])
-
-
-def _impact(found: Any) -> types.Impact:
-    return types.Impact.model_validate({**found["trial"], **found["trial"]["pageInfo"]})
-
-
-def _page(found: Any) -> Page[Selection]:
-    return Page[Selection].model_validate({"items": found["selections"]["nodes"], **found["selections"]["pageInfo"]})
+def _page(page: "results.SelectionPage") -> Page[Selection]:
+    return page_of(map(Selection.model_validate, page["nodes"]), page["pageInfo"])

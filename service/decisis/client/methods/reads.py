@@ -1,13 +1,15 @@
 """The Python client's methods that read."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar, Unpack
 
 from decisis import types
 from decisis.client import operations
+from decisis.client.documents import UsersOperation
 from decisis.client.methods.call import (
     Call,
     Defaults,
+    T,
     Time,
     Via,
     Workspaces,
@@ -15,20 +17,26 @@ from decisis.client.methods.call import (
     call,
     edge_of,
     node_of,
+    page_of,
 )
 from decisis.inputs import DecisionInput, NodeFilter, PrecedentFilter
 from decisis.model.errors import NotFound
 from decisis.types import Decision, Direction, Node, NodeOrder, Page
 
+if TYPE_CHECKING:
+    from decisis.client import results
 
-def execute(_: Defaults, query: str, variables: Mapping[str, Any] | None = None) -> Call[dict[str, Any]]:
+_Found = TypeVar("_Found", bound=Node)
+
+
+def execute(_: Defaults, query: str, variables: Mapping[str, object] | None = None) -> Call[dict[str, types.Json]]:
     """Any GraphQL, and its data. It may be sent twice, so give what it creates an id."""
-    return Call(query, dict(variables or {}), lambda data: data)
+    return Call(UsersOperation[dict[str, types.Json]](query), lambda data: data, dict(variables or {}))
 
 
 def node(_: Defaults, id: str, *, as_of: Time | None = None) -> Call[Node | None]:
     """A node, or None if the id is unknown."""
-    return call(operations.NODE, lambda found: node_of(found) if found else None, id=id, as_of=as_of)
+    return call(operations.NODE, lambda data: data["node"] and node_of(data["node"]), id=id, as_of=as_of)
 
 
 def nodes(
@@ -42,21 +50,37 @@ def nodes(
 ) -> Call[Page[Node]]:
     """The nodes that pass a filter, by default newest first. With `count`, the page has a `total_count`."""
     wanted = as_input({**filter, "workspaces": defaults.workspaces(filter.get("workspaces"))})
-    return call(operations.NODES, _page, filter=wanted, first=first, after=after, order=order, count=count)
+    return call(
+        operations.NODES,
+        lambda data: page_of(
+            map(node_of, data["page"]["nodes"]), data["page"]["pageInfo"], data["page"].get("totalCount")
+        ),
+        filter=wanted,
+        first=first,
+        after=after,
+        order=order,
+        count=count,
+    )
 
 
 def active_goals(
     defaults: Defaults, *, workspaces: Workspaces = None, first: int = 50, after: str | None = None
 ) -> Call[Page[Node]]:
     """The goals that are active, newest first."""
-    return call(operations.ACTIVE_GOALS, _page, workspaces=defaults.workspaces(workspaces), first=first, after=after)
+    return call(
+        operations.ACTIVE_GOALS,
+        lambda data: page_of(map(node_of, data["page"]["nodes"]), data["page"]["pageInfo"]),
+        workspaces=defaults.workspaces(workspaces),
+        first=first,
+        after=after,
+    )
 
 
 def recent_decisions(defaults: Defaults, *, workspaces: Workspaces = None, first: int = 10) -> Call[list[Decision]]:
     """The newest decisions, in any status."""
     return call(
         operations.RECENT_DECISIONS,
-        lambda found: list(map(Decision.model_validate, found)),
+        lambda data: list(map(Decision.model_validate, data["recentDecisions"])),
         workspaces=defaults.workspaces(workspaces),
         first=first,
     )
@@ -72,7 +96,12 @@ def due_for_revisit(
 ) -> Call[Page[Decision]]:
     """The standing decisions whose date to revisit has passed, oldest first."""
     return call(
-        operations.DUE_FOR_REVISIT, _page, workspaces=defaults.workspaces(workspaces), by=by, first=first, after=after
+        operations.DUE_FOR_REVISIT,
+        lambda data: _page(Decision, data["page"]),
+        workspaces=defaults.workspaces(workspaces),
+        by=by,
+        first=first,
+        after=after,
     )
 
 
@@ -80,12 +109,12 @@ def needing_second_look(
     defaults: Defaults, *, workspaces: Workspaces = None, first: int = 50, after: str | None = None
 ) -> Call[Page[types.DecisionWithConcerns]]:
     """The standing decisions whose evidence, requirement or policy has had a setback since, most important first."""
-
-    def read(page: Any) -> Page[types.DecisionWithConcerns]:
-        return Page(items=list(map(types.DecisionWithConcerns.model_validate, page["nodes"])), **page["pageInfo"])
-
     return call(
-        operations.NEEDING_SECOND_LOOK, read, workspaces=defaults.workspaces(workspaces), first=first, after=after
+        operations.NEEDING_SECOND_LOOK,
+        lambda data: _page(types.DecisionWithConcerns, data["page"]),
+        workspaces=defaults.workspaces(workspaces),
+        first=first,
+        after=after,
     )
 
 
@@ -94,21 +123,35 @@ def briefing(
 ) -> Call[str | None]:
     """Text for an agent's system prompt, or None if there is nothing to say."""
     limit = defaults.decision_limit if decision_limit is None else decision_limit
-    return call(operations.BRIEFING, lambda text: text, workspaces=defaults.workspaces(workspaces), limit=limit)
+    return call(
+        operations.BRIEFING, lambda data: data["briefing"], workspaces=defaults.workspaces(workspaces), limit=limit
+    )
 
 
 def precedents(
     defaults: Defaults, situation: str, *, first: int = 5, **filter: Unpack[PrecedentFilter]
 ) -> Call[types.Search[Decision]]:
     """The earlier decisions that bear on a situation, from all workspaces unless some are named."""
-    return call(operations.PRECEDENTS, _search, situation=situation, filter=_searched(defaults, filter), first=first)
+    return call(
+        operations.PRECEDENTS,
+        lambda data: _search(Decision.model_validate, data["search"]),
+        situation=situation,
+        filter=_searched(defaults, filter),
+        first=first,
+    )
 
 
 def recall(
     defaults: Defaults, query: str, *, first: int = 10, **filter: Unpack[NodeFilter]
 ) -> Call[types.Search[Node]]:
     """The same search over goals, decisions, actions, outcomes and notes."""
-    return call(operations.RECALL, _search, query=query, filter=_searched(defaults, filter), first=first)
+    return call(
+        operations.RECALL,
+        lambda data: _search(node_of, data["search"]),
+        query=query,
+        filter=_searched(defaults, filter),
+        first=first,
+    )
 
 
 def review(
@@ -126,7 +169,7 @@ def review(
     change = None if patch is None and messages is None else {"patch": patch or "", "messages": messages}
     return call(
         operations.REVIEW,
-        _review,
+        lambda data: _review(data["review"]),
         proposal=proposal,
         paths=paths,
         change=change,
@@ -138,16 +181,20 @@ def review(
 
 def decision_review(_: Defaults, id: str) -> Call[types.Review | None]:
     """What other decisions say about a stored one, or None if no decision has this id."""
-    return call(operations.DECISION_REVIEW, lambda found: _review(found) if found else None, id=id, brief=False)
+    return call(
+        operations.DECISION_REVIEW,
+        lambda data: data["decisionReview"] and _review(data["decisionReview"]),
+        id=id,
+        brief=False,
+    )
 
 
 def decision_context(_: Defaults, id: str) -> Call[types.DecisionContext | None]:
     """A decision's options, evidence, outcomes, timeline and replay, or None if no decision has this id."""
 
-    def read(story: Any) -> types.DecisionContext | None:
-        if story is None:
-            return None
-        return types.DecisionContext.model_validate(story["decision"] | story)
+    def read(data: "results.DecisionContextQuery") -> types.DecisionContext | None:
+        story = data["decisionContext"]
+        return story and types.DecisionContext.model_validate({**story["decision"], **story})
 
     return call(operations.DECISION_CONTEXT, read, id=id)
 
@@ -155,9 +202,10 @@ def decision_context(_: Defaults, id: str) -> Call[types.DecisionContext | None]
 def decision_check(defaults: Defaults, inputs: Sequence[DecisionInput]) -> Call[list[types.DecisionCheck]]:
     """What logging each of these would do. It writes nothing."""
 
-    def read(checks: Any) -> list[types.DecisionCheck]:
+    def read(data: "results.DecisionCheckQuery") -> list[types.DecisionCheck]:
         return [
-            types.DecisionCheck(**check, errors=[error["message"] for error in check["userErrors"]]) for check in checks
+            types.DecisionCheck.model_validate({**one, "errors": [error["message"] for error in one["userErrors"]]})
+            for one in data["decisionCheck"]
         ]
 
     return call(operations.DECISION_CHECK, read, inputs=[defaults.new(input) for input in inputs])
@@ -200,8 +248,11 @@ def shortest_paths(
 ) -> Call[list[types.Path]]:
     """Paths of the least length; empty if there is none."""
 
-    def read(paths: Any) -> list[types.Path]:
-        return [types.Path(nodes=path["nodes"], edges=list(map(edge_of, path["edges"]))) for path in paths]
+    def read(data: "results.ShortestPathsQuery") -> list[types.Path]:
+        return [
+            types.Path(nodes=list(map(node_of, path["nodes"])), edges=list(map(edge_of, path["edges"])))
+            for path in data["shortestPaths"]
+        ]
 
     return call(operations.SHORTEST_PATHS, read, source=source, target=target, via=via, directed=directed, first=first)
 
@@ -218,23 +269,25 @@ def edges(
 ) -> Call[Page[types.Edge]]:
     """A node's edges, oldest first."""
 
-    def read(found: Any) -> Page[types.Edge]:
-        page = _field(found, id, "edges")
-        return Page(items=list(map(edge_of, page["edges"])), **page["pageInfo"])
+    def read(data: "results.EdgesQuery") -> Page[types.Edge]:
+        page = _found(data["node"], id)["edges"]
+        return page_of(map(edge_of, page["edges"]), page["pageInfo"])
 
     return call(operations.EDGES, read, id=id, as_of=as_of, direction=direction, via=via, first=first, after=after)
 
 
 def current(_: Defaults, id: str, *, as_of: Time | None = None) -> Call[list[Node]]:
     """The end of every chain of successors: the node itself, if nothing superseded it."""
-    return call(operations.CURRENT, lambda found: list(map(node_of, _field(found, id, "current"))), id=id, as_of=as_of)
+    return call(
+        operations.CURRENT, lambda data: list(map(node_of, _found(data["node"], id)["current"])), id=id, as_of=as_of
+    )
 
 
 def history(_: Defaults, id: str, *, first: int = 50, before_revision: int | None = None) -> Call[list[types.Revision]]:
     """A node's revisions, newest first."""
     return call(
         operations.HISTORY,
-        lambda found: list(map(types.Revision.model_validate, _field(found, id, "history"))),
+        lambda data: list(map(types.Revision.model_validate, _found(data["node"], id)["history"])),
         id=id,
         first=first,
         before=before_revision,
@@ -243,47 +296,52 @@ def history(_: Defaults, id: str, *, first: int = 50, before_revision: int | Non
 
 def workspaces(_: Defaults) -> Call[list[str]]:
     """The names of the workspaces that have a node."""
-    return call(operations.WORKSPACES, list)
+    return call(operations.WORKSPACES, lambda data: list(data["workspaces"]))
 
 
 def track_record(defaults: Defaults, *, workspaces: Workspaces = None) -> Call[types.TrackRecord]:
     """How decisions have turned out: by domain and policy, for exceptions, and against the stated confidence."""
-    return call(operations.TRACK_RECORD, types.TrackRecord.model_validate, workspaces=defaults.workspaces(workspaces))
+    return call(
+        operations.TRACK_RECORD,
+        lambda data: types.TrackRecord.model_validate(data["trackRecord"]),
+        workspaces=defaults.workspaces(workspaces),
+    )
 
 
 def status(_: Defaults) -> Call[types.ServiceStatus]:
     """The service, and what it holds."""
     return call(
         operations.STATUS,
-        lambda told: types.ServiceStatus.model_validate(
-            told | {"counts": {row["kind"]: row["count"] for row in told["counts"]}}
+        lambda data: types.ServiceStatus.model_validate(
+            {**data["status"], "counts": {row["kind"]: row["count"] for row in data["status"]["counts"]}}
         ),
     )
 
 
-def _lineage(page: Any) -> types.Lineage:
-    return types.Lineage(relatives=page["relatives"], edges=list(map(edge_of, page["edges"])), **page["pageInfo"])
+def _lineage(data: "results.AncestorsQuery") -> types.Lineage:
+    page = data["page"]
+    return types.Lineage.model_validate({**page, **page["pageInfo"], "edges": list(map(edge_of, page["edges"]))})
 
 
-def _page(page: Any) -> Page[Any]:
-    return Page(items=list(map(node_of, page["nodes"])), total_count=page.get("totalCount"), **page["pageInfo"])
+def _page(kind: type[_Found], page: "results.NodePage") -> Page[_Found]:
+    return page_of(map(kind.model_validate, page["nodes"]), page["pageInfo"])
 
 
-def _search(found: Any) -> types.Search[Any]:
-    matches = [one | {"node": node_of(one["node"]), "summary": one["node"].get("summary")} for one in found["matches"]]
-    return types.Search.model_validate(found | {"matches": matches})
+def _search(read: Callable[["results.Match"], _Found], found: "results.RecallQuerySearch") -> types.Search[_Found]:
+    matches = [{**one, "node": read(one["node"]), "summary": one["node"].get("summary")} for one in found["matches"]]
+    return types.Search.model_validate({**found, "matches": matches})
 
 
-def _review(found: Any) -> types.Review:
-    findings = [one | {"current": one["decision"]["current"]} for one in found["findings"]]
-    return types.Review.model_validate(found | {"findings": findings})
+def _review(found: "results.Review") -> types.Review:
+    findings = [{**one, "current": one["decision"]["current"]} for one in found["findings"]]
+    return types.Review.model_validate({**found, "findings": findings})
 
 
-def _searched(defaults: Defaults, filter: Mapping[str, Any]) -> dict[str, Any]:
+def _searched(defaults: Defaults, filter: NodeFilter | PrecedentFilter) -> dict[str, object]:
     return as_input({**filter, "workspaces": defaults.workspaces(filter.get("workspaces") or "*")})
 
 
-def _field(found: Any, id: str, name: str) -> Any:
-    if found is None:
+def _found(node: T | None, id: str) -> T:
+    if node is None:
         raise NotFound(f"No node has the id {id}.", ["id"])
-    return found[name]
+    return node

@@ -1,10 +1,10 @@
 """The Python client's methods that write. Each chooses its ids before it sends, so it can safely send again."""
 
-from collections.abc import Sequence
-from typing import Any, Unpack
+from collections.abc import Mapping, Sequence
+from typing import Unpack
 
 from decisis.client import operations
-from decisis.client.methods.call import Call, Defaults, Time, as_input, call, edge_of, node_of
+from decisis.client.methods.call import Call, Defaults, Time, as_input, call, edge_of, node_of, text_in
 from decisis.inputs import DecisionInput, DecisionOptions, EdgeInput, NodeChanges, NodeInput, NodeOptions
 from decisis.model.ids import new_id
 from decisis.types import Decision, Edge, EdgeType, Graph, Kind, Node, Result
@@ -12,14 +12,18 @@ from decisis.types import Decision, Edge, EdgeType, Graph, Kind, Node, Result
 
 def decision_log(defaults: Defaults, label: str, **fields: Unpack[DecisionOptions]) -> Call[Decision]:
     """Logs a decision with its options, evidence, parent, supersessions and first outcome."""
-    return call(operations.DECISION_LOG, _decision, input=defaults.new({"label": label, **fields}))
+    return call(
+        operations.DECISION_LOG,
+        lambda data: Decision.model_validate(data["decisionLog"]["decision"]),
+        input=defaults.new({"label": label, **fields}),
+    )
 
 
 def decision_log_batch(defaults: Defaults, inputs: Sequence[DecisionInput]) -> Call[list[Decision]]:
     """Logs up to 200 decisions in one transaction. Each may name those before it."""
     return call(
         operations.DECISION_LOG_BATCH,
-        lambda done: list(map(Decision.model_validate, done["decisions"])),
+        lambda data: list(map(Decision.model_validate, data["decisionLogBatch"]["decisions"])),
         inputs=[defaults.new(input) for input in inputs],
     )
 
@@ -30,7 +34,7 @@ def decision_record_outcome(
     result: Result | str,
     *,
     notes: str | None = None,
-    metrics: Any = None,
+    metrics: object = None,
     id: str | None = None,
     author: str | None = None,
     created_at: Time | None = None,
@@ -39,7 +43,7 @@ def decision_record_outcome(
     fields = {"decision": decision, "result": result, "notes": notes, "metrics": metrics, "created_at": created_at}
     return call(
         operations.DECISION_RECORD_OUTCOME,
-        _decision,
+        lambda data: Decision.model_validate(data["decisionRecordOutcome"]["decision"]),
         input=as_input({**fields, "id": new_id() if id is None else id, "author": defaults.author(author)}),
     )
 
@@ -50,7 +54,7 @@ def decision_revisit(
     """Records a second look at a decision, which settles its concerns so far and a revisit that is due."""
     return call(
         operations.DECISION_REVISIT,
-        _decision,
+        lambda data: Decision.model_validate(data["decisionRevisit"]["decision"]),
         decision=decision,
         notes=notes,
         id=new_id() if id is None else id,
@@ -62,7 +66,7 @@ def node_add(defaults: Defaults, kind: Kind | str, label: str, **fields: Unpack[
     """Adds a goal, decision, option, action, outcome, observation or revisit."""
     return call(
         operations.NODE_ADD,
-        lambda done: node_of(done["node"]),
+        lambda data: node_of(data["nodeAdd"]["node"]),
         input=defaults.new({"kind": kind, "label": label, **fields}),
     )
 
@@ -83,7 +87,7 @@ def node_update(
     """Changes the fields that are given. None clears one."""
     return call(
         operations.NODE_UPDATE,
-        lambda done: node_of(done["node"]),
+        lambda data: node_of(data["nodeUpdate"]["node"]),
         id=id,
         changes=as_input(changes, keep_none=True),
         if_revision=if_revision,
@@ -93,7 +97,7 @@ def node_update(
 
 def node_delete(_: Defaults, id: str) -> Call[bool]:
     """Erases a node with its history. False if it was deleted before."""
-    return call(operations.NODE_DELETE, _deleted, id=id)
+    return call(operations.NODE_DELETE, lambda data: data["nodeDelete"]["deleted"], id=id)
 
 
 def node_supersede(
@@ -108,7 +112,7 @@ def node_supersede(
     """Replaces a node by another, and returns the old and the new. A proposal does so once it is accepted."""
     return call(
         operations.NODE_SUPERSEDE,
-        lambda done: (node_of(done["old"]), node_of(done["new"])),
+        lambda data: (node_of(data["nodeSupersede"]["old"]), node_of(data["nodeSupersede"]["new"])),
         old=old,
         new=new,
         rationale=rationale,
@@ -123,12 +127,12 @@ def edge_add(
     target: str,
     type: EdgeType | str,
     *,
-    metadata: Any = None,
+    metadata: object = None,
     author: str | None = None,
 ) -> Call[Edge]:
     """Links two nodes. Adding an edge that is there changes nothing."""
     edge = {"source": source, "target": target, "type": type, "metadata": metadata, "author": author}
-    return call(operations.EDGE_ADD, lambda done: edge_of(done["edge"]), input=_edge_input(defaults, edge))
+    return call(operations.EDGE_ADD, lambda data: edge_of(data["edgeAdd"]["edge"]), input=_edge_input(defaults, edge))
 
 
 def edge_remove(
@@ -136,7 +140,12 @@ def edge_remove(
 ) -> Call[bool]:
     """Removes an edge. False if it was not there. Removing a SUPERSEDES edge undoes that supersession."""
     return call(
-        operations.EDGE_REMOVE, _deleted, source=source, target=target, type=type, author=defaults.author(author)
+        operations.EDGE_REMOVE,
+        lambda data: data["edgeRemove"]["deleted"],
+        source=source,
+        target=target,
+        type=type,
+        author=defaults.author(author),
     )
 
 
@@ -144,20 +153,14 @@ def graph_add(defaults: Defaults, nodes: Sequence[NodeInput] = (), edges: Sequen
     """Adds nodes and edges in one transaction. Give ids to the new nodes that the edges name."""
     return call(
         operations.GRAPH_ADD,
-        lambda done: Graph(nodes=done["nodes"], edges=list(map(edge_of, done["edges"]))),
+        lambda data: Graph(
+            nodes=list(map(node_of, data["graphAdd"]["nodes"])), edges=list(map(edge_of, data["graphAdd"]["edges"]))
+        ),
         nodes=[defaults.new(node) for node in nodes],
-        edges=[_edge_input(defaults, dict(edge)) for edge in edges],
+        edges=[_edge_input(defaults, edge) for edge in edges],
     )
 
 
-def _edge_input(defaults: Defaults, edge: dict[str, Any]) -> dict[str, Any]:
+def _edge_input(defaults: Defaults, edge: Mapping[str, object]) -> dict[str, object]:
     renamed = {{"source": "from", "target": "to"}.get(name, name): value for name, value in edge.items()}
-    return as_input({**renamed, "author": defaults.author(edge.get("author"))})
-
-
-def _decision(done: Any) -> Decision:
-    return Decision.model_validate(done["decision"])
-
-
-def _deleted(done: Any) -> bool:
-    return bool(done["deleted"])
+    return as_input({**renamed, "author": defaults.author(text_in(edge, "author"))})
