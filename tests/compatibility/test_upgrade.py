@@ -116,7 +116,7 @@ def test_the_store_keeps_its_model_and_gets_its_passages_with_no_command(release
         return graphql(upgraded.http, query, text=text)["matches"]
 
     deadline = time.monotonic() + 120
-    while "stored records are indexed" not in upgraded.user.home.log.read_text() and time.monotonic() < deadline:
+    while graphql(upgraded.http, "{ status { unindexed } }")["unindexed"] and time.monotonic() < deadline:
         time.sleep(0.2)
 
     assert graphql(upgraded.http, "{ status { model } }") == {"model": "sentence-transformers/all-MiniLM-L6-v2"}

@@ -13,6 +13,8 @@ from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from typing import Any
 
+import neo4j
+
 from decisis.core.backup.events import event_record
 from decisis.core.backup.records import encoded, read_record
 from decisis.core.events.feed import end_of_feed
@@ -110,7 +112,7 @@ async def export_page(database: Database, workspace: str | None, after: str | No
     return ExportPage(records, None if is_last else encode_cursor(astuple(cursor)), cursor.as_of, left_out)
 
 
-async def _read(database: Database, workspace: str | None, cursor: _Cursor, characters: int) -> Any:
+async def _read(database: Database, workspace: str | None, cursor: _Cursor, characters: int) -> neo4j.Record:
     """Asks for fewer rows if Neo4j runs out of memory."""
     name, limit = _SECTIONS[cursor.section].query, ROWS
     scope = {"workspace": workspace, "asOf": cursor.as_of, "types": edge_types(EdgeType)}
@@ -137,7 +139,7 @@ def _check_restorable(records: Records) -> None:
             ) from None
 
 
-def _after(cursor: _Cursor, page: Any) -> _Cursor:
+def _after(cursor: _Cursor, page: neo4j.Record) -> _Cursor:
     if page["hasMore"]:
         return replace(cursor, skip=cursor.skip + len(page["rows"]))
     if page["last"] is not None:

@@ -7,7 +7,16 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from neo4j.time import DateTime
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from decisis.core.graph.properties import native_time
 from decisis.model.enums import EdgeType, EventType, Kind, Status
@@ -31,7 +40,7 @@ _LOCAL = {
 }
 
 
-def encoded(stored: Mapping[str, Any]) -> dict[str, Any]:
+def encoded(stored: Mapping[str, object]) -> dict[str, JsonValue]:
     """JSON has no times, so they are kept apart, as ISO 8601."""
     kept = {name: stored[name] for name in sorted(stored.keys() - _LOCAL) if stored[name] is not None}
     return {
@@ -40,7 +49,7 @@ def encoded(stored: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> JsonValue:
     """What only an edit in Neo4j can store, such as a point, becomes text."""
     if type(value) is list:
         return list(map(_plain, value))
@@ -147,7 +156,7 @@ Record = State | Edge | Vote | Event | Mark
 _records: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])
 
 
-def read_record(given: Any, index: int) -> Record:
+def read_record(given: object, index: int) -> Record:
     try:
         return _records.validate_python(given)
     except ValidationError as error:

@@ -9,7 +9,6 @@ from decisis.core.search import batches
 from decisis.core.search.batches import BATCH
 from decisis.core.search.generations import Generations
 from decisis.core.search.records import read_records
-from decisis.core.search.upgrade import upgrade_entries
 from decisis.model.errors import Unavailable
 from decisis.store import NO_TENANT, Database
 
@@ -38,7 +37,6 @@ class Indexer:
 
     async def run(self) -> None:
         """Until cancelled."""
-        upgrade = asyncio.create_task(self._upgrade())
         try:
             while True:
                 try:
@@ -50,7 +48,7 @@ class Indexer:
                     _log(error)
                 await self._rest()
         finally:
-            tasks = [upgrade, *self._workers.values()]
+            tasks = list(self._workers.values())
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
@@ -65,18 +63,6 @@ class Indexer:
                 await asyncio.wait_for(done.wait(), seconds)
         finally:
             self._searches[tenant].remove(done)
-
-    async def _upgrade(self) -> None:
-        """Runs beside the workers, so that a new write does not wait behind all that an earlier release stored."""
-        while True:
-            try:
-                generation = await self._generations.follow()
-                if not self._generations.has_outdated_entries:
-                    return
-                await upgrade_entries(self._database, generation)
-            except Exception as error:
-                _log(error)
-                await asyncio.sleep(_POLL_SECONDS)
 
     async def _rest(self) -> None:
         with contextlib.suppress(TimeoutError):

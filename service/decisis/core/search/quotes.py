@@ -30,7 +30,7 @@ class Compared:
 
     cosine: float
     passage: Passage | None
-    """None for the entry of the whole, and for those that an earlier release wrote."""
+    """None for the entry of the whole."""
     words: str
 
 

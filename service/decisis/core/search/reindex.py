@@ -40,10 +40,10 @@ async def reindex(database: Database, model: EmbeddingModel, progress: Progress)
     [begun] = await database.write("models/begin_reindex", model=model.name)
     if begun["generation"] is not None:
         generation = await Generation.of(begun["generation"], model)
-        await fill(database, generation, summary, "Embedding", progress)
+        await _fill(database, generation, summary, "Embedding", progress)
         # What was written during that long pass would otherwise be a backlog at the moment of the switch.
         [again] = await database.read("store/clock")
-        failed = await fill(database, generation, summary, "Catching up", progress)
+        failed = await _fill(database, generation, summary, "Catching up", progress)
         since = native_time(again["now"]) - timedelta(seconds=2 * TRANSACTION_SECONDS)
         if not await database.write(
             "models/switch", generation=generation.number, kinds=_KINDS, since=since, failed=failed
@@ -61,7 +61,7 @@ async def reindex(database: Database, model: EmbeddingModel, progress: Progress)
             return summary
 
 
-async def fill(
+async def _fill(
     database: Database, generation: Generation, summary: Reindexed, stage: str, progress: Progress
 ) -> list[dict[str, str]]:
     """Makes the entries that are missing or stale, and returns the nodes that failed."""
@@ -73,7 +73,6 @@ async def fill(
             [row] = await scoped.read(
                 "models/stale_nodes",
                 generation=generation.number,
-                format=entries.FORMAT,
                 kinds=_KINDS,
                 after=after,
                 limit=batches.BATCH,
