@@ -78,7 +78,7 @@ async def test_a_node_is_read_as_it_is_and_as_it_was(client, story):
     assert await client.node(story.new.id, as_of=story.new.updated_at) == story.new
     assert await client.node("unknown") is None
     assert await client.current(story.old.id) == [story.updated]
-    assert [revision.revision for revision in await client.history(story.new.id)] == [3, 2, 1]
+    assert [revision.revision for revision in await client.history(story.new.id)] == [4, 3, 2, 1]
 
 
 async def test_lists_cover_the_clients_workspace_unless_others_are_named(client, story):

@@ -99,7 +99,7 @@ def list_rules(workspace: Workspace = None, as_json: AsJson = False) -> None:
                 print(f"  It would have changed {impact['changed']:,} of the last {impact['examined']:,} choices.")
         if not answer["rules"]:
             print(f"The workspace {plain(workspace)} has no rules. Add some with `decisis rules apply FILE`.")
-        if may_fall_back and not any(rule["state"] == "ACTIVE" for rule in rules):
+        if may_fall_back and not any(rule["state"] == "ACTIVE" for rule in answer["rules"]):
             print("Until it has an active rule, those of default apply. `decisis rules list -w default` shows them.")
         return None
 
