@@ -4,15 +4,24 @@ import re
 
 import pytest
 
+from decisis.core.sync.links import stated_links
+from decisis.core.sync.source import Remarks, Source, incoming
 from decisis.importers.adr.folder import read_adrs
-from decisis.importers.sync.identity import identify
-from decisis.importers.sync.relations import edges_of
+from decisis.importers.sync.records import Request
 from decisis.model.errors import Invalid
+from decisis.model.records import Outline
 
 
 def edges(reading):
-    sources = {entry: entry.metadata["source"] for entry in reading.entries}
-    return set().union(*edges_of(reading, sources, set(sources.values())).values())
+    """The edges that the service makes of a reading, whose statuses and warnings it updates."""
+    outlines = [(Outline.parse(one), None) for one in Request(reading, "w").input()["records"]]
+    records = incoming(Source("w", reading.name, outlines), remarks := Remarks(reading.warnings, reading.faults))
+    for record in records:
+        record.id = record.outline.source
+    links = stated_links(records, {record.id for record in records}, remarks)
+    for read, record in zip(reading.records, records, strict=True):
+        read.fields["status"] = record.status
+    return set().union(*links.values())
 
 
 @pytest.mark.parametrize(
@@ -40,10 +49,10 @@ def edges(reading):
     ],
 )
 def test_every_style_and_language_gives_the_same_record(read, text):
-    [entry] = read({"0002-queues.md": text}).entries
+    [record] = read({"0002-queues.md": text}).records
 
-    found = [entry.fields[name] for name in ("label", "status", "context")]
-    assert (found, entry.date[:10]) == (["Queues", "REJECTED", "Slow."], "2024-03-15")
+    found = [record.fields[name] for name in ("label", "status", "context")]
+    assert (found, record.date[:10]) == (["Queues", "REJECTED", "Slow."], "2024-03-15")
 
 
 @pytest.mark.parametrize(
@@ -106,7 +115,7 @@ def test_only_a_whole_supersession_is_one(read, old, new, edge):
 
     ends = ["0002-b.md", "0001-a.md"][:: -1 if edge == "INFORMED" else 1]
     assert edges(reading) == {(ends[0], edge, ends[1])}
-    assert reading.entries[0].fields["status"] == "ACTIVE"
+    assert reading.records[0].fields["status"] == "ACTIVE"
 
 
 @pytest.mark.parametrize(
@@ -122,9 +131,9 @@ def test_only_a_whole_supersession_is_one(read, old, new, edge):
     ],
 )  # fmt: skip
 def test_options_are_found_with_the_chosen_one(read, text, chosen, rejected):
-    [entry] = read({"0001-a.md": f"# A title\n{text}"}).entries
+    [record] = read({"0001-a.md": f"# A title\n{text}"}).records
 
-    assert (entry.chosen, entry.rejected) == (chosen, rejected)
+    assert (record.chosen, record.rejected) == (chosen, rejected)
 
 
 def test_text_without_a_field_stays_and_code_is_not_read(read):
@@ -135,8 +144,8 @@ def test_text_without_a_field_stays_and_code_is_not_read(read):
 
     reading = read({"0001-a.md": text})
 
-    [entry] = reading.entries
-    assert entry.fields == {
+    [record] = reading.records
+    assert record.fields == {
         "label": "Queues",
         "status": "ACTIVE",
         "tags": ["a", "b"],
@@ -144,15 +153,15 @@ def test_text_without_a_field_stays_and_code_is_not_read(read):
         "rationale": "Cheap.",
         "content": "Ticket: 12\n\n## Ghost\n\n```\nStatus: rejected\n## Context\nADR-9\n```",
     }
-    assert (entry.metadata, reading.warnings) == ({"source": "0001-a.md", "consulted": "Legal"}, [])
+    assert (record.metadata, reading.warnings) == ({"source": "0001-a.md", "consulted": "Legal"}, [])
 
 
 def test_names_may_be_listed_below_their_label_and_a_date_may_have_a_remark(read):
     text = "# A\n\n- Date: 5 Jun 2024 (updated 2024-09-01)\n- Deciders:\n  - Billing\n  - Platform\n- Ticket: 12"
 
-    [entry] = read({"0001-a.md": text}).entries
+    [record] = read({"0001-a.md": text}).records
 
-    assert (entry.fields["participants"], entry.date[:10]) == (["Billing", "Platform"], "2024-06-05")
+    assert (record.fields["participants"], record.date[:10]) == (["Billing", "Platform"], "2024-06-05")
 
 
 def test_templates_and_indexes_are_skipped_and_subfolders_are_read(read):
@@ -164,13 +173,13 @@ def test_templates_and_indexes_are_skipped_and_subfolders_are_read(read):
 
     assert sorted(reading.skipped_files) == sorted(names)
     assert edges(reading) == {(records[0], "INFORMED", source) for source in records[1:]}
-    assert len(set(identify(reading.entries, "w", {}).values())) == 3
+    assert len({(record.collection, record.name) for record in reading.records}) == 3
 
 
 def test_what_cannot_be_resolved_is_a_warning_with_its_line(read):
     reading = read({"0001-a.md": "# A\n\nStatus: superseded by ADR-7\nDate: soon\n\nSee\n[B](0002-b.md), [us](https://example.org/a.md)."})  # fmt: skip
 
-    assert (edges(reading), reading.entries[0].fields["status"]) == (set(), "DEPRECATED")
+    assert (edges(reading), reading.records[0].fields["status"]) == (set(), "DEPRECATED")
     said = [re.search(r"0001-a.md, line (\d): (\S+ \S+ \S+)", warning).groups() for warning in reading.warnings]
     assert said == [("4", "'soon' is not"), ("3", "it names record"), ("7", "the link to"), ("1", "it is superseded,")]
 
@@ -181,8 +190,8 @@ def test_a_date_with_two_readings_is_a_question_unless_another_settles_it(read):
     [fault] = read(files).faults
 
     assert (fault.line, "--date-order dmy or --date-order mdy" in fault.message) == (3, True)
-    assert read(files, date_order="mdy").entries[0].date[:10] == "2024-03-04"
-    assert read({"0002-b.md": "Date: 25/04/2024"}).entries[0].date[:10] == "2024-04-03"
+    assert read(files, date_order="mdy").records[0].date[:10] == "2024-03-04"
+    assert read({"0002-b.md": "Date: 25/04/2024"}).records[0].date[:10] == "2024-04-03"
 
 
 def test_a_folder_without_records_is_refused(read):
@@ -198,13 +207,13 @@ def test_real_records_are_read_as_expected(shared, name):
 
     reading = read_adrs(folder)
 
-    assert {entry.metadata["source"] for entry in reading.entries} == expected.keys()
-    for entry in reading.entries:
-        one = expected[entry.metadata["source"]]
-        assert (entry.metadata.get("status"), entry.date and entry.date[:10]) == (one["status_text"], one["date"])
-        assert one["status"] not in statuses or entry.fields["status"] == statuses[one["status"]]
-        assert one["title"] in (None, entry.fields["label"])
-        assert one["options"] in (None, len(entry.options))
+    assert {record.metadata["source"] for record in reading.records} == expected.keys()
+    for record in reading.records:
+        one = expected[record.metadata["source"]]
+        assert (record.metadata.get("status"), record.date and record.date[:10]) == (one["status_text"], one["date"])
+        assert one["status"] not in statuses or record.fields["status"] == statuses[one["status"]]
+        assert one["title"] in (None, record.fields["label"])
+        assert one["options"] in (None, len(record.options))
     replaced = {(new, "SUPERSEDES", old) for new, one in expected.items() for old in one["supersedes"]}
     assert {edge for edge in edges(reading) if edge.type == "SUPERSEDES"} == replaced
     assert (reading.warnings, reading.faults) == ([], [])
@@ -238,14 +247,14 @@ LISTED = "## Options\n\n- Redis\n- Kafka\n\n"
 )
 def test_an_option_gets_its_reason_from_the_usual_forms(read, text, reason):
     decision = '## Decision\n\nChosen option: "Redis", because it is there.'
-    [entry] = read({"0001-queue.md": f"# Queue\n\n{decision}\n\n{text}\n"}).entries
+    [record] = read({"0001-queue.md": f"# Queue\n\n{decision}\n\n{text}\n"}).records
 
-    assert entry.reasons.get("Kafka") == reason
-    assert entry.reasons["Redis"].startswith("it is there.")
+    assert record.reasons.get("Kafka") == reason
+    assert record.reasons["Redis"].startswith("it is there.")
 
 
 def test_the_reason_for_the_choice_may_speak_against_another_option(read):
     decision = '## Decision\n\nChosen option: "Redis", because\n\n* it is there\n* Kafka needs a cluster'
-    [entry] = read({"0001-queue.md": f"# Queue\n\n{LISTED}{decision}\n"}).entries
+    [record] = read({"0001-queue.md": f"# Queue\n\n{LISTED}{decision}\n"}).records
 
-    assert entry.reasons["Kafka"] == "Kafka needs a cluster"
+    assert record.reasons["Kafka"] == "Kafka needs a cluster"

@@ -60,11 +60,11 @@ def test_encodings_and_line_ends_change_neither_text_nor_line_numbers(read, enco
     records, faults = read(line_end.join(['{"label": "Café\u2028bar"}', "", '{"label": "B"}']).encode(encoding))
 
     assert not faults
-    assert [(record.line, record.input["label"]) for record in records] == [(1, "Café\u2028bar"), (3, "B")]
+    assert [(record.number, record.input["label"]) for record in records] == [(1, "Café\u2028bar"), (3, "B")]
 
 
-def test_another_encoding_is_refused_at_its_line(read):
-    with pytest.raises(Invalid, match="line 2: this is not UTF-8"):
+def test_another_encoding_is_refused(read):
+    with pytest.raises(Invalid, match="is not UTF-8"):
         read('{"label": "A"}\n{"label": "Café"}'.encode("cp1252"))
 
 

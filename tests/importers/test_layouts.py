@@ -4,16 +4,16 @@ import subprocess
 import pytest
 
 from decisis.importers.adr.folder import read_adrs
-from decisis.importers.common.entries import Relation
 from decisis.model.limits import CONTENT_LENGTH
+from decisis.model.records import Relation
 
 
 def facts(reading):
-    return [(entry.fields["label"], entry.fields["status"], (entry.date or "")[:10]) for entry in reading.entries]
+    return [(record.fields["label"], record.fields["status"], (record.date or "")[:10]) for record in reading.records]
 
 
 def successors(reading):
-    return {entry.fields["label"]: link.target.fields["label"] for entry in reading.entries for link in entry.links if link.relation is Relation.SUPERSEDED_BY}  # fmt: skip
+    return {record.fields["label"]: link.target.fields["label"] for record in reading.records for link in record.links if link.relation is Relation.SUPERSEDED_BY}  # fmt: skip
 
 
 RST = """{head}
@@ -71,10 +71,10 @@ Mail is *slow*.
 def test_other_markup_gives_the_same_record(read, name, head):
     reading = read({name: (RST if name.endswith("rst") else ADOC).format(head=head), "0002-b.md": "# B"})
 
-    [entry] = [entry for entry in reading.entries if entry.metadata["source"] == name]
-    assert (successors(reading), entry.date[:10], reading.warnings) == ({"Queues": "B"}, "2024-03-15", [])
-    assert entry.fields["context"].startswith("Mail is **slow**.") and "Kept too." in entry.fields["context"]
-    assert (entry.rejected, entry.reasons["Cron"].lstrip("- ")) == (["Cron"], "It runs twice.")
+    [record] = [record for record in reading.records if record.metadata["source"] == name]
+    assert (successors(reading), record.date[:10], reading.warnings) == ({"Queues": "B"}, "2024-03-15", [])
+    assert record.fields["context"].startswith("Mail is **slow**.") and "Kept too." in record.fields["context"]
+    assert (record.rejected, record.reasons["Cron"].lstrip("- ")) == (["Cron"], "It runs twice.")
 
 
 def test_markup_reads_no_other_file_and_its_warnings_have_its_own_lines(read, tmp_path):
@@ -82,7 +82,7 @@ def test_markup_reads_no_other_file_and_its_warnings_have_its_own_lines(read, tm
 
     reading = read({"other.txt": "Private words.", "0001-a.rst": text})
 
-    assert "Private" not in str(reading.entries[0].fields)
+    assert "Private" not in str(reading.records[0].fields)
     assert "0001-a.rst, line 9: the status 'Unsure'" in reading.warnings[0]
 
 
@@ -130,7 +130,7 @@ def test_a_record_with_several_parts_and_an_index_are_not_split(read):
 
     reading = read({"0001-a.md": record, "storage.md": record, "DECISIONS.md": index})
 
-    assert (len(reading.entries), reading.skipped_files) == (2, {"DECISIONS.md": "an index page"})
+    assert (len(reading.records), reading.skipped_files) == (2, {"DECISIONS.md": "an index page"})
 
 
 def test_a_sidecar_gives_the_status_date_and_successor(read):
@@ -150,7 +150,7 @@ def test_a_sidecar_gives_the_status_date_and_successor(read):
 
     assert facts(reading) == [("Cron", "SUPERSEDED", "2023-01-09"), ("Queue", "COMPLETED", "2024-06-03"), ("Mail", "REJECTED", ""), ("Pods", "PROPOSED", "")]  # fmt: skip
     assert (successors(reading), list(reading.skipped_files)) == ({"Cron": "Queue"}, ["12-cron/faq.md"])
-    assert [entry.author for entry in reading.entries] == [None, "Billing", None, None]
+    assert [record.author for record in reading.records] == [None, "Billing", None, None]
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def test_a_sidecar_gives_the_status_date_and_successor(read):
     ],
 )
 def test_a_title_loses_its_number_and_status_and_nothing_else(read, text, title):
-    assert read({"0012-from-the-name.md": text}).entries[0].fields["label"] == title
+    assert read({"0012-from-the-name.md": text}).records[0].fields["label"] == title
 
 
 @pytest.mark.parametrize(
@@ -196,7 +196,7 @@ def test_a_title_loses_its_number_and_status_and_nothing_else(read, text, title)
     ],
 )
 def test_a_date_may_have_another_name_or_be_in_a_changelog(read, text):
-    assert read({"0001-a.md": text}).entries[0].date[:10] == "2024-03-15"
+    assert read({"0001-a.md": text}).records[0].date[:10] == "2024-03-15"
 
 
 def test_a_record_without_a_date_takes_that_of_its_first_commit(read, tmp_path):
@@ -215,7 +215,7 @@ def test_a_record_without_a_date_takes_that_of_its_first_commit(read, tmp_path):
         subprocess.run(command, cwd=tmp_path / "repo", env=os.environ | times, check=True, capture_output=True)
 
     def dates(path):
-        return [entry.inferred_date and entry.inferred_date[:10] for entry in read_adrs(tmp_path / path).entries]
+        return [record.inferred_date and record.inferred_date[:10] for record in read_adrs(tmp_path / path).records]
 
     read({"repo/drafts/1-é.md": "# A", "repo/DECISIONS.md": "## D-1: A\n\nText.\n"})
     git("init"), git("add", "."), git("commit", "-m", "One", day="2021-02-03")
@@ -252,9 +252,9 @@ def test_templates_and_meeting_notes_are_skipped_but_not_records_about_them(read
 def test_headings_that_are_no_options_are_left_out(read):
     asides = "".join(f"### {name}\n\nText.\n\n" for name in ("Related links", "Prior art", "Open questions", "Comparison table", "References"))  # fmt: skip
 
-    [entry] = read({"0001-a.md": f"# A\n\n## Alternatives\n\n### Do nothing\n\nSlow.\n\n{asides}"}).entries
+    [record] = read({"0001-a.md": f"# A\n\n## Alternatives\n\n### Do nothing\n\nSlow.\n\n{asides}"}).records
 
-    assert entry.rejected == ["Do nothing"]
+    assert record.rejected == ["Do nothing"]
 
 
 def test_a_long_record_is_kept_whole_and_one_past_the_limit_is_skipped(read):
@@ -262,5 +262,5 @@ def test_a_long_record_is_kept_whole_and_one_past_the_limit_is_skipped(read):
 
     reading = read({"1-long.md": f"# A\n\n## Context\n\n{long}", "2-huge.md": "```\n" + "x" * CONTENT_LENGTH})
 
-    assert long in reading.entries[0].fields["content"]
+    assert long in reading.records[0].fields["content"]
     assert "2-huge.md, line 1: skipped, because it is too long" in reading.warnings[0]

@@ -9,7 +9,7 @@ PATHS = ["src/**/__init__.py", "**/*.{sql,py}"]
 def read(tmp_path, text):
     (tmp_path / "0001-queues.md").write_text(f"{text}\n\n## Decision\n\nUse a queue.\n\nFiles: an/example.py\n")
     reading = read_adrs(tmp_path)
-    return reading.entries[0].fields.get("paths"), [warning for warning in reading.warnings if "text only" in warning]
+    return reading.records[0].fields.get("paths"), [warning for warning in reading.warnings if "text only" in warning]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_a_list_that_cannot_be_used_is_reported(tmp_path, files, said):
 def test_a_sheet_has_a_column_of_paths(tmp_path):
     (tmp_path / "log.csv").write_text('Decision,Files\nQueue,"src/**/__init__.py, **/*.{sql,py}"\nCron,see the wiki\n')
 
-    queue, cron = read_sheet(tmp_path / "log.csv").entries
+    queue, cron = read_sheet(tmp_path / "log.csv").records
 
     assert queue.fields["paths"] == PATHS
     assert ("paths" in cron.fields, cron.metadata["Files"]) == (False, "see the wiki")

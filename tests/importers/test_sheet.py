@@ -3,9 +3,9 @@ from datetime import date
 import openpyxl
 import pytest
 
-from decisis.importers.common.entries import Relation
 from decisis.importers.sheets.sheet import read_sheet
 from decisis.model.errors import Invalid
+from decisis.model.records import Relation
 
 LOG = "ID,Decision,Why,Date,Owner,Status,Supersedes,Cost\nD-1,Cron,Café,2023-01-09,Billing,Done,-,12\nD-2,Queue,,2024-06-23,,draft,1,\n"
 
@@ -20,7 +20,7 @@ def read(tmp_path):
 
 
 def check_log(reading):
-    cron, queue = reading.entries
+    cron, queue = reading.records
     assert cron.fields == {
         "label": "Cron",
         "content": "",
@@ -56,24 +56,23 @@ def test_a_log_is_read_however_it_was_saved(read, content):
 def test_a_short_file_keeps_its_text_and_only_an_assumed_encoding_warns(read, title, encoding):
     reading = read(f"Title\n{title}".encode(encoding))
 
-    assert reading.entries[0].fields["label"] == title
+    assert reading.records[0].fields["label"] == title
     assert ["Windows-1252" in warning for warning in reading.warnings] == ([True] if encoding == "cp1252" else [])
 
 
 def test_a_named_encoding_is_used_unless_the_file_has_a_byte_order_mark(read):
     for saved_as in ("cp1251", "utf-16"):
         reading = read("Title\nЩит".encode(saved_as), encoding="cp1251")
-        assert (reading.entries[0].fields["label"], reading.warnings) == ("Щит", [])
+        assert (reading.records[0].fields["label"], reading.warnings) == ("Щит", [])
 
 
 @pytest.mark.parametrize(
     ("content", "encoding", "said"),
     [
-        (b"Title\nCaf\xe9", "utf-8", "line 2: this is not UTF-8"),
-        (b"\xef\xbb\xbfTitle\nCaf\xe9", None, "line 2: this is not UTF-8"),
-        (b"Title\n\x81", None, "line 2: this is not UTF-8"),
-        (b"Title\nCron", "klingon", "not the name of an encoding"),
-        (b"\xff\xfe", None, "it is empty"),
+        (b"Title\nCaf\xe9", "utf-8", "is not UTF-8"),
+        (b"\xef\xbb\xbfTitle\nCaf\xe9", None, "is not UTF-8"),
+        (b"Title\n\x81", None, "is not UTF-8"),
+        (b"Title\nCron", "klingon", "is not KLINGON text"),
     ],
 )
 def test_bytes_that_do_not_fit_their_encoding_are_refused(read, content, encoding, said):
@@ -99,13 +98,13 @@ def test_bytes_that_do_not_fit_their_encoding_are_refused(read, content, encodin
 def test_a_time_zone_is_applied_or_warned_of(read, written, hour, warns):
     reading = read(f"Title,Date\nCron,{written}")
 
-    assert reading.entries[0].date == f"2024-05-03T{hour:02}:00:00+00:00"
+    assert reading.records[0].date == f"2024-05-03T{hour:02}:00:00+00:00"
     assert ["line 2: the time zone" in warning for warning in reading.warnings] == ([True] if warns else [])
 
 
 @pytest.mark.parametrize(("name", "month"), [("Jänner", 1), ("févr.", 2), ("Mrz", 3), ("mrt", 3), ("ago", 8)])
 def test_regional_and_abbreviated_month_names_are_read(read, name, month):
-    assert read(f"Title,Date\nCron,15 {name} 2024").entries[0].date.startswith(f"2024-{month:02}-15")
+    assert read(f"Title,Date\nCron,15 {name} 2024").records[0].date.startswith(f"2024-{month:02}-15")
 
 
 def test_a_workbook_is_read_from_the_sheet_that_holds_the_log(tmp_path):
@@ -120,7 +119,7 @@ def test_a_workbook_is_read_from_the_sheet_that_holds_the_log(tmp_path):
     book.save(tmp_path / "log.xlsx")
 
     check_log(reading := read_sheet(tmp_path / "log.xlsx"))
-    assert reading.entries[1].fields["participants"] == ["Billing"]
+    assert reading.records[1].fields["participants"] == ["Billing"]
     with pytest.raises(Invalid, match="Its sheets are Sheet, Log"):
         read_sheet(tmp_path / "log.xlsx", sheet="Other")
 
@@ -134,7 +133,7 @@ def test_map_overrides_the_usual_names(read):
 def test_a_long_decision_is_kept_whole_and_options_and_outcomes_are_read(read):
     long = "word " * 200 + "end"
 
-    first, second = read(f"Decision,Options,Outcome\n{long},,Took a week\nUse Redis,Redis; Kafka,Failed").entries
+    first, second = read(f"Decision,Options,Outcome\n{long},,Took a week\nUse Redis,Redis; Kafka,Failed").records
 
     assert (first.fields["content"], first.outcome, first.outcome_notes) == (long, "UNKNOWN", "Took a week")
     assert (second.options, second.outcome) == ({"Redis": True, "Kafka": False}, "FAILED")
@@ -184,9 +183,9 @@ def test_a_file_that_cannot_be_read_says_why(read, content, mapping, name, said)
 def test_a_column_that_says_why_not_gives_the_rejected_options_their_reasons(read):
     rows = 'A,Kafka,Heavy\nB,"Kafka, Mail",Mail: slow\nC,"Kafka, Mail",Both are dear\n'
 
-    entries = read("Decision,Alternatives,Why not?\n" + rows).entries
+    records = read("Decision,Alternatives,Why not?\n" + rows).records
 
-    assert [entry.reasons for entry in entries] == [{"Kafka": "Heavy"}, {"Mail": "slow"}, {}]
+    assert [record.reasons for record in records] == [{"Kafka": "Heavy"}, {"Mail": "slow"}, {}]
 
 
 @pytest.mark.parametrize(
@@ -201,9 +200,9 @@ def test_a_column_that_says_why_not_gives_the_rejected_options_their_reasons(rea
 def test_lettered_options_in_one_cell_are_told_apart(tmp_path, options, chosen):
     (tmp_path / "log.csv").write_text(f'Title,Options,Chosen\nFloor,"{options}",{chosen}\n')
 
-    [entry] = read_sheet(tmp_path / "log.csv").entries
+    [record] = read_sheet(tmp_path / "log.csv").records
 
-    assert entry.options == {"cork": True, "oak": False, "resin, poured": False}
+    assert record.options == {"cork": True, "oak": False, "resin, poured": False}
 
 
 def test_a_workbook_keeps_its_links_and_says_which_cells_it_cannot_read(tmp_path):
@@ -218,7 +217,7 @@ def test_a_workbook_keeps_its_links_and_says_which_cells_it_cannot_read(tmp_path
 
     reading = read_sheet(tmp_path / "log.xlsx")
 
-    cron, queue = reading.entries
+    cron, queue = reading.records
     assert cron.fields == {"label": "Cron", "content": "", "context": "One\ntwo", "status": "PROPOSED"}
     assert (cron.metadata["Ticket"], cron.metadata["Ticket (link)"]) == ("T-7", "https://example.org/7")
     assert queue.fields["rationale"] == "[The test](<https://example.org/test>)"

@@ -45,9 +45,9 @@ def test_a_status_has_to_open_its_statement(status, texts):
 def test_what_is_unclear_is_proposed_with_a_warning_at_its_line(read, text, status, warned_at):
     reading = read({"0001-a.md": text + BODY, "0002-b.md": "# B"})
 
-    entry = reading.entries[0]
-    assert entry.fields["status"] == status
-    assert not [link for link in entry.links if link.relation.name.startswith("SUPERSEDE")]
+    record = reading.records[0]
+    assert record.fields["status"] == status
+    assert not [link for link in record.links if link.relation.name.startswith("SUPERSEDE")]
     assert [int(warning.split(", line ")[1].split(":")[0]) for warning in reading.warnings] == [warned_at][
         : bool(warned_at)
     ]
@@ -56,10 +56,10 @@ def test_what_is_unclear_is_proposed_with_a_warning_at_its_line(read, text, stat
 def test_a_folder_gives_the_status_where_the_record_does_not(read):
     files = {"withdrawn/1-a.md": "# A", "implemented/2-b.md": "# B", "implemented/3-c.md": "# C\n\nStatus: deprecated", "proposal/4-d.md": "# D"}  # fmt: skip
 
-    statuses = {entry.fields["label"]: entry.fields["status"] for entry in read(files).entries}
+    statuses = {record.fields["label"]: record.fields["status"] for record in read(files).records}
 
     assert statuses == {"A": "REJECTED", "B": "COMPLETED", "C": "DEPRECATED", "D": "ACTIVE"}
-    assert read({}, "withdrawn/1-a.md").entries[0].fields["status"] == "REJECTED"
+    assert read({}, "withdrawn/1-a.md").records[0].fields["status"] == "REJECTED"
 
 
 @pytest.mark.parametrize(
@@ -76,5 +76,5 @@ def test_a_folder_gives_the_status_where_the_record_does_not(read):
 def test_the_place_of_the_status_is_known(read, files, places):
     assert [
         (one.file.name, one.line, one.start, one.file.read_text().split("\n")[one.line - 1][one.start : one.end])
-        for one in read(files).entries[0].status_places
+        for one in read(files).records[0].status_places
     ] == places

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from decisis.client import operations
 from decisis.store import database
 from decisis.store.queries import query, query_names
 from tests.support import new_tenant, tool
@@ -74,6 +75,8 @@ async def parameters_sent(api):
         await asyncio.gather(api.find("AUTH-4029"), api.find("AUTH-4029", tags=["a"]))
         await api.unlink("old", "LEADS_TO", "result")
         await api.delete("result")
+        record = {"file": "a", "source": "a", "collection": "c", "name": "a", "label": "A", "said": {}}
+        await api.ask(operations.RECORDS_COMPARE, input={"workspace": "default", "name": "c", "records": [record]})
         await with_notes(api)
         await with_rules(api)
         await api.ask("{ events(last: 5) { cursor } }")
@@ -115,7 +118,7 @@ async def plan(services, sent, name, mode="EXPLAIN"):
     "name",
     [
         name
-        for folder in ("graph", "decisions", "search", "learnings", "policy", "events")
+        for folder in ("graph", "decisions", "search", "learnings", "policy", "events", "sync")
         for name in query_names(folder)
         if "tenant" in query(name).parameters and name != "events/append"
     ],

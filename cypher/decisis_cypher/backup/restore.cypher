@@ -68,3 +68,10 @@ LET now = $now, events = [
   | event {.*, isOfRestore: true}
 ]
 // include: events/append
+CALL () {
+  UNWIND $edges AS row
+  FILTER row.type = 'LEADS_TO'
+  MATCH (decision:Node {tenant: $tenant, id: row.source}) USING INDEX decision:Node(tenant, id)
+  FILTER decision:Decision
+  // include: store/drop_placeholders
+}

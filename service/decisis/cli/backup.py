@@ -89,7 +89,7 @@ def restore(
                 progress("Verifying the file", number, number)
         known = connection.execute(operations.IDENTITY)["status"]
         if tenant is None and known["isOwner"]:
-            connection.tenant = export.head.get("tenant")
+            connection.tenant = export.named("tenant")
         for stage, dry_run in (("Checking", True), ("Restoring", False)):
             done.clear()
             for batch in export.batches():
@@ -98,7 +98,7 @@ def restore(
                 done["nodes"] += sum(record["type"] == "node" for record in batch)
                 progress(stage, done["records"], export.count)
         # Statuses and outcomes follow from edges, which differ from the source's unless a whole tenant was new here.
-        workspace = export.head.get("workspace")
+        workspace = export.named("workspace")
         if workspace or done["added"] < done["nodes"]:
             pages = check_tenant(connection, progress, repair=True, workspace=workspace)
             if mended := sorted({one["id"] for page in pages for one in page["problems"] if one["repairable"]}):

@@ -17,7 +17,7 @@ from decisis.model.errors import Invalid
 
 if TYPE_CHECKING:
     from decisis.agents.setup.agents import Agent
-    from decisis.importers.common.entries import Reading
+    from decisis.importers.common.records import Reading
 
 
 class AgentName(StrEnum):
@@ -106,7 +106,7 @@ def _read_adrs(root: Path) -> dict[Path, "Reading"]:
         except Invalid as error:
             print(plain(f"Not imported: {error}"))
         else:
-            print(plain(f"ADRs to import from {folder.relative_to(root)}: {len(reading.entries):,}"))
+            print(plain(f"ADRs to import from {folder.relative_to(root)}: {len(reading.records):,}"))
     if not readings:
         print("Found no ADRs. If you have some, load them with `decisis import FOLDER`.")
     return readings

@@ -19,9 +19,9 @@ from decisis.model.errors import Invalid
 
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
-    from decisis.importers.common.entries import Reading
+    from decisis.importers.common.records import Reading
     from decisis.importers.sync.append import Summary
-    from decisis.importers.sync.sync import SyncSummary
+    from decisis.importers.sync.records import SyncSummary
 
 
 class DateOrder(StrEnum):
@@ -82,9 +82,9 @@ def import_file(
 
 
 def _import_list(path: Path, workspace: str | None, author: str | None, *, dry_run: bool, as_json: bool) -> None:
-    from decisis.importers.common.records import FileRefused
     from decisis.importers.jsonl import read_jsonl
     from decisis.importers.sync.append import Import
+    from decisis.model.records import FileRefused
 
     records, faults = read_jsonl(path)
     if not records:
@@ -102,54 +102,57 @@ def _import_list(path: Path, workspace: str | None, author: str | None, *, dry_r
         if as_json:
             print_json(asdict(summary))
         else:
-            _print_summary(summary, sorted({record.input["workspace"] for record in records}), [])
+            _print_summary(summary, sorted({str(record.input["workspace"]) for record in records}), [])
 
 
 def import_reading(
     path: Path, reading: "Reading", workspace: str | None, author: str | None, *, dry_run: bool, as_json: bool
 ) -> None:
-    from decisis.importers.sync.sync import Sync
+    from decisis.importers.sync.records import import_records
 
     with connected(as_json) as (connection, settings):
-        for entry in reading.entries:
-            entry.author = entry.author or author
+        for record in reading.records:
+            record.author = record.author or author
         chosen = workspace_for(settings, workspace, path if path.is_dir() else path.resolve().parent)
         if reading.columns and not as_json:
             print(plain("Columns: " + ", ".join(f"{name} -> {field}" for name, field in reading.columns.items())))
-        sync = Sync(connection, reading, chosen, author_for(settings, author))
-        sync.summary.dry_run = dry_run
-        if not dry_run:
-            with counted() as progress:
-                sync.write(progress)
-        _warn_a_proposer(connection, sync.summary)
+        with counted() as progress:
+            summary = import_records(
+                connection, reading, chosen, author_for(settings, author), progress, dry_run=dry_run
+            )
+        if dry_run and summary.changes and _role(connection) in (Role.READ, Role.PROPOSE):
+            summary.warnings.append("The import itself needs a key with the role write.")
         if as_json:
-            print_json(asdict(sync.summary))
+            print_json(asdict(summary))
         else:
-            _print_changes(sync.summary)
+            _print_changes(summary)
+
+
+def _role(connection: "Connection") -> str:
+    return connection.execute(operations.IDENTITY)["status"]["role"]
 
 
 def _warn_a_proposer(connection: "Connection", summary: "Summary") -> None:
-    if summary.imported and connection.execute(operations.IDENTITY)["status"]["role"] == Role.PROPOSE:
+    if summary.imported and _role(connection) == Role.PROPOSE:
         summary.warnings.append(
             "This key may only propose, so each record is a proposal, and its supersessions pending."
         )
 
 
 def _check(path: Path, reading: "Reading", workspace: str | None, *, as_json: bool) -> None:
-    from decisis.importers.sync.drift import differences
-    from decisis.importers.sync.sync import Sync
+    from decisis.importers.sync.records import differences
 
     with connected(as_json) as (connection, settings):
         chosen = workspace_for(settings, workspace, path if path.is_dir() else path.resolve().parent)
-        sync = Sync(connection, reading, chosen, None, whole=True)
-        found = differences(connection, sync, path if path.is_dir() else None)
+        with counted() as progress:
+            found = differences(connection, reading, chosen, progress)
         if as_json:
-            print_json({"workspace": chosen, "differences": list(map(asdict, found))})
+            print_json({"workspace": chosen, "differences": found})
         elif found:
             for difference in found:
-                print(plain(f"{difference.file or difference.id}: {difference.message}"))
+                print(plain(f"{difference['file'] or difference['id']}: {difference['message']}"))
             print(plain(f"{path} and {chosen} have {_plural(len(found), 'difference')}. Nothing was written."))
-            for advice in dict.fromkeys(difference.remedy for difference in found):
+            for advice in dict.fromkeys(difference["remedy"] for difference in found):
                 print(advice)
         else:
             print(plain(f"{path} and {chosen} agree."))
@@ -162,10 +165,10 @@ def _print_changes(summary: "SyncSummary") -> None:
         print(plain(f"Skipped {name}: {reason}."))
     actions = {change["id"]: change["action"] for change in summary.changes}
     for record in summary.records if summary.dry_run else ():
-        successors = " and ".join(f"{one['id']} ({one['label']})" for one in record["superseded_by"])
-        status = f"superseded by {successors}" if successors else record["status"].lower()
-        date = (record["date"] or "no date")[:10] + (" (inferred)" if record["date_is_inferred"] else "")
-        print(plain(f"Would {actions.get(record['id'], 'keep')} {record['id']}: {record['label']}"))
+        successors = " and ".join(f"{one['id']} ({one['label']})" for one in record.superseded_by)
+        status = f"superseded by {successors}" if successors else record.status.lower()
+        date = (record.date or "no date")[:10] + (" (inferred)" if record.date_is_inferred else "")
+        print(plain(f"Would {actions.get(record.id, 'keep')} {record.id}: {record.label}"))
         print("  " + plain(f"{date}, {status}"))
     sentences = [
         f"{f'Would {verb}' if summary.dry_run else done} {_plural(count, noun)}."

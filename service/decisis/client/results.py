@@ -40,6 +40,7 @@ EdgeTypeName = Literal[
 FindingKindName = Literal["FAILED_BEFORE", "REJECTED_BEFORE", "REPLACED", "STANDING", "PROPOSED", "GOVERNS"]
 PassageSourceName = Literal["LABEL", "TEXT", "OPTION", "OUTCOME"]
 RuleActionName = Literal["CREATE", "UPDATE", "DISABLE"]
+SyncStepName = Literal["ADD", "UPDATE", "KEEP", "SKIP", "IGNORE"]
 CheckVerdictName = Literal["NEW", "STORED", "DELETED", "REFUSED"]
 
 
@@ -1858,6 +1859,81 @@ class Precedent(TypedDict):
     node: ReadOnly[PrecedentNode]
 
 
+class SyncReportRecords(TypedDict):
+    id: ReadOnly[str]
+    step: ReadOnly[SyncStepName]
+    status: ReadOnly[StatusName]
+    successors: ReadOnly[Sequence[str]]
+    needsText: ReadOnly[bool]
+
+
+class SyncReportFaults(TypedDict):
+    file: ReadOnly[str]
+    line: ReadOnly[int]
+    message: ReadOnly[str]
+
+
+class SyncReportDifferences(TypedDict):
+    side: ReadOnly[str]
+    id: ReadOnly[str]
+    file: ReadOnly[str | None]
+    message: ReadOnly[str]
+    remedy: ReadOnly[str]
+
+
+class SyncReport(TypedDict):
+    records: ReadOnly[Sequence[SyncReportRecords]]
+    supersessions: ReadOnly[int]
+    links: ReadOnly[int]
+    unlinked: ReadOnly[int]
+    warnings: ReadOnly[Sequence[str]]
+    faults: ReadOnly[Sequence[SyncReportFaults]]
+    differences: ReadOnly[Sequence[SyncReportDifferences]]
+
+
+class WritingTaskDecision(TypedDict):
+    id: ReadOnly[str]
+    revision: ReadOnly[int]
+    createdAt: ReadOnly[str]
+    status: ReadOnly[StatusName]
+    label: ReadOnly[str]
+    content: ReadOnly[str | None]
+    context: ReadOnly[str | None]
+    rationale: ReadOnly[str | None]
+    participants: ReadOnly[Sequence[str]]
+    approvedBy: ReadOnly[str | None]
+    tags: ReadOnly[Sequence[str]]
+    paths: ReadOnly[Sequence[str]]
+    options: ReadOnly[Sequence[WholeTextOptions]]
+
+
+class WritingTaskLinks(TypedDict):
+    source: ReadOnly[str]
+    type: ReadOnly[EdgeTypeName]
+    target: ReadOnly[str]
+    label: ReadOnly[str]
+
+
+class WritingTask(TypedDict):
+    decision: ReadOnly[WritingTaskDecision]
+    links: ReadOnly[Sequence[WritingTaskLinks]]
+    obstacle: ReadOnly[str | None]
+
+
+class WritingTasksAbsent(TypedDict):
+    id: ReadOnly[str]
+    name: ReadOnly[str]
+    number: ReadOnly[str | None]
+
+
+class WritingTasks(TypedDict):
+    ids: ReadOnly[Sequence[str]]
+    files: ReadOnly[Sequence[WritingTask]]
+    statuses: ReadOnly[Sequence[WritingTask]]
+    absent: ReadOnly[Sequence[WritingTasksAbsent]]
+    warnings: ReadOnly[Sequence[str]]
+
+
 class StatusQueryStatusCounts(TypedDict):
     kind: ReadOnly[KindName]
     count: ReadOnly[int]
@@ -2442,83 +2518,6 @@ class TrackRecordQueryTrackRecord(TypedDict):
 
 class TrackRecordQuery(TypedDict):
     trackRecord: ReadOnly[TrackRecordQueryTrackRecord]
-
-
-class ImportStatesQueryNodesNodes(TypedDict):
-    id: ReadOnly[str]
-    metadata: ReadOnly[JsonValue]
-
-
-class ImportStatesQueryNodes(TypedDict):
-    nodes: ReadOnly[Sequence[ImportStatesQueryNodesNodes]]
-    pageInfo: ReadOnly[PageInfo]
-
-
-class ImportStatesQuery(TypedDict):
-    nodes: ReadOnly[ImportStatesQueryNodes]
-
-
-class ImportedDecisionQueryNodeOutcomes(TypedDict):
-    result: ReadOnly[ResultName | None]
-    content: ReadOnly[str | None]
-
-
-class ImportedDecisionQueryNodeOptionsOption(TypedDict):
-    id: ReadOnly[str]
-    label: ReadOnly[str]
-    content: ReadOnly[str | None]
-    rationale: ReadOnly[str | None]
-
-
-class ImportedDecisionQueryNodeOptions(TypedDict):
-    chosen: ReadOnly[bool]
-    option: ReadOnly[ImportedDecisionQueryNodeOptionsOption]
-
-
-class ImportedDecisionQueryNodeApproval(TypedDict):
-    at: ReadOnly[str]
-
-
-class ImportedDecisionQueryNodeEdges(TypedDict):
-    edges: ReadOnly[Sequence[Edge]]
-    pageInfo: ReadOnly[PageInfo]
-
-
-class ImportedDecisionQueryNode(TypedDict):
-    id: ReadOnly[NotRequired[str]]
-    revision: ReadOnly[NotRequired[int]]
-    createdAt: ReadOnly[NotRequired[str]]
-    workspace: ReadOnly[NotRequired[str]]
-    status: ReadOnly[NotRequired[StatusName]]
-    metadata: ReadOnly[NotRequired[JsonValue]]
-    outcomes: ReadOnly[NotRequired[Sequence[ImportedDecisionQueryNodeOutcomes]]]
-    options: ReadOnly[NotRequired[Sequence[ImportedDecisionQueryNodeOptions]]]
-    label: ReadOnly[NotRequired[str]]
-    content: ReadOnly[NotRequired[str | None]]
-    context: ReadOnly[NotRequired[str | None]]
-    rationale: ReadOnly[NotRequired[str | None]]
-    participants: ReadOnly[NotRequired[Sequence[str]]]
-    approvedBy: ReadOnly[NotRequired[str | None]]
-    tags: ReadOnly[NotRequired[Sequence[str]]]
-    paths: ReadOnly[NotRequired[Sequence[str]]]
-    approval: ReadOnly[NotRequired[ImportedDecisionQueryNodeApproval | None]]
-    informedBy: ReadOnly[NotRequired[Sequence[ShownNodeSupersedes]]]
-    supersedes: ReadOnly[NotRequired[Sequence[ShownNodeSupersedes]]]
-    pendingSupersedes: ReadOnly[NotRequired[Sequence[ShownNodeSupersedes]]]
-    edges: ReadOnly[NotRequired[ImportedDecisionQueryNodeEdges]]
-
-
-class ImportedDecisionQuery(TypedDict):
-    node: ReadOnly[ImportedDecisionQueryNode | None]
-
-
-class AcceptedDecisionsQueryNodes(TypedDict):
-    nodes: ReadOnly[Sequence[ShownNodeSupersedes]]
-    pageInfo: ReadOnly[PageInfo]
-
-
-class AcceptedDecisionsQuery(TypedDict):
-    nodes: ReadOnly[AcceptedDecisionsQueryNodes]
 
 
 class EventsQuery(TypedDict):
@@ -3834,3 +3833,44 @@ class RecallQuerySearch(TypedDict):
 
 class RecallQuery(TypedDict):
     search: ReadOnly[RecallQuerySearch]
+
+
+class RecordsCompareQuery(TypedDict):
+    recordsCompare: ReadOnly[SyncReport]
+
+
+class RecordsSyncMutationRecordsSync(TypedDict):
+    report: ReadOnly[SyncReport]
+    userErrors: ReadOnly[Sequence[UserError]]
+
+
+class RecordsSyncMutation(TypedDict):
+    recordsSync: ReadOnly[RecordsSyncMutationRecordsSync]
+
+
+class RecordsToWriteQuery(TypedDict):
+    recordsToWrite: ReadOnly[WritingTasks]
+
+
+class RecordsSideEffectsQuery(TypedDict):
+    recordsSideEffects: ReadOnly[Sequence[str]]
+
+
+class RecordsWrittenMutationRecordsWritten(TypedDict):
+    userErrors: ReadOnly[Sequence[UserError]]
+
+
+class RecordsWrittenMutation(TypedDict):
+    recordsWritten: ReadOnly[RecordsWrittenMutationRecordsWritten]
+
+
+class ListCompareQueryListCompare(TypedDict):
+    step: ReadOnly[SyncStepName]
+    deleted: ReadOnly[Sequence[str]]
+    missing: ReadOnly[Sequence[str]]
+    faults: ReadOnly[Sequence[str]]
+    warning: ReadOnly[str | None]
+
+
+class ListCompareQuery(TypedDict):
+    listCompare: ReadOnly[Sequence[ListCompareQueryListCompare]]

@@ -3,22 +3,23 @@
 import gzip
 import hashlib
 import json
-import os
-import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
+
+from pydantic import JsonValue
 
 from decisis.model.errors import Invalid, SetupError
+from decisis.model.files import replacing_privately
 
 FORMAT, VERSION = "decisis-export", 2
 _LINE_BYTES = 3_500_000
 
 
-def write_export(path: Path, head: dict[str, Any], records: Iterable[dict[str, Any]]) -> None:
+def write_export(path: Path, head: Mapping[str, object], records: Iterable[object]) -> None:
     """The file appears only once it is complete, private to its owner. A name that ends in .gz is compressed."""
     digest, count = hashlib.sha256(), 0
     with _replacing(path) as file:
@@ -35,17 +36,12 @@ def _replacing(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
     if path.exists() and not path.is_file():
         raise Invalid(f"{path} is not a file. Name one, such as backup.jsonl.")
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".decisis-") as folder:
-            (draft := Path(folder, "export")).touch(mode=0o600)
-            with draft.open("wb") as file:
-                if path.suffix.lower() == ".gz":
-                    with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-                        yield packed
-                else:
-                    yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path.resolve() if path.is_symlink() else path)
+        with replacing_privately(path.resolve() if path.is_symlink() else path) as file:
+            if path.suffix.lower() == ".gz":
+                with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                    yield packed
+            else:
+                yield file
     except OSError as error:
         raise SetupError(
             f"{path} cannot be written: {error.strerror}. Free some space, or name another file."
@@ -57,8 +53,12 @@ class ExportFile:
 
     def __init__(self, path: Path, file: IO[bytes]) -> None:
         self.path, self._file = path, file
-        self.head: dict[str, Any] = {}
+        self.head: dict[str, JsonValue] = {}
         self.count = 0
+
+    def named(self, key: str) -> str | None:
+        """The tenant or the workspace that the head names."""
+        return name if isinstance(name := self.head.get(key), str) else None
 
     def verify(self) -> Iterator[int]:
         """Yields the number of lines read, as it goes."""
@@ -80,8 +80,8 @@ class ExportFile:
         if end != json.dumps({"type": "end", "records": self.count, "sha256": digest.hexdigest()}).encode():
             raise self._refusal("has been altered or cut: its checksum is not that of its lines")
 
-    def batches(self, most: int = 500) -> Iterator[list[Any]]:
-        batch: list[Any] = []
+    def batches(self, most: int = 500) -> Iterator[list[dict[str, JsonValue]]]:
+        batch: list[dict[str, JsonValue]] = []
         size, lines = 0, self._lines()
         next(lines)
         for _, (number, line) in zip(range(self.count), lines, strict=False):
@@ -96,7 +96,7 @@ class ExportFile:
         if batch:
             yield batch
 
-    def _head(self, line: bytes) -> dict[str, Any]:
+    def _head(self, line: bytes) -> dict[str, JsonValue]:
         try:
             head = json.loads(line)
         except (ValueError, RecursionError):

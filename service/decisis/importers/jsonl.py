@@ -5,25 +5,28 @@ import json
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from decisis.importers.common.records import Fault, Record
+from pydantic import JsonValue
+
 from decisis.importers.common.text import read_lines
+from decisis.importers.sync.lines import Line
 from decisis.model.field_types import Type
 from decisis.model.input_types import DECISION_INPUT, OPTION_INPUT
+from decisis.model.records import Fault
 from decisis.model.times import read_time
 
 LINE_BYTES = 1024 * 1024
 _ARRAY = "This is a JSON array. Write one object on each line, as `jq -c '.[]' FILE` does."
 
 
-def _text(value: Any) -> str:
+def _text(value: JsonValue) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise ValueError("must be text")
     return str(value)
 
 
-def _texts(value: Any) -> list[str]:
+def _items(value: JsonValue) -> list[JsonValue]:
     if isinstance(value, str) and re.search("[,;]", value):
         raise ValueError('could be one item or several: write a list, such as ["a", "b"]')
     try:
@@ -32,27 +35,27 @@ def _texts(value: Any) -> list[str]:
         raise ValueError("must be a list of texts") from None
 
 
-def _flag(value: Any) -> bool:
+def _flag(value: JsonValue) -> bool:
     spelled = str(value).strip().lower()
     if spelled not in ("true", "false", "yes", "no", "1", "0"):
         raise ValueError("must be true or false")
     return spelled in ("true", "yes", "1")
 
 
-def _number(value: Any) -> float:
+def _number(value: JsonValue) -> float:
     if isinstance(value, bool) or not re.fullmatch(r"-?\d{1,9}(\.\d+)?(e-\d+)?", str(value).strip()):
         raise ValueError(f"is {str(value)[:60]!r}, and must be a small number, such as 0.8 or 7, or null")
-    return float(value)
+    return float(str(value))
 
 
-def _whole_number(value: Any) -> int:
+def _whole_number(value: JsonValue) -> int:
     if not _number(value).is_integer():
         raise ValueError("must be a whole number")
     return int(_number(value))
 
 
-def _one_of(*names: str) -> Callable[[Any], str]:
-    def choose(value: Any) -> str:
+def _one_of(*names: str) -> Callable[[JsonValue], str]:
+    def choose(value: JsonValue) -> str:
         if (name := str(value).strip().upper()) not in names:
             raise ValueError(f"is {str(value)[:60]!r}, and must be one of {', '.join(names).lower()}")
         return name
@@ -60,24 +63,24 @@ def _one_of(*names: str) -> Callable[[Any], str]:
     return choose
 
 
-def _time(value: Any) -> str:
+def _time(value: JsonValue) -> str:
     return read_time(_text(value))
 
 
-def _options(value: Any) -> list[dict[str, Any]]:
+def _options(value: JsonValue) -> JsonValue:
     """An option is an object, or only its label."""
     if not isinstance(value, list):
         raise ValueError('must be a list, such as [{"label": "Kafka", "rationale": "Too much to run"}]')
     return [_option(item if isinstance(item, dict) else {"label": item}) for item in value]
 
 
-def _option(written: dict[str, Any]) -> dict[str, Any]:
+def _option(written: dict[str, JsonValue]) -> dict[str, JsonValue]:
     readers = {field.key: _reader(field.type) for field in OPTION_INPUT.fields}
     if unknown := written.keys() - readers.keys():
         raise ValueError(f"has {min(unknown)[:60]!r}, which is not a field of an option. Use {', '.join(readers)}")
     if written.get("label") is None:
         raise ValueError("has an option without a label")
-    option = {}
+    option: dict[str, JsonValue] = {}
     for key, value in written.items():
         try:
             if value is not None:
@@ -87,13 +90,13 @@ def _option(written: dict[str, Any]) -> dict[str, Any]:
     return option
 
 
-def _reader(type: Type) -> Callable[[Any], Any]:
+def _reader(type: Type) -> Callable[[JsonValue], JsonValue]:
     if type.enum:
         choose = _one_of(*type.enum)
-        return (lambda value: list(map(choose, _texts(value)))) if type.python.startswith("list") else choose
-    readers = {
+        return (lambda value: [choose(item) for item in _items(value)]) if type.python.startswith("list") else choose
+    readers: dict[str, Callable[[JsonValue], JsonValue]] = {
         "str": _text,
-        "list[str]": _texts,
+        "list[str]": _items,
         "list[OptionInput]": _options,
         "bool": _flag,
         "int": _whole_number,
@@ -107,7 +110,7 @@ FIELDS = {field.key: _reader(field.type) for field in DECISION_INPUT.fields}
 _NAMES = {name.lower(): name for name in FIELDS} | {"title": "label", "created": "createdAt", "cites": "informedBy"}
 
 
-def read_jsonl(path: Path) -> tuple[list[Record], list[Fault]]:
+def read_jsonl(path: Path) -> tuple[list[Line], list[Fault]]:
     """A line with a faulty field still gives a record of the rest, so that links to it are not reported too."""
     records, faults = [], []
     for number, line in enumerate(read_lines(path), 1):
@@ -115,7 +118,7 @@ def read_jsonl(path: Path) -> tuple[list[Record], list[Fault]]:
             continue
         try:
             input, problems = _input(_object(line.strip()))
-            records.append(Record(number, input))
+            records.append(Line(number, input))
             faults += [Fault(number, problem) for problem in problems]
         except ValueError as error:
             faults.append(Fault(number, str(error)))
@@ -124,7 +127,7 @@ def read_jsonl(path: Path) -> tuple[list[Record], list[Fault]]:
     return records, faults
 
 
-def _object(line: str) -> dict[str, Any]:
+def _object(line: str) -> dict[str, JsonValue]:
     if len(line.encode()) > LINE_BYTES:
         raise ValueError(f"The line is longer than {LINE_BYTES // 2**20} MiB. Write one decision on each line.")
     try:
@@ -157,8 +160,8 @@ def _why_not_json(line: str, error: json.JSONDecodeError) -> str:
     return f"This is not JSON ({error.msg}, column {error.colno}). Write one whole object on each line."
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def _without_repeats(pairs: list[tuple[str, JsonValue]]) -> dict[str, JsonValue]:
+    found: dict[str, JsonValue] = {}
     for key, value in pairs:
         if found.setdefault(key, value) != value:
             raise ValueError(f"{key!r} is there twice, with different values. Keep one.")
@@ -169,8 +172,8 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not JSON. Write null, or leave the field out.")
 
 
-def _input(written: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    input: dict[str, Any] = {}
+def _input(written: dict[str, JsonValue]) -> tuple[dict[str, JsonValue], list[str]]:
+    input: dict[str, JsonValue] = {}
     problems = []
     for key, value in written.items():
         plain = re.sub(r"[\s_-]", "", key.lower())

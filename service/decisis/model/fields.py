@@ -90,6 +90,11 @@ DECISION = [
     Field("resolved_digest", NAME, "A hash of the text and the options at that revision.", INTERNAL),
     Field("resolution_key_id", NAME, "The API key that recorded the resolution.", INTERNAL),
     Field("resolution_key_name", NAME, "That key's name.", INTERNAL),
+    Field("record_collection", TEXT, "The folder, log or sheet of its record. Only a sync writes these.", INTERNAL),
+    Field("record_name", TEXT, "Its record's name in that collection.", INTERNAL),
+    Field("record_number", TEXT, "The team's number for its record.", INTERNAL),
+    Field("record_file", TEXT, "Its record's file, as a path from the imported folder.", INTERNAL),
+    Field("record_state", JSON, "What that file said when it was last synced.", INTERNAL),
 ]
 
 OUTCOME = [

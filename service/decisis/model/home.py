@@ -13,6 +13,7 @@ from typing import NamedTuple
 import platformdirs
 
 from decisis.model.errors import SetupError
+from decisis.model.files import replacing_privately
 
 ADDRESS_FORMAT = 1
 _OWN_NAMES = ("service.", "neo4j", "queue.", "conversations")
@@ -91,10 +92,8 @@ class Home:
             return not is_free
 
     def announce(self, url: str) -> None:
-        draft = self._address.with_suffix(".draft")
-        draft.touch(mode=0o600)
-        draft.write_text(json.dumps({"format": ADDRESS_FORMAT, "url": url, "pid": os.getpid()}))
-        draft.replace(self._address)
+        with replacing_privately(self._address) as file:
+            file.write(json.dumps({"format": ADDRESS_FORMAT, "url": url, "pid": os.getpid()}).encode())
 
     @contextmanager
     def announced(self, url: str) -> Iterator[None]:

@@ -10,7 +10,11 @@ from decisis.model.progress import Report, Step
 from decisis.store.connect import first_line
 from decisis.store.database import NO_TENANT, Database, Transaction
 from decisis.store.queries import query, query_names
+from decisis.store.records import move_states
 from decisis.store.retries import with_retries
+
+# What Cypher cannot do. Each runs after the statements of the migration with its name.
+_STEPS = {"records": move_states}
 
 
 def migrations() -> dict[int, str]:
@@ -55,6 +59,8 @@ async def _apply_under_lock(database: Database) -> None:
         for number, name in (await _missing(database)).items():
             for statement in query(name).text.removesuffix(";").split(";\n"):
                 await with_retries(partial(_run, database, statement))
+            if step := _STEPS.get(name.partition("_")[2]):
+                await step(database)
             await database.write("store/record_migration", number=number, name=name.split("/")[1])
 
 

@@ -37,6 +37,8 @@ NOT_FOR_PROPOSERS = {
     "decisionReject",
     "decisionRevisit",
     "learningDetach",
+    "recordsSync",
+    "recordsWritten",
     "toolFeedback",
     "tool tool_feedback",
     "/v1/memory/tools/feedback",

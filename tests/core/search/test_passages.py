@@ -51,7 +51,7 @@ async def records(services):
             [
                 {"id": "PEP-484", "label": "Type hints"},
                 {"id": "cites", "label": "Follow PEP-484 and ADR 12", "context": "PEP-484 is long, and so is ADR 12."},
-                {"id": "imported", "label": "Pin the base image", "metadata": {"import": {"number": "0012"}}},
+                {"id": "imported", "label": "Pin the base image"},
                 {
                     "id": "sql",
                     "label": "Write queries by hand",
@@ -73,6 +73,9 @@ async def records(services):
                 {"id": "thai", "label": "ย้ายสำนักงานไปเชียงใหม่"},
                 {"id": "russian", "label": "Выбрать очередь сообщений для заказов"},
             ]
+        )
+        await api.cypher(
+            "MATCH (node:Node {tenant: $tenant, id: 'imported'}) SET node.recordNumber = '0012', node.unindexedSince = datetime()"
         )
         await api.indexed()
         yield api

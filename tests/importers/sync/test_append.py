@@ -5,7 +5,7 @@ import pytest
 
 from decisis.client.connection import Connection
 from decisis.importers.jsonl import read_jsonl
-from decisis.importers.sync import append, batches
+from decisis.importers.sync import append
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_a_changed_record_is_refused_with_the_way_out(user, listed):
 @pytest.mark.parametrize("written", [1, 3])
 def test_a_second_run_finishes_an_interrupted_one(user, listed, own, monkeypatch, written):
     path = listed(decision("a", cites=["@b"]), decision("b", cites=["@a"]), decision("c", supersedes=["@a"]))
-    monkeypatch.setattr(batches, "_BATCH", 1)
+    monkeypatch.setattr(append, "_BATCH", 1)
 
     def interrupt(stage, done, total):
         if (stage, done) == ("Importing", written):

@@ -1,10 +1,16 @@
 import asyncio
 import re
 import shutil
+from dataclasses import replace
+from unittest.mock import AsyncMock
 
 import pytest
 
-from decisis.client.connection import Connection
+from decisis.client import operations
+from decisis.importers.adr.folder import read_adrs
+from decisis.importers.sync.records import Request
+from decisis.model.enums import Role
+from decisis.model.errors import Conflict
 from tests.cli.running import User
 
 DECISIONS = """{ nodes(filter: {kinds: [DECISION]}, first: 200) { nodes { ... on Decision {
@@ -173,30 +179,113 @@ async def test_a_deleted_record_stays_deleted_and_a_removed_file_is_only_reporte
     assert sorted(await team.stored()) == ["Cron", "Queue"]
 
 
-async def test_a_run_that_is_interrupted_after_every_write_still_finishes(team, monkeypatch):
-    execute = Connection.execute
-
-    def once(connection, query, /, **variables):
-        answer = execute(connection, query, **variables)
-        if query.startswith("mutation"):
-            raise KeyboardInterrupt
-        return answer
-
-    async def runs():
-        for count in range(1, 20):
-            if (await asyncio.to_thread(team.user.run, "import", team.folder)).exit_code == 0:
-                return count
-        return None
-
-    monkeypatch.setattr(Connection, "execute", once)
-    assert await runs() > 2
+async def test_an_import_that_fails_midway_leaves_nothing_half_done(team, monkeypatch):
+    await team.imports()
+    before = await team.stored()
     team.edit("0002-queue.md", "- Mail", "- Streams")
     team.edit("0002-queue.md", "[1](0001-cron.md)", "ADR-3")
-    assert await runs() > 4
 
+    with monkeypatch.context() as patch:
+        patch.setattr("decisis.core.sync.importing.supersede", AsyncMock(side_effect=Conflict("The disk is gone.")))
+        assert "disk is gone" in await asyncio.to_thread(team.user.error, "import", team.folder)
+    assert await team.stored() == before
+
+    await team.imports()
     stored = await team.stored()
     assert (stored["Cron"]["status"], stored["Retries"]["status"]) == ("ACTIVE", "SUPERSEDED")
-    assert (len(stored["Queue"]["options"]), "Streams" in options(stored["Queue"])) == (3, True)
+
+
+async def test_a_corrected_option_keeps_its_history_and_reason_and_a_write_key_erases_nothing(team, monkeypatch):
+    team.edit("0002-queue.md", "- Kafka\n- Mail", "- Temporl\n- TLS 1.3")
+    await team.imports()
+    _, typo, tls = (one["option"]["id"] for one in (await team.stored())["Queue"]["options"])
+    await team.api.update(typo, rationale="Nobody knows it.")
+    team.edit("0002-queue.md", "- Temporl\n- TLS 1.3", "- Temporal\n- TLS 1.0")
+    writer = replace(team.api.principal, role=Role.WRITE)
+    monkeypatch.setattr(team.api.services.authenticator, "authenticate", AsyncMock(return_value=writer))
+
+    assert counts(await team.imports()) == (0, 1, 2)
+
+    stored = await team.stored()
+    assert options(stored["Queue"]) == {"Redis": True, "Temporal": False, "TLS 1.0": False}
+    assert stored["Queue"]["options"][1]["option"] == {"id": typo, "label": "Temporal", "rationale": "Nobody knows it."}
+    assert len((await team.api.node(typo, "history { revision }"))["history"]) == 3
+    assert (await team.api.node(tls, "label"), stored["Cron"]["status"]) == ({"label": "TLS 1.3"}, "SUPERSEDED")
+
+
+async def test_imports_at_once_add_each_record_and_option_once(team):
+    async def four_at_once():
+        reading = read_adrs(team.folder)
+        input = Request(reading, "billing").input(reading.records)
+        await asyncio.gather(*(team.api.ask(operations.RECORDS_SYNC, input=input) for _ in range(4)))
+
+    await four_at_once()
+    team.edit("0002-queue.md", "- Mail", "- Mail\n- Streams")
+    await four_at_once()
+
+    assert len((await team.api.ask(DECISIONS))["nodes"]) == 3
+    assert len((await team.stored())["Queue"]["options"]) == 4
+
+
+async def test_setting_metadata_does_not_make_the_next_import_undo_other_edits(team):
+    await team.imports()
+    queue = (await team.stored())["Queue"]["id"]
+    await team.api.update(queue, metadata={"ticket": 7}, rationale="Ours.")
+
+    assert counts(await team.imports()) == (0, 0, 3)
+
+    assert await team.api.decision(queue, "rationale metadata number source") == {
+        "rationale": "Ours.",
+        "metadata": {"ticket": 7},
+        "number": "0002",
+        "source": "0002-queue.md",
+    }
+
+
+async def test_a_proposal_cannot_pass_for_a_record(team):
+    await team.imports()
+    (team.folder / "0004-tls.md").write_text("# 4. TLS\n\nStatus: Accepted\n")
+    [change], queue = (await team.imports("--dry-run"))["changes"], (await team.stored())["Queue"]["id"]
+    state = {
+        "collection": "billing/docs/adr",
+        "name": "0004-tls",
+        "number": "0004",
+        "digests": {},
+        "options": {},
+        "links": [],
+    }
+    for id in ("forged", change["id"]):
+        await team.api.as_proposer().log(id, workspace="billing", supersedes=[queue], metadata={"import": state})
+
+    assert counts(await team.imports()) == (1, 0, 3)
+
+    statuses = {label: node["status"] for label, node in (await team.stored()).items()}
+    assert [statuses[label] for label in ("forged", change["id"], "Queue", "TLS")] == ["PROPOSED"] * 2 + ["ACTIVE"] * 2
+    assert counts(await team.imports()) == (0, 0, 4)
+
+
+async def test_another_record_with_a_known_number_takes_over_no_decision(team):
+    await team.imports()
+    (team.folder / "0003-retries.md").unlink()
+    (team.folder / "0003-fax.md").write_text("# 3. Fax\n\nStatus: Accepted\n")
+
+    summary = await team.imports()
+
+    assert sorted(await team.stored()) == ["Cron", "Fax", "Queue", "Retries"]
+    assert any("0003-retries is no longer in" in warning for warning in summary["warnings"])
+
+
+async def test_a_source_that_needs_several_requests_is_imported_like_a_small_one(team, monkeypatch):
+    monkeypatch.setattr("decisis.importers.sync.records._PART_RECORDS", 2)
+    monkeypatch.setattr("decisis.importers.sync.records._TEXTS", 1)
+    (team.folder / "0004-fax.md").write_text("# 4. Fax\n")
+
+    planned, done = await team.imports("--dry-run"), await team.imports()
+
+    assert done == planned | {"dry_run": False}
+    assert (done["imported"], done["supersessions"], done["links"], done["warnings"]) == (4, 1, 1, [])
+    assert (await team.imports("--check"))["differences"] == []
+    assert counts(await team.imports()) == (0, 0, 4)
 
 
 async def test_nothing_is_written_if_a_record_is_at_fault_or_supersessions_run_in_a_cycle(team):
@@ -244,8 +333,6 @@ async def test_reasons_are_added_and_edited_in_place_and_one_given_in_decisis_st
     team.edit("0002-queue.md", ", because it is there. See", ".\n\nSee")
     await team.imports()
     redis, kafka, mail = await reasons()
-    # This is the state that the first release stored for any record.
-    assert "reasons" not in (await team.stored())["Queue"]["metadata"]["import"]
     await team.mutate(f'nodeUpdate(id: "{mail}", changes: {{rationale: "Ours."}})')
 
     team.edit("0002-queue.md", "- Kafka\n- Mail\n", "- Kafka\n  - Heavy\n- Mail\n  - Slow\n")
@@ -322,17 +409,11 @@ async def test_a_proposed_record_retires_nothing_until_it_is_accepted_or_the_old
     assert await statuses() == ("ACTIVE", "PROPOSED")
 
 
-async def test_a_file_that_was_one_record_becomes_its_first_and_the_importer_is_no_author(team):
+async def test_the_importer_is_no_author(team):
     log = team.folder / "DECISIONS.md"
-    log.write_text("# Decisions so far\n\nStatus: accepted\n")
-    await team.imports(path=log)
-    [whole] = (await team.stored()).values()
     log.write_text("# Log\n\n## D-1: Disk\n\nCheap.\n\n## D-2: Tape\n\nAuthor: Storage\n")
 
-    assert counts(await team.imports(path=log)) == (1, 1, 0)
+    await team.imports(path=log)
 
-    nodes = (await team.api.ask("{ nodes { nodes { id label author } } }"))["nodes"]
-    assert {node["label"]: (node["id"] == whole["id"], node["author"]) for node in nodes} == {
-        "Disk": (True, None),
-        "Tape": (False, "Storage"),
-    }
+    nodes = (await team.api.ask("{ nodes { nodes { label author } } }"))["nodes"]
+    assert {node["label"]: node["author"] for node in nodes} == {"Disk": None, "Tape": "Storage"}

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from decisis.importers.adr.folder import read_adrs
-from decisis.importers.common.entries import Relation
-from decisis.importers.sync.contents import Contents
 from decisis.importers.writing.page import Page, Related
 from decisis.importers.writing.style import Style
+from decisis.importers.writing.verification import contents_of
+from decisis.model.records import Relation
 
 # What a reader of Markdown, of YAML or of ADRs would take for something other than text.
 PIECES = [
@@ -63,26 +63,26 @@ styles = st.builds(
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(nodes, styles, names.filter(bool), labels)
 def test_any_text_in_any_style_is_read_back_as_it_was(node, style, id, other):
-    folder, contents = Path("no-such-folder"), Contents.of_node(node)
+    folder, contents = Path("no-such-folder"), contents_of({"decision": node})
     links = [Related(Relation.CITES, other, "0001-a.md"), Related(Relation.SUPERSEDES, other, None)]
     page = Page(id, 2, "accepted", "2024-06-03", contents, links, style)
     files = {folder / "0001-a.md": SEED_RECORDS[0].format("Accepted"), folder / "0002-b.md": page.text()}
 
     reading = read_adrs(folder, planned={file: text.encode() for file, text in files.items()})
 
-    first, entry = reading.entries
-    assert Contents.of_entry(entry) == contents
-    assert (entry.id, entry.fields["status"], entry.date[:10]) == (id, "ACTIVE", "2024-06-03")
-    assert [(link.relation, link.target) for link in entry.links] == [(Relation.CITES, first)]
+    first, record = reading.records
+    assert record.contents == contents
+    assert (record.id, record.fields["status"], record.date[:10]) == (id, "ACTIVE", "2024-06-03")
+    assert [(link.relation, link.target) for link in record.links] == [(Relation.CITES, first)]
     assert reading.warnings == []
 
 
 def test_a_no_break_space_in_the_title_does_not_lose_the_id():
     folder, text = Path("no-such-folder"), "#\u00a0Queue\n\n<!-- decisis-id: queue -->\n\nStatus: Accepted\n"
 
-    [entry] = read_adrs(folder, planned={folder / "0001-a.md": text.encode()}).entries
+    [record] = read_adrs(folder, planned={folder / "0001-a.md": text.encode()}).records
 
-    assert (entry.id, entry.fields["label"]) == ("queue", "Queue")
+    assert (record.id, record.fields["label"]) == ("queue", "Queue")
 
 
 def portable(graph):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from decisis.importers.adr.folder import read_adrs
-from decisis.importers.writing.files import FileChange, StagedFile
+from decisis.importers.writing.files import FileChange, staged
 from decisis.importers.writing.status import StatusChange, Unsafe, with_statuses
 from decisis.model.errors import Conflict
 
@@ -14,8 +14,8 @@ BODY = "\n## Context\n\nThe café accepted it.  \t\n\n## Decision\n\nCron."
 
 def changed(content, encoding=None):
     folder = Path("no-such-folder")
-    [entry] = read_adrs(folder, None, encoding, {folder / "0001-cron.md": content}).entries
-    places, old = entry.status_places or [None], entry.metadata.get("status", "")
+    [record] = read_adrs(folder, None, encoding, {folder / "0001-cron.md": content}).records
+    places, old = record.status_places or [None], record.metadata.get("status", "")
     return with_statuses(content, encoding, [StatusChange(place, old, NEW) for place in places])
 
 
@@ -63,12 +63,8 @@ def test_an_encoding_that_spells_a_character_in_two_ways_is_left_alone():
 def test_a_file_that_somebody_saves_in_the_meantime_is_kept(tmp_path, before):
     path = tmp_path / "0001-a.md"
     path.write_bytes(b"read")
-    file = StagedFile(FileChange(path, b"ours", before))
-    file.stage()
-    path.write_bytes(b"theirs")
 
-    with pytest.raises(Conflict):
-        file.commit()
+    with pytest.raises(Conflict), staged([FileChange(path, b"ours", before)], lambda *_: None):
+        path.write_bytes(b"theirs")
 
-    file.discard()
     assert [(one.name, one.read_bytes()) for one in tmp_path.iterdir()] == [("0001-a.md", b"theirs")]

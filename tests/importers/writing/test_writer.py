@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from decisis.client import operations
-from decisis.importers.writing.files import StagedFile
 from decisis.model.errors import Invalid
+from decisis.model.files import StagedFile
 
 CRON = "# 1. Cron\n\nDate: 2023-01-09\n\n## Status\n\nAccepted\n\n## Context\n\nInvoices go out nightly.\n"
 RETRIES = "# 2. Retries\n\nDate: 2024-01-20\n\n## Status\n\nProposed\n\n## Context\n\nSee [cron](0001-a.md).\n"
@@ -238,7 +238,7 @@ async def test_a_run_that_is_cut_short_is_finished_by_the_next(repository, monke
     repository.put(a1=CRON)
     await repository.log("queue", supersedes=[(await repository.imports())["Cron"]])
 
-    def fail(_):
+    def fail(*_, **__):
         raise Invalid("The disk is gone.")
 
     with monkeypatch.context() as patch:

@@ -113,8 +113,10 @@ async def test_a_picker_finds_any_record_by_title_or_number_and_drops_nothing_ty
     await api.add_graph(
         [{"id": "old", "kind": "GOAL", "label": "Faster builds", "workspace": "ci", "createdAt": "2020-01-01"}, *goals]
     )
-    imported = {"source": "0007-kafka.md", "import": {"number": "0007"}}
-    await api.log("shop-0007-0123456789", label="Kafka", status="REJECTED", metadata=imported)
+    await api.log("shop-0007-0123456789", label="Kafka", status="REJECTED")
+    await api.cypher(
+        "MATCH (node:Decision {tenant: $tenant, label: 'Kafka'}) SET node.recordNumber = '0007', node.recordFile = '0007-kafka.md'"
+    )
     form = await go("/log?workspace=default")
     assert "Search for any other" in form.text("#pick-parent")
 

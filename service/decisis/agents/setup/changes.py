@@ -3,7 +3,6 @@
 import codecs
 import contextlib
 import difflib
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from decisis.agents.setup.agents import Agent
 from decisis.agents.setup.json_document import JsonDocument
 from decisis.agents.setup.toml_document import TomlDocument
 from decisis.model.errors import Invalid
+from decisis.model.files import StagedFile
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def plan(root: Path, agents: Sequence[Agent], program: str | None) -> list[FileC
 
 def apply(root: Path, changes: Sequence[FileChange]) -> None:
     """Writes a draft of every file before it replaces any, so that a full disk or a locked folder changes none."""
-    drafts: dict[Path, Path] = {}
+    drafts, cleanup = [], contextlib.ExitStack()
     try:
         for change in changes:
             if _read(change.path) != change.before:
@@ -59,14 +59,11 @@ def apply(root: Path, changes: Sequence[FileChange]) -> None:
             if change.after is not None:
                 target = change.path.resolve()
                 target.parent.mkdir(parents=True, exist_ok=True)
-                drafts[target] = draft = target.with_name(f"{target.name}.decisis-draft")
-                draft.unlink(missing_ok=True)
-                draft.touch(exist_ok=False)
-                if change.before is not None:
-                    shutil.copymode(target, draft)
-                draft.write_bytes(change.after)
-        for target, draft in drafts.items():
-            draft.replace(target)
+                drafts.append(draft := cleanup.enter_context(StagedFile(target)))
+                with draft.opened() as file:
+                    file.write(change.after)
+        for draft in drafts:
+            draft.commit()
         for path in (change.path for change in changes if change.after is None):
             path.unlink()
             if path.parent != root:
@@ -77,9 +74,7 @@ def apply(root: Path, changes: Sequence[FileChange]) -> None:
             f"{error.filename or root} cannot be written: {error.strerror}. Fix that and try again."
         ) from None
     finally:
-        for draft in drafts.values():
-            with contextlib.suppress(OSError):
-                draft.unlink()
+        cleanup.close()
 
 
 def _read(path: Path) -> bytes | None:

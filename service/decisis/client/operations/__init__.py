@@ -1108,6 +1108,83 @@ fragment Match on Node {
   }
 }"""
 
+_SYNC_REPORT = """
+fragment SyncReport on SyncReport {
+  records {
+    id
+    step
+    status
+    successors
+    needsText
+  }
+  supersessions
+  links
+  unlinked
+  warnings
+  faults {
+    file
+    line
+    message
+  }
+  differences {
+    side
+    id
+    file
+    message
+    remedy
+  }
+}"""
+
+_WRITING_TASK = """
+fragment WritingTask on WritingTask {
+  decision {
+    id
+    revision
+    createdAt
+    status
+    label
+    content
+    context
+    rationale
+    participants
+    approvedBy
+    tags
+    paths
+    options {
+      chosen
+      option {
+        label
+        content
+        rationale
+      }
+    }
+  }
+  links {
+    source
+    type
+    target
+    label
+  }
+  obstacle
+}"""
+
+_WRITING_TASKS = """
+fragment WritingTasks on WritingTasks {
+  ids
+  files {
+    ...WritingTask
+  }
+  statuses {
+    ...WritingTask
+  }
+  absent {
+    id
+    name
+    number
+  }
+  warnings
+}"""
+
 _FIELDS = """
 fragment Fields on Node {
   ... on Node {
@@ -1537,107 +1614,6 @@ TRACK_RECORD: Operation[results.TrackRecordQuery] = Operation(
   }
 }"""
     + _TALLY
-)
-
-IMPORT_STATES: Operation[results.ImportStatesQuery] = Operation(
-    """query ImportStates($workspace: String!, $after: String) {
-  nodes(
-    filter: { workspaces: [$workspace], kinds: [DECISION] }
-    first: 1000
-    after: $after
-  ) {
-    nodes {
-      id
-      metadata
-    }
-    pageInfo {
-      ...PageInfo
-    }
-  }
-}"""
-    + _PAGE_INFO
-)
-
-IMPORTED_DECISION: Operation[results.ImportedDecisionQuery] = Operation(
-    """query ImportedDecision($id: ID!, $whole: Boolean! = false) {
-  node(id: $id) {
-    ... on Decision {
-      id
-      revision
-      createdAt
-      workspace
-      status
-      metadata
-      outcomes {
-        result
-        content
-      }
-      options {
-        chosen
-        option {
-          id
-          label
-          content
-          rationale
-        }
-      }
-      ... @include(if: $whole) {
-        label
-        content
-        context
-        rationale
-        participants
-        approvedBy
-        tags
-        paths
-        approval {
-          at
-        }
-        informedBy {
-          id
-          label
-        }
-        supersedes {
-          id
-          label
-        }
-        pendingSupersedes {
-          id
-          label
-        }
-      }
-      edges(types: [INFORMED, SUPERSEDES, WOULD_SUPERSEDE], first: 200) {
-        edges {
-          ...Edge
-        }
-        pageInfo {
-          ...PageInfo
-        }
-      }
-    }
-  }
-}"""
-    + _EDGE
-    + _PAGE_INFO
-)
-
-ACCEPTED_DECISIONS: Operation[results.AcceptedDecisionsQuery] = Operation(
-    """query AcceptedDecisions($workspace: String!, $after: String) {
-  nodes(
-    filter: { workspaces: [$workspace], kinds: [DECISION], statuses: [ACTIVE, COMPLETED] }
-    first: 1000
-    after: $after
-  ) {
-    nodes {
-      id
-      label
-    }
-    pageInfo {
-      ...PageInfo
-    }
-  }
-}"""
-    + _PAGE_INFO
 )
 
 EVENTS: Operation[results.EventsQuery] = Operation(
@@ -3068,3 +3044,69 @@ RECALL: Operation[results.RecallQuery] = Operation(
     + _MATCH
     + _FIELDS
 )
+
+RECORDS_COMPARE: Operation[results.RecordsCompareQuery] = Operation(
+    """query RecordsCompare($input: RecordsInput!, $bothWays: Boolean! = false) {
+  recordsCompare(input: $input, bothWays: $bothWays) {
+    ...SyncReport
+  }
+}"""
+    + _SYNC_REPORT
+)
+
+RECORDS_SYNC: Operation[results.RecordsSyncMutation] = Operation(
+    """mutation RecordsSync($input: RecordsInput!, $author: String) {
+  recordsSync(input: $input, author: $author) {
+    report {
+      ...SyncReport
+    }
+    userErrors {
+      ...UserError
+    }
+  }
+}"""
+    + _USER_ERROR
+    + _SYNC_REPORT
+)
+
+RECORDS_TO_WRITE: Operation[results.RecordsToWriteQuery] = Operation(
+    """query RecordsToWrite($input: RecordsInput!, $ids: [ID!], $skipped: [String!]) {
+  recordsToWrite(input: $input, ids: $ids, skipped: $skipped) {
+    ...WritingTasks
+  }
+}"""
+    + _WRITING_TASK
+    + _WRITING_TASKS
+)
+
+RECORDS_SIDE_EFFECTS: Operation[results.RecordsSideEffectsQuery] = (
+    Operation("""query RecordsSideEffects($input: RecordsInput!, $planned: RecordsInput!, $written: [WrittenInput!]!) {
+  recordsSideEffects(input: $input, planned: $planned, written: $written)
+}""")
+)
+
+RECORDS_WRITTEN: Operation[results.RecordsWrittenMutation] = Operation(
+    """mutation RecordsWritten($input: RecordsInput!, $planned: RecordsInput!, $written: [WrittenInput!]!, $author: String) {
+  recordsWritten(
+    input: $input
+    planned: $planned
+    written: $written
+    author: $author
+  ) {
+    userErrors {
+      ...UserError
+    }
+  }
+}"""
+    + _USER_ERROR
+)
+
+LIST_COMPARE: Operation[results.ListCompareQuery] = Operation("""query ListCompare($inputs: [DecisionInput!]!) {
+  listCompare(inputs: $inputs) {
+    step
+    deleted
+    missing
+    faults
+    warning
+  }
+}""")

@@ -22,6 +22,7 @@ from decisis.core.graph.properties import native_time
 from decisis.model.enums import EdgeType, EventType, Kind, Status
 from decisis.model.errors import Invalid
 from decisis.model.limits import Name
+from decisis.store.records import moved_state
 
 # Properties that are local to a store, and not exported.
 _LOCAL = {
@@ -100,6 +101,10 @@ class State(_WithProperties):
     """A node as it is, or one of its past revisions."""
 
     type: Literal["node", "revision"]
+
+    def stored(self) -> dict[str, Any]:
+        state = super().stored()
+        return {name: value for name, value in (state | moved_state(state)).items() if value is not None}
 
     @model_validator(mode="after")
     def _is_complete(self) -> "State":

@@ -1,4 +1,4 @@
-"""Where an imported decision came from, which the import keeps in its metadata."""
+"""Where an imported decision came from."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,4 @@ class Origin(NamedTuple):
 
 
 def origin_of(decision: Node) -> Origin:
-    metadata = decision.metadata
-    if not (isinstance(metadata, dict) and isinstance(state := metadata.get("import"), dict)):
-        return Origin()
-    return Origin(*(text if isinstance(text, str) else None for text in (metadata.get("source"), state.get("number"))))
+    return Origin(decision.record_file, decision.record_number)

@@ -11,8 +11,8 @@ from decisis.importers.adr.markdown import Origin, Page, words_of
 from decisis.importers.adr.status import Status
 from decisis.importers.adr.titles import DATED_NAME, DAY, Title
 from decisis.importers.common.dates import AmbiguousDate, Dates, is_date
-from decisis.importers.common.entries import Entry, Reading
 from decisis.importers.common.history import first_commits, first_commits_of_lines
+from decisis.importers.common.records import Reading, Record
 from decisis.model.vocabulary import fold
 
 _CHANGELOG = re.compile(
@@ -25,7 +25,7 @@ _UPDATE = re.compile(r"updat|modif|edit|revis|chang|amend")
 class Dating:
     """What a record says about its date. It is read when all the folder's dates can show their order."""
 
-    entry: Entry
+    record: Record
     stated: tuple[str, Origin] | None = None
     implied: list[tuple[str, Origin]] = field(default_factory=list)
     """Dates under another name, or those of a changelog. The earliest counts."""
@@ -34,7 +34,7 @@ class Dating:
     """Where it begins, if it shares its file with other records."""
 
 
-def dating_of(entry: Entry, page: Page, facts: list[Fact], status: Status, title: Title, stem: str) -> Dating:
+def dating_of(record: Record, page: Page, facts: list[Fact], status: Status, title: Title, stem: str) -> Dating:
     def found(fact: Fact) -> tuple[str, Origin]:
         return words_of(fact.text), page.origins[min(fact.line, len(page.origins)) - 1]
 
@@ -47,7 +47,7 @@ def dating_of(entry: Entry, page: Page, facts: list[Fact], status: Status, title
         candidates.append(Fact("", re.split(r"(?<=[^\W\d]{3}\.)\s|\n", status.fact.text)[0], status.fact.line))
     if named := DATED_NAME.match(stem):
         candidates.append(Fact("", "-".join(named.groups()), 1))
-    dating = Dating(entry, updated=found(updates[0]) if updates else None)
+    dating = Dating(record, updated=found(updates[0]) if updates else None)
     if dated := [fact for fact in candidates if is_date(words_of(fact.text))]:
         dating.stated = found(dated[0])
         return dating
@@ -84,13 +84,13 @@ def set_dates(reading: Reading, folder: Path, datings: list[Dating], order: str 
     # These must not unsettle the order that the stated dates agree on.
     other_dates = Dates([*stated, *(text for dating in datings for text, _ in dating.implied)], order)
 
-    def read(entry: Entry, text: str, origin: Origin, *, is_stated: bool = False) -> str | None:
-        warn = partial(reading.warn, entry, line=origin.line, file=origin.file)
+    def read(record: Record, text: str, origin: Origin, *, is_stated: bool = False) -> str | None:
+        warn = partial(reading.warn, record, line=origin.line, file=origin.file)
         try:
             return (dates if is_stated else other_dates).read(text, warn)
         except AmbiguousDate as error:
             if is_stated:
-                reading.refuse(entry, str(error), origin.line, origin.file)
+                reading.refuse(record, str(error), origin.line, origin.file)
             else:
                 warn(f"{text[:60]!r} could have the day or the month first, and is left out. Give --date-order")
         except ValueError:
@@ -98,20 +98,20 @@ def set_dates(reading: Reading, folder: Path, datings: list[Dating], order: str 
         return None
 
     for dating in datings:
-        entry = dating.entry
+        record = dating.record
         if dating.stated:
-            entry.date, entry.metadata["date"] = read(entry, *dating.stated, is_stated=True), dating.stated[0]
-        elif moments := [(moment, text) for text, origin in dating.implied if (moment := read(entry, text, origin))]:
-            entry.date, entry.metadata["date"] = min(moments)
+            record.date, record.metadata["date"] = read(record, *dating.stated, is_stated=True), dating.stated[0]
+        elif moments := [(moment, text) for text, origin in dating.implied if (moment := read(record, text, origin))]:
+            record.date, record.metadata["date"] = min(moments)
 
-    undated = [dating for dating in datings if not dating.entry.date and dating.entry.is_asked_for]
-    files = {Path(dating.entry.file) for dating in undated if not dating.heading}
+    undated = [dating for dating in datings if not dating.record.date and dating.record.is_asked_for]
+    files = {Path(dating.record.file) for dating in undated if not dating.heading}
     of_files, of_lines = first_commits(folder, files) if files else {}, cache(first_commits_of_lines)
     for dating in undated:
-        entry, heading = dating.entry, dating.heading
+        record, heading = dating.record, dating.heading
         if heading:
-            entry.inferred_date = of_lines(heading.file).get(heading.written[heading.line - 1].strip())
+            record.inferred_date = of_lines(heading.file).get(heading.written[heading.line - 1].strip())
         else:
-            entry.inferred_date = of_files.get(Path(entry.file))
-        if not entry.inferred_date and dating.updated:
-            entry.inferred_date = read(entry, *dating.updated)
+            record.inferred_date = of_files.get(Path(record.file))
+        if not record.inferred_date and dating.updated:
+            record.inferred_date = read(record, *dating.updated)

@@ -6,17 +6,13 @@ The escapes are character references, which every renderer shows as the characte
 import re
 import sys
 
+from decisis.model.records import trimmed
+
 _REFERENCE = re.compile(r"&(amp|lt|#\d{1,7});")
 _CODE = re.compile(r"(^```(?s:.*?)^```|`[^`\n]+`)", re.MULTILINE)
 # An address in angle brackets is a link, and no HTML.
 _TAG = re.compile(r"<(?=[A-Za-z/!?])(?!(?:https?://|[\w.+-]{1,64}@)[^\s<>]{1,2000}>)")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
-
-
-def trimmed(text: str | None) -> str:
-    """Returns what a file keeps of a text, which is all but the kind of its line endings and the blanks around it."""
-    text = re.sub(r"\r\n?", "\n", text or "").rstrip()
-    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
 
 
 def reference(found: re.Match[str]) -> str:

@@ -19,9 +19,10 @@ from decisis.importers.adr.other_pages import HOUSEKEEPING, INDEX, is_template_n
 from decisis.importers.adr.record import Adr, Setting, read_adr
 from decisis.importers.adr.titles import number_in
 from decisis.importers.adr.written import read_written, written_id
-from decisis.importers.common.entries import Entry, Link, Reading, Relation, collection_name
+from decisis.importers.common.records import Link, Reading, Record, collection_name
 from decisis.importers.sheets.sheet import read_table
 from decisis.model.errors import Invalid, Refusal, TooLarge
+from decisis.model.records import Relation
 from decisis.model.vocabulary import fold
 
 _SUPERSESSIONS = (Relation.SUPERSEDES, Relation.SUPERSEDED_BY)
@@ -36,6 +37,7 @@ def read_adrs(
     folder = path if is_folder else path.parent
     reader = _Reader(reading, folder, None if is_folder else path, date_order, encoding, planned or {})
     if is_folder:
+        reading.folder = _printable(collection_name(folder))
         for file in sorted({*walk(folder), *(file for file in planned or () if file.suffix.lower() in PAGES)}):
             reader.read(file)
     else:
@@ -45,8 +47,8 @@ def read_adrs(
             if file != path:
                 reader.read(file)
 
-    reading.entries += [adr.entry for adr in reader.adrs]
-    if planned is None and not any(entry.is_asked_for for entry in reading.entries):
+    reading.records += [adr.record for adr in reader.adrs]
+    if planned is None and not any(record.is_asked_for for record in reading.records):
         found = "".join(f" Skipped {name}: {reason}." for name, reason in list(reading.skipped_files.items())[:5])
         raise Invalid(f"{path} holds no decision records. Name their folder, such as docs/adr.{found}")
     set_dates(reading, folder, [adr.dating for adr in reader.adrs], date_order)
@@ -68,28 +70,28 @@ class _Reader:
         self._planned = planned
         self.listing = cache(lambda folder: Listing(folder, encoding, planned))
         self.adrs: list[Adr] = []
-        self.by_file: dict[Path, Entry] = {}
+        self.by_file: dict[Path, Record] = {}
         """The records that have a file, or a folder, to themselves."""
 
     def read(self, file: Path) -> None:
-        entry = Entry(str(file), 1, is_asked_for=self._only in (None, file))
-        entry.metadata["source"] = source = _printable(file.relative_to(self._folder).as_posix())
+        record = Record(str(file), 1, is_asked_for=self._only in (None, file))
+        record.metadata["source"] = source = _printable(file.relative_to(self._folder).as_posix())
         try:
-            reason = self._read(entry, file)
+            reason = self._read(record, file)
         except Refusal as refusal:
-            if entry.is_asked_for and (self._only or not isinstance(refusal, TooLarge)):
+            if record.is_asked_for and (self._only or not isinstance(refusal, TooLarge)):
                 raise
             reason = "too long: the file is larger than 4 MiB"
         if reason:
-            self._skip(entry, source, reason)
+            self._skip(record, source, reason)
 
-    def _skip(self, entry: Entry, name: str, reason: str) -> None:
-        if entry.is_asked_for:
+    def _skip(self, record: Record, name: str, reason: str) -> None:
+        if record.is_asked_for:
             self._reading.skipped_files[name] = reason
         if reason.startswith("too long"):
-            self._reading.warn(entry, f"skipped, because it is {reason}. Split it")
+            self._reading.warn(record, f"skipped, because it is {reason}. Split it")
 
-    def _read(self, entry: Entry, file: Path) -> str | None:
+    def _read(self, record: Record, file: Path) -> str | None:
         """Returns the reason if the file is skipped."""
         if file.suffix.lower() not in PAGES:
             return "not Markdown, reStructuredText or AsciiDoc"
@@ -113,49 +115,46 @@ class _Reader:
         if is_template_name(named.stem, inner):
             return "a template"
 
-        entry.collection, entry.name = _printable(collection_name(named.parent)), _printable(named.stem)
-        entry.number = number_in(entry.name)
-        if listing.main == file and not is_index_page:
-            entry.former = _printable(collection_name(file.parent)), _printable(file.stem)
-        warnings = self._reading.warnings if entry.is_asked_for else []
+        record.collection, record.name = _printable(collection_name(named.parent)), _printable(named.stem)
+        record.number = number_in(record.name)
+        warnings = self._reading.warnings if record.is_asked_for else []
         page = read_page(file, listing.sidecars.get(file), self._encoding, warnings, self._planned)
         folders = [*inner, _normal(self._folder).name, named.parent.name]
-        setting = Setting(entry.name, folders, needs_status=needs_status)
+        setting = Setting(record.name, folders, needs_status=needs_status)
         if written_id(page.lines):
-            return self._read_record(entry, file, page, setting)
-        parts, others = parts_of(page, entry.name) if not needs_status or self._only == file else ([], [])
-        if is_log_name(entry.name) and is_index(page, parts):
+            return self._read_record(record, file, page, setting)
+        parts, others = parts_of(page, record.name) if not needs_status or self._only == file else ([], [])
+        if is_log_name(record.name) and is_index(page, parts):
             return "an index page"
-        if is_log_name(entry.name) and not any(part.is_marked for part in parts) and (rows := table_of(page)):
-            if entry.is_asked_for:
-                read_table(self._reading, entry, rows, f"{entry.collection}/{file.name}", self._order)
+        if is_log_name(record.name) and not any(part.is_marked for part in parts) and (rows := table_of(page)):
+            if record.is_asked_for:
+                read_table(self._reading, record, rows, f"{record.collection}/{file.name}", self._order)
             return None
         if parts:
             for heading in others:
-                self._skip(entry, f"{entry.metadata['source']}, {words_of(heading.text)}", "no id, date or status")
-            self._read_parts(entry, file, parts, setting)
+                self._skip(record, f"{record.metadata['source']}, {words_of(heading.text)}", "no id, date or status")
+            self._read_parts(record, file, parts, setting)
             return None
-        return self._read_record(entry, file, page, setting)
+        return self._read_record(record, file, page, setting)
 
-    def _read_record(self, entry: Entry, file: Path, page: Page, setting: Setting) -> str | None:
+    def _read_record(self, record: Record, file: Path, page: Page, setting: Setting) -> str | None:
         read = read_written if written_id(page.lines) else read_adr
-        if isinstance(adr := read(self._reading, entry, page, setting), str):
+        if isinstance(adr := read(self._reading, record, page, setting), str):
             return adr
         self.adrs.append(adr)
-        self.by_file[_normal(file)] = entry
-        if entry.name == _printable(_normal(file).parent.name):
-            self.by_file[_normal(file).parent] = entry
+        self.by_file[_normal(file)] = record
+        if record.name == _printable(_normal(file).parent.name):
+            self.by_file[_normal(file).parent] = record
         return None
 
-    def _read_parts(self, whole: Entry, file: Path, parts: list[Part], setting: Setting) -> None:
+    def _read_parts(self, whole: Record, file: Path, parts: list[Part], setting: Setting) -> None:
         for part in parts:
             origin, number = part.page.origins[0], part.title.number
-            entry = Entry(whole.file, origin.line, f"{whole.collection}/{_printable(file.name)}", part.name, number)
-            entry.metadata, entry.is_asked_for = dict(whole.metadata), whole.is_asked_for
-            entry.former = whole.collection, whole.name
-            adr = read_adr(self._reading, entry, part.page, Setting(setting.stem, part.groups, part.title))
+            record = Record(whole.file, origin.line, f"{whole.collection}/{_printable(file.name)}", part.name, number)
+            record.metadata, record.is_asked_for = dict(whole.metadata), whole.is_asked_for
+            adr = read_adr(self._reading, record, part.page, Setting(setting.stem, part.groups, part.title))
             if isinstance(adr, str):
-                self._skip(entry, f"{whole.metadata['source']}, line {origin.line}", adr)
+                self._skip(record, f"{whole.metadata['source']}, line {origin.line}", adr)
             else:
                 adr.dating.heading = origin
                 self.adrs.append(adr)
@@ -171,63 +170,63 @@ def _printable(name: str) -> str:
 
 
 class _Links:
-    def __init__(self, reading: Reading, folder: Path, adrs: list[Adr], by_file: dict[Path, Entry]) -> None:
+    def __init__(self, reading: Reading, folder: Path, adrs: list[Adr], by_file: dict[Path, Record]) -> None:
         self._reading, self._folder, self._adrs, self._by_file = reading, folder, adrs, by_file
-        self._numbered: dict[int, list[Entry]] = defaultdict(list)
-        self._named: dict[str, list[Entry]] = defaultdict(list)
+        self._numbered: dict[int, list[Record]] = defaultdict(list)
+        self._named: dict[str, list[Record]] = defaultdict(list)
         for adr in adrs:
-            self._named[adr.entry.name.lower()].append(adr.entry)
-            if adr.entry.number:
-                self._numbered[int(adr.entry.number)].append(adr.entry)
+            self._named[adr.record.name.lower()].append(adr.record)
+            if adr.record.number:
+                self._numbered[int(adr.record.number)].append(adr.record)
 
     def resolve(self) -> None:
         found = [
-            (adr.entry, mention, target)
+            (adr.record, mention, target)
             for adr in self._adrs
             for mention in adr.mentions
-            if (target := (self._by_number if mention.number else self._by_address)(adr.entry, mention))
-            and target is not adr.entry
+            if (target := (self._by_number if mention.number else self._by_address)(adr.record, mention))
+            and target is not adr.record
         ]
         stated = {
-            frozenset((entry, target))
-            for entry, mention, target in found
+            frozenset((record, target))
+            for record, mention, target in found
             if mention.relation in _SUPERSESSIONS and not mention.is_prose
         }
-        for entry, mention, target in found:
-            old = target if mention.relation is Relation.SUPERSEDES else entry
-            is_confirmed = old.fields["status"] == "SUPERSEDED" or frozenset((entry, target)) in stated
+        for record, mention, target in found:
+            old = target if mention.relation is Relation.SUPERSEDES else record
+            is_confirmed = old.status == "SUPERSEDED" or frozenset((record, target)) in stated
             if mention.relation in _SUPERSESSIONS and not is_confirmed:
                 self._warn(
-                    entry, mention, f"only prose says that {old.name} is superseded, so it stands. Set its status"
+                    record, mention, f"only prose says that {old.name} is superseded, so it stands. Set its status"
                 )
                 mention = as_link(mention)
-            entry.links.append(Link(mention.relation, target, mention.line))
+            record.links.append(Link(mention.relation, target, mention.line))
 
-    def _warn(self, entry: Entry, mention: Mention, message: str) -> None:
-        self._reading.warn(entry, message, mention.line, mention.file)
+    def _warn(self, record: Record, mention: Mention, message: str) -> None:
+        self._reading.warn(record, message, mention.line, mention.file)
 
-    def _by_number(self, entry: Entry, mention: Mention) -> Entry | None:
+    def _by_number(self, record: Record, mention: Mention) -> Record | None:
         found = self._numbered[int(mention.number or 0)]
-        found = [other for other in found if other.collection == entry.collection] or found
+        found = [other for other in found if other.collection == record.collection] or found
         if len(found) == 1:
             return found[0]
-        if entry not in found and not mention.is_loose:
+        if record not in found and not mention.is_loose:
             problem = "several records have that number" if found else "no record here has that number"
-            self._warn(entry, mention, f"it names record {mention.number}, but {problem}")
+            self._warn(record, mention, f"it names record {mention.number}, but {problem}")
         return None
 
-    def _by_anchor(self, entry: Entry, mention: Mention) -> Entry | None:
+    def _by_anchor(self, record: Record, mention: Mention) -> Record | None:
         """Finds another record of the same file by its heading."""
         anchor = fold(unquote(mention.address or ""))
-        others = (adr.entry for adr in self._adrs if adr.entry.file == entry.file)
-        found = [other for other in others if f" {anchor}".endswith(f" {fold(other.fields['label'])}")]
+        others = (adr.record for adr in self._adrs if adr.record.file == record.file)
+        found = [other for other in others if f" {anchor}".endswith(f" {fold(other.label)}")]
         return found[0] if len(found) == 1 else None
 
-    def _by_address(self, entry: Entry, mention: Mention) -> Entry | None:
+    def _by_address(self, record: Record, mention: Mention) -> Record | None:
         address = unquote(re.split("[#?]", mention.address or "")[0]).replace("\\", "/").replace("\0", "")
         if not address:
-            return self._by_anchor(entry, mention) if mention.relation in _SUPERSESSIONS else None
-        file = _normal(Path(entry.file))
+            return self._by_anchor(record, mention) if mention.relation in _SUPERSESSIONS else None
+        file = _normal(Path(record.file))
         is_remote = bool(re.match(r"[a-zA-Z][\w+.-]*:|//", address))
         target = _normal(file.parent / address)
         if not is_remote and target in self._by_file:
@@ -243,10 +242,10 @@ class _Links:
         if mention.relation in _SUPERSESSIONS or (
             is_page and not exists and (target.is_relative_to(self._folder) or number_in(name))
         ):
-            self._warn(entry, mention, f"the link to {address[:200]} leads to no record here")
+            self._warn(record, mention, f"the link to {address[:200]} leads to no record here")
         return None
 
 
-def _is_same_place(address: Path, entry: Entry) -> bool:
+def _is_same_place(address: Path, record: Record) -> bool:
     """A link to the repository on the web ends in the record's folder and name."""
-    return address.parent.name in [folder.name for folder in _normal(Path(entry.file)).parents[:2]]
+    return address.parent.name in [folder.name for folder in _normal(Path(record.file)).parents[:2]]

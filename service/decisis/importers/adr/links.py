@@ -8,8 +8,8 @@ from pathlib import Path
 
 from decisis.importers.adr.header import Fact
 from decisis.importers.adr.markdown import LINK, Block, Page, words_of
-from decisis.importers.common.entries import Relation
 from decisis.importers.common.status import PAUSE, REFERENCE, THIS, clauses, read_status
+from decisis.model.records import Relation
 from decisis.model.vocabulary import PARTLY, any_of, fold, part_named, words_for
 
 _VERB = rf"(?:(?P<passive>{any_of(words_for('supersededBy'))})|(?P<active>{any_of(words_for('supersedes'))}))"

@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from decisis.importers.adr.header import Fact
 from decisis.importers.adr.markdown import Block, Page, words_of
-from decisis.importers.common.entries import Entry, Reading
 from decisis.importers.common.paths import PATH_LABELS, place_paths
+from decisis.importers.common.records import Reading, Record
 from decisis.model.vocabulary import fold, part_named
 
 _LABELS = (*PATH_LABELS, "scope", "applies to")
@@ -15,11 +15,11 @@ _LABELS = (*PATH_LABELS, "scope", "applies to")
 _LABELLED = re.compile(r"[\s>|+-]*(?:\* )?([*_]*)([A-Za-z ]{4,20})(?::\1|\1 ?[:|])(.*)")
 
 
-def read_paths(reading: Reading, entry: Entry, page: Page, front: list[Fact]) -> None:
+def read_paths(reading: Reading, record: Record, page: Page, front: list[Fact]) -> None:
     for label, lines, line in (*_in_front_matter(front), *_in_text(page)):
         if fold(label) in _LABELS:
             place_paths(
-                reading, entry, lines, line=page.origins[line - 1].line, is_scope=fold(label) not in PATH_LABELS
+                reading, record, lines, line=page.origins[line - 1].line, is_scope=fold(label) not in PATH_LABELS
             )
 
 

@@ -14,7 +14,7 @@ from decisis.importers.adr.paths import read_paths
 from decisis.importers.adr.reasons import reasons_in
 from decisis.importers.adr.status import status_of
 from decisis.importers.adr.titles import DATED_NAME, Title, series_in, title_heading, title_of
-from decisis.importers.common.entries import Entry, Reading
+from decisis.importers.common.records import Reading, Record
 from decisis.model.limits import CONTENT_LENGTH, LABEL_LENGTH, LIST_ITEMS, NAME_LENGTH, SECTION_LENGTH, TEXT_LENGTH
 from decisis.model.text import headline
 from decisis.model.vocabulary import AUTHOR, fold, folder_status, part_named, split_list
@@ -24,7 +24,7 @@ from decisis.model.vocabulary import AUTHOR, fold, folder_status, part_named, sp
 class Adr:
     """A record whose date and links are resolved later, when the whole folder has been read."""
 
-    entry: Entry
+    record: Record
     dating: Dating
     mentions: list[Mention]
 
@@ -42,67 +42,69 @@ class Setting:
     """Without a status of its own, it is only a folder's README."""
 
 
-def read_adr(reading: Reading, entry: Entry, page: Page, setting: Setting) -> Adr | str:
-    """Fills the entry. Returns the reason instead if the page is no record."""
+def read_adr(reading: Reading, record: Record, page: Page, setting: Setting) -> Adr | str:
+    """Fills the record. Returns the reason instead if the page is no record."""
     if not any(line.strip() for line in page.lines):
         return "empty"
     heading = title_heading(page) if not setting.title else next((one for one in page.blocks[:1] if one.level), None)
     sections = _sections(page, heading)
     front, stated = front_matter(page), stated_facts(page)
     facts = [fact for fact in (*front, *stated) if fact.text.strip()]
-    title = title_of(front, stated, heading, setting.stem, entry.number)
+    title = title_of(front, stated, heading, setting.stem, record.number)
     if setting.title:
         decided = page.under(sections["decision"])[:1] if "decision" in sections else page.blocks[1:2]
         title = setting.title
-        title.text = title.text or "".join(headline(words_of(block.text)) for block in decided) or entry.name
+        title.text = title.text or "".join(headline(words_of(block.text)) for block in decided) or record.name
 
     warnings: list[tuple[str, int]] = []
     hints = [Fact("title", title.status, heading.start + 1 if heading else 1)] if title.status else []
     hints += [Fact("", name, 1) for name in setting.folders if folder_status(name)]
     status = status_of(page, front, stated, hints, lambda *warning: warnings.append(warning))
     is_stated = status.fact is not None and status.fact not in hints
-    if is_template(page, sections, facts, title.text, entry.number, has_choices=status.is_unfilled):
+    if is_template(page, sections, facts, title.text, record.number, has_choices=status.is_unfilled):
         return "a template"
     if setting.needs_status and not is_stated:
         return "an index page"
     if not setting.title:
-        if not is_stated and is_meeting(page, sections, [title.text, setting.stem, *setting.folders], entry.number):
+        if not is_stated and is_meeting(page, sections, [title.text, setting.stem, *setting.folders], record.number):
             return "meeting notes"
         is_proposal = "context" in sections and fold(sections["context"].text) == "motivation"
-        if not (entry.number or DATED_NAME.match(setting.stem) or status.fact or is_proposal or "decision" in sections):
+        if not (
+            record.number or DATED_NAME.match(setting.stem) or status.fact or is_proposal or "decision" in sections
+        ):
             return "no record: it has no number, status or decision"
 
-    entry.fields |= {"label": title.text, "status": status.value}
-    entry.status_places = status.places
-    placed = [range(page.body_start), *_place_names(entry, facts)]
+    record.fields |= {"label": title.text, "status": status.value}
+    record.status_places = status.places
+    placed = [range(page.body_start), *_place_names(record, facts)]
     if len(title.text) > LABEL_LENGTH:
-        entry.fields["label"] = headline(title.text)
+        record.fields["label"] = headline(title.text)
     elif heading and fold(title.text) in fold(heading.struck or words_of(heading.text)) and not title.status:
         placed.append(range(heading.start, heading.end))
     if status.fact and status.fact.text.strip():
-        entry.metadata["status"] = _as_written(status.fact.text)
-        placed += [status.fact.lines] if status.fact.text.strip() == entry.metadata["status"] else []
-    dating = dating_of(entry, page, facts, status, title, setting.stem)
+        record.metadata["status"] = _as_written(status.fact.text)
+        placed += [status.fact.lines] if status.fact.text.strip() == record.metadata["status"] else []
+    dating = dating_of(record, page, facts, status, title, setting.stem)
     if dating.stated:
-        entry.metadata["date"] = dating.stated[0]
+        record.metadata["date"] = dating.stated[0]
         placed += [fact.lines for fact in facts if fact.part == "date" and words_of(fact.text) == dating.stated[0]][:1]
     for fact in front:
-        if fact.written not in ("", title.text) and not (fact.part == "tags" and "tags" in entry.fields):
-            _keep(entry, fact)
+        if fact.written not in ("", title.text) and not (fact.part == "tags" and "tags" in record.fields):
+            _keep(record, fact)
 
-    warnings += _place_options(entry, page, sections, title.text)
-    _place_texts(entry, page, sections, placed)
-    if (length := len(entry.fields["content"])) > CONTENT_LENGTH:
+    warnings += _place_options(record, page, sections, title.text)
+    _place_texts(record, page, sections, placed)
+    if (length := len(record.fields["content"])) > CONTENT_LENGTH:
         return f"too long: it has {length:,} characters, and the limit is {CONTENT_LENGTH:,}"
-    read_paths(reading, entry, page, front)
+    read_paths(reading, record, page, front)
     for message, line in warnings:
         origin = page.origins[min(line, len(page.origins)) - 1]
-        reading.warn(entry, message, origin.line, origin.file)
+        reading.warn(record, message, origin.line, origin.file)
 
-    series = title.series or series_in(setting.stem) or _series_among(front, entry.number)
+    series = title.series or series_in(setting.stem) or _series_among(front, record.number)
     told = [*facts, *(Fact("status", hint.text, hint.line) for hint in hints if hint.label and hint is status.fact)]
     told += [Fact("supersedes", title.supersedes, heading.start + 1 if heading else 1)] if title.supersedes else []
-    return Adr(entry, dating, mentions_in(page, told, status.overruled, heading, series, status.value == "SUPERSEDED"))
+    return Adr(record, dating, mentions_in(page, told, status.overruled, heading, series, status.value == "SUPERSEDED"))
 
 
 def _series_among(front: list[Fact], number: str | None) -> str | None:
@@ -111,17 +113,17 @@ def _series_among(front: list[Fact], number: str | None) -> str | None:
     return next((found[1] for label in labels if (found := re.fullmatch(r"([A-Za-z]{3})(?:.number)?", label))), None)
 
 
-def _place_options(entry: Entry, page: Page, sections: dict[str, Block], title: str) -> list[tuple[str, int]]:
+def _place_options(record: Record, page: Page, sections: dict[str, Block], title: str) -> list[tuple[str, int]]:
     """Returns any warning, with its line."""
     options = options_in(page, sections, title)
     if options.undecided_at:
         return [("no option is named as chosen, so the options are kept as text only", options.undecided_at)]
     if len(options.rejected) >= LIST_ITEMS:
         return [(f"it has over {LIST_ITEMS} options, so they are kept as text only", 1)]
-    entry.chosen, entry.rejected = options.chosen, options.rejected
-    for option, reason in reasons_in(page, sections, list(entry.options), entry.chosen).items():
+    record.chosen, record.rejected = options.chosen, options.rejected
+    for option, reason in reasons_in(page, sections, list(record.options), record.chosen).items():
         ending = "… (The decision's content has the rest.)"
-        entry.reasons[option] = reason if len(reason) <= TEXT_LENGTH else reason[: TEXT_LENGTH - len(ending)] + ending
+        record.reasons[option] = reason if len(reason) <= TEXT_LENGTH else reason[: TEXT_LENGTH - len(ending)] + ending
     return []
 
 
@@ -167,29 +169,29 @@ def _as_written(status: str) -> str:
     return words_of(re.sub(by, "", status.strip(), flags=re.IGNORECASE | re.DOTALL).partition("\n")[0])
 
 
-def _place_names(entry: Entry, facts: list[Fact]) -> list[range]:
+def _place_names(record: Record, facts: list[Fact]) -> list[range]:
     """Fills the fields that hold names, and returns the lines used. Prose under such a label stays text."""
     placed = []
     for fact in facts:
         if fact.part in ("participants", "tags", "approvedBy"):
             names = split_list(words_of(fact.text))
             if fact.part == "approvedBy":
-                names = [] if "approvedBy" in entry.fields else [words_of(fact.text)]
+                names = [] if "approvedBy" in record.fields else [words_of(fact.text)]
             if names and all(len(name) <= NAME_LENGTH for name in names) and len(names) < LIST_ITEMS // 2:
-                entry.author = entry.author or (names[0] if AUTHOR.fullmatch(fold(fact.label)) else None)
-                listed = list(dict.fromkeys([*entry.fields.get(fact.part, []), *names]))
-                entry.fields[fact.part] = names[0] if fact.part == "approvedBy" else listed
+                record.author = record.author or (names[0] if AUTHOR.fullmatch(fold(fact.label)) else None)
+                listed = list(dict.fromkeys([*record.fields.get(fact.part, []), *names]))
+                record.fields[fact.part] = names[0] if fact.part == "approvedBy" else listed
                 placed.append(fact.lines if fact.text.strip() == words_of(fact.text) else range(0))
     return placed
 
 
-def _keep(entry: Entry, fact: Fact) -> None:
+def _keep(record: Record, fact: Fact) -> None:
     text = fact.written
-    if fact.label in ("source", "import") or entry.metadata.setdefault(fact.label, text) != text:
-        entry.metadata[f"{fact.label} (front matter)"] = text
+    if fact.label in ("source", "import") or record.metadata.setdefault(fact.label, text) != text:
+        record.metadata[f"{fact.label} (front matter)"] = text
 
 
-def _place_texts(entry: Entry, page: Page, sections: dict[str, Block], placed: list[range]) -> None:
+def _place_texts(record: Record, page: Page, sections: dict[str, Block], placed: list[range]) -> None:
     left = dict(enumerate(page.lines))
     for number in (number for lines in placed for number in lines):
         left.pop(number, None)
@@ -213,14 +215,14 @@ def _place_texts(entry: Entry, page: Page, sections: dict[str, Block], placed: l
             for other in ("options", "alternatives", "comparison")
         )
         if is_own and len(text_of(part)) <= SECTION_LENGTH:  # A longer one stays whole in the content.
-            entry.fields[part] = text_of(part)
+            record.fields[part] = text_of(part)
             for number in span(part):
                 left.pop(number, None)
-    if not entry.fields.get("rationale"):
+    if not record.fields.get("rationale"):
         _, because = stated_choice(page, sections)
         reason = because or (text_of("drivers") if "drivers" in sections else "")
-        entry.fields["rationale"] = reason if len(reason) <= SECTION_LENGTH else ""
-    entry.fields["content"] = _joined(list(left.values()))
+        record.fields["rationale"] = reason if len(reason) <= SECTION_LENGTH else ""
+    record.fields["content"] = _joined(list(left.values()))
 
 
 def _joined(lines: list[str]) -> str:

@@ -8,7 +8,7 @@ from decisis.importers.adr.header import Fact
 from decisis.importers.adr.links import is_claim
 from decisis.importers.adr.markdown import LINK, Page, words_of
 from decisis.importers.common.dates import is_date
-from decisis.importers.common.entries import Place
+from decisis.importers.common.records import Place
 from decisis.importers.common.status import REFERENCE, RETIRED, STANDING, Stated, read_status
 from decisis.model.vocabulary import fold, folder_status
 

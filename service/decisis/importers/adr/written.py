@@ -10,8 +10,9 @@ from decisis.importers.adr.escaping import unescape_block, unescape_line
 from decisis.importers.adr.links import Mention
 from decisis.importers.adr.markdown import Page
 from decisis.importers.adr.record import Adr, Setting, read_adr
-from decisis.importers.common.entries import Entry, Reading, Relation
+from decisis.importers.common.records import Reading, Record
 from decisis.model.limits import NAME_LENGTH
+from decisis.model.records import Relation
 
 MARKER = "<!-- decisis-id: {} -->"
 LABELS = {"participants": "Deciders", "approvedBy": "Approved by", "tags": "Tags", "paths": "Paths"}
@@ -54,17 +55,17 @@ def written_id(lines: list[str]) -> str | None:
     return None
 
 
-def read_written(reading: Reading, entry: Entry, page: Page, setting: Setting) -> Adr | str:
+def read_written(reading: Reading, record: Record, page: Page, setting: Setting) -> Adr | str:
     """The general reader gets the rest of the page: the status, the date and whatever people added."""
     parts = _Parts(list(page.lines))
     parts.take()
-    adr = read_adr(reading, entry, Page(parts.rest, page.origins), setting)
+    adr = read_adr(reading, record, Page(parts.rest, page.origins), setting)
     if isinstance(adr, Adr):
-        entry.id = written_id(page.lines)
-        entry.fields |= {"context": "", "rationale": "", **parts.fields, "content": "\n\n".join(parts.content)}
-        entry.chosen, *entry.also_chosen = parts.chosen or [""]
-        entry.rejected = [name for name in parts.options if name not in parts.chosen]
-        entry.reasons = {name: reason for name, reason in parts.options.items() if reason}
+        record.id = written_id(page.lines)
+        record.fields |= {"context": "", "rationale": "", **parts.fields, "content": "\n\n".join(parts.content)}
+        record.chosen, *record.also_chosen = parts.chosen or [""]
+        record.rejected = [name for name in parts.options if name not in parts.chosen]
+        record.reasons = {name: reason for name, reason in parts.options.items() if reason}
         adr.mentions += parts.mentions
     return adr
 

@@ -1,10 +1,10 @@
 """Asks git when files and lines were first committed. Without git or a history, nothing is known."""
 
-import os
-import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from decisis.client.git import Git
+from decisis.model.errors import Invalid, SetupError
 from decisis.model.times import read_time
 
 _SECONDS = 30
@@ -12,7 +12,7 @@ _SECONDS = 30
 
 def first_commits(folder: Path, files: Iterable[Path]) -> dict[Path, str]:
     """Returns the time of each file's first commit, following its renames."""
-    if not (root := _git(folder, "rev-parse", "--show-toplevel").removesuffix("\n")):
+    if not (root := _git(folder, "rev-parse", "--show-toplevel")):
         return {}
     resolved = {file: file.resolve() for file in files}
     patterns = sorted({f":/*{file.suffix}" for file in resolved})
@@ -39,7 +39,7 @@ def first_commits_of_lines(file: Path) -> dict[str, str]:
 
 def _log(folder: Path, *arguments: str) -> Iterator[tuple[str | None, str]]:
     """The oldest commit of a shallow clone seems to add everything, so it has no time."""
-    is_shallow = _git(folder, "rev-parse", "--is-shallow-repository").strip() == "true"
+    is_shallow = _git(folder, "rev-parse", "--is-shallow-repository") == "true"
     log = _git(folder, "log", "--no-show-signature", "--no-relative", "--root", "--format=%x00%x01%aI %P", *arguments)
     for commit in log.split("\0\1")[1:]:
         head, _, changes = commit.partition("\n")
@@ -48,12 +48,7 @@ def _log(folder: Path, *arguments: str) -> Iterator[tuple[str | None, str]]:
 
 
 def _git(folder: Path, *arguments: str) -> str:
-    # A partial clone would otherwise download what it lacks.
-    offline = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
     try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=folder, env=offline, capture_output=True, timeout=_SECONDS, check=True
-        )
-    except (OSError, subprocess.SubprocessError):
+        return Git(folder, is_offline=True, seconds=_SECONDS).text(*arguments)
+    except (Invalid, SetupError):
         return ""
-    return os.fsdecode(done.stdout)

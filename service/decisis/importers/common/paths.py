@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from decisis.importers.common.entries import Entry, Reading
+from decisis.importers.common.records import Reading, Record
 from decisis.model.errors import Refusal
 from decisis.model.limits import Globs, check
 
@@ -18,8 +18,8 @@ _SURELY_PATH = re.compile(
 )
 
 
-def place_paths(reading: Reading, entry: Entry, lines: Iterable[str], *, line: int, is_scope: bool = False) -> None:
-    """Adds to the entry's paths, but only if every value is one."""
+def place_paths(reading: Reading, record: Record, lines: Iterable[str], *, line: int, is_scope: bool = False) -> None:
+    """Adds to the record's paths, but only if every value is one."""
     values = [value for text in lines for value in _values(text)]
     are_paths = [_is_path(value, is_quoted, is_scope) for value, is_quoted in values]
     if not any(are_paths):
@@ -27,14 +27,14 @@ def place_paths(reading: Reading, entry: Entry, lines: Iterable[str], *, line: i
     if not all(are_paths):
         if not is_scope:
             odd, _ = values[are_paths.index(False)]
-            reading.warn(entry, f"{odd[:60]!r} is not a path, so its list is kept as text only", line)
+            reading.warn(record, f"{odd[:60]!r} is not a path, so its list is kept as text only", line)
         return
     # In CODEOWNERS and .gitignore, a first slash stands for the root.
-    globs = [*entry.fields.get("paths", ()), *(value.removeprefix("/") for value, _ in values)]
+    globs = [*record.fields.get("paths", ()), *(value.removeprefix("/") for value, _ in values)]
     try:
-        entry.fields["paths"] = check(Globs, globs, "paths")
+        record.fields["paths"] = check(Globs, globs, "paths")
     except Refusal as refusal:
-        reading.warn(entry, f"the list is kept as text only: {str(refusal).rstrip('.')}", line)
+        reading.warn(record, f"the list is kept as text only: {str(refusal).rstrip('.')}", line)
 
 
 def _values(text: str) -> list[tuple[str, bool]]:

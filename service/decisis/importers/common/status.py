@@ -4,7 +4,7 @@
 import re
 from dataclasses import dataclass
 
-from decisis.importers.common.dates import month_of
+from decisis.model.times import month_of
 from decisis.model.vocabulary import PARTLY, STATUS, STATUSES, fold
 
 REFERENCE = "xrefx"

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import yaml
 
@@ -63,7 +62,7 @@ def read_document(name: str, text: str) -> Document:
 
 
 class _Reader:
-    def __init__(self, document: Document, events: Iterator[Any], is_json: bool) -> None:
+    def __init__(self, document: Document, events: Iterator[yaml.Event], is_json: bool) -> None:
         self._document, self._events, self._is_json = document, events, is_json
         self._anchors: dict[str, tuple[object, int]] = {}
         self._count = 0
@@ -78,34 +77,35 @@ class _Reader:
                 self._document.value, has_value = self._value(event, ()), True
         return self._document
 
-    def _value(self, event: Any, path: KeyPath) -> object:
+    def _value(self, event: yaml.Event, path: KeyPath) -> object:
         self._document.lines.setdefault(tuple(map(str, path)), _line(event))
         counted = self._count
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
+            if not event.anchor or event.anchor not in self._anchors:
                 raise self._error(path, f"is *{event.anchor}, and no such anchor comes before it. Put text in quotes")
             value, size = self._anchors[event.anchor]
             self._count += size
         else:
             self._count += 1
             value = self._literal(event, path)
-            if event.anchor:
+            if isinstance(event, yaml.NodeEvent) and event.anchor:
                 self._anchors[event.anchor] = value, self._count - counted
         if self._count > _VALUES:
             raise self._error(path, f"takes the file past {_VALUES:,} values")
         return value
 
-    def _literal(self, event: Any, path: KeyPath) -> object:
+    def _literal(self, event: yaml.Event, path: KeyPath) -> object:
         if len(path) > JSON_LEVELS + 3:
             raise self._error(path[:4], f"is nested more than {JSON_LEVELS} levels deep")
-        if event.tag == "tag:yaml.org,2002:str" and isinstance(event, yaml.ScalarEvent):
+        tag = event.tag if isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent) else None
+        if tag == "tag:yaml.org,2002:str" and isinstance(event, yaml.ScalarEvent):
             return event.value
-        if event.tag is not None:
-            raise self._error(path, f"has the YAML tag {event.tag}. Put text that begins with ! in quotes")
+        if tag is not None:
+            raise self._error(path, f"has the YAML tag {tag}. Put text that begins with ! in quotes")
         if isinstance(event, yaml.ScalarEvent):
             if not event.style and re.search(r"[\s,]", event.value):
                 self._document.unquoted.add(path)
-                if event.start_mark.line != event.end_mark.line and re.search(r" -( |$)", event.value):  # type: ignore[union-attr]
+                if event.end_mark and event.end_mark.line >= _line(event) and re.search(r" -( |$)", event.value):
                     raise self._error(path, "runs on into the next line. Indent the items of a list alike")
             return self._text(event, path) if event.style else self._plain(event.value, path)
         if isinstance(event, yaml.SequenceStartEvent):
@@ -125,7 +125,7 @@ class _Reader:
             mapping[name] = self._value(next(self._events), (*path, name))
         return mapping
 
-    def _until(self, end: type) -> Iterator[Any]:
+    def _until(self, end: type) -> Iterator[yaml.Event]:
         while not isinstance(event := next(self._events), end):
             yield event
 
@@ -157,8 +157,8 @@ class _Reader:
         return self._document.error(path, f"{spell(path) or 'the file'} {reason}.")
 
 
-def _line(event: Any) -> int:
-    return int(event.start_mark.line + 1)
+def _line(event: yaml.Event) -> int:
+    return event.start_mark.line + 1 if event.start_mark else 1
 
 
 def _is_empty(event: yaml.Event) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from decisis.importers.common.text import read_lines
 from decisis.importers.rules.documents import Document, read_document
@@ -39,7 +38,7 @@ _IN_GRAPHQL = {"agent_id": "agentId", "team_id": "teamId"}
 class RulesFile:
     document: Document
     workspace: str | None
-    rules: list[dict[str, Any]]
+    rules: list[dict[str, object]]
 
     @contextmanager
     def with_lines(self) -> Iterator[None]:
@@ -81,14 +80,14 @@ def read_rules_file(path: Path) -> RulesFile:
     return RulesFile(document, top.get("workspace"), rules)
 
 
-def _rule(document: Document, place: list[str | int], given: object, errors: list[Invalid]) -> dict[str, Any]:
+def _rule(document: Document, place: list[str | int], given: object, errors: list[Invalid]) -> dict[str, object]:
     def refuse(steps: list[str | int], reason: str) -> None:
         errors.append(document.error(steps, f"{spell(steps)} {reason}."))
 
     if not isinstance(given, dict):
         refuse(place, "must be a rule, with a name and a then")
         return {}
-    rule: dict[str, Any] = {}
+    rule: dict[str, object] = {}
     for key, value in given.items():
         name = _OTHER_NAMES.get(key.lower(), key.lower())
         if name not in _FIELDS:
@@ -104,14 +103,14 @@ def _rule(document: Document, place: list[str | int], given: object, errors: lis
     return {_IN_GRAPHQL.get(name, name): value for name, value in rule.items()}
 
 
-def _fits(name: str, value: Any) -> bool:
+def _fits(name: str, value: object) -> bool:
     if type(value) not in _FIELDS[name][0]:
         return False
-    if name == "exceptions":
+    if name == "exceptions" and isinstance(value, list):
         return None not in value
     if name == "state":
-        return value.upper() in RuleState.__members__
-    return name not in ("priority", "weight") or abs(value) <= 100
+        return str(value).upper() in RuleState.__members__
+    return name not in ("priority", "weight") or (isinstance(value, int | float) and abs(value) <= 100)
 
 
 def _combined(errors: Sequence[Refusal]) -> Refusal:

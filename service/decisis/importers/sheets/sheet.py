@@ -9,14 +9,15 @@ from pathlib import Path
 
 from decisis.importers import WORKBOOKS
 from decisis.importers.common.dates import Dates
-from decisis.importers.common.entries import Entry, Link, Reading, Relation, collection_name
 from decisis.importers.common.enumerations import enumerated, item_named
 from decisis.importers.common.paths import place_paths
+from decisis.importers.common.records import Link, Reading, Record, collection_name
 from decisis.importers.common.status import read_status
 from decisis.importers.sheets.columns import Columns
 from decisis.importers.sheets.tables import TOP_ROWS, Row, read_separated
 from decisis.model.errors import Invalid
 from decisis.model.limits import LABEL_LENGTH
+from decisis.model.records import Relation
 from decisis.model.text import option_from
 from decisis.model.vocabulary import AUTHOR, PARTLY, fold, spellings, split_list
 
@@ -51,19 +52,19 @@ def read_sheet(
         collection += f"/{sheet}"
     else:
         rows = read_separated(path, encoding, columns.score, reading.warnings)
-    _read_rows(reading, Entry(str(path), 1, collection, metadata={"source": path.name}), rows, columns, date_order)
+    _read_rows(reading, Record(str(path), 1, collection, metadata={"source": path.name}), rows, columns, date_order)
     return reading
 
 
-def read_table(reading: Reading, file: Entry, rows: list[Row], collection: str, date_order: str | None) -> None:
+def read_table(reading: Reading, file: Record, rows: list[Row], collection: str, date_order: str | None) -> None:
     """Adds the decisions of a table in a page, such as DECISIONS.md."""
     table = Reading(file.file, faults=reading.faults, warnings=reading.warnings)
-    like = Entry(file.file, 1, collection, former=(file.collection, file.name), metadata=file.metadata)
+    like = Record(file.file, 1, collection, metadata=file.metadata)
     _read_rows(table, like, rows, Columns(()), date_order)
-    reading.entries += table.entries
+    reading.records += table.records
 
 
-def _read_rows(reading: Reading, like: Entry, rows: list[Row], columns: Columns, date_order: str | None) -> None:
+def _read_rows(reading: Reading, like: Record, rows: list[Row], columns: Columns, date_order: str | None) -> None:
     path = like.file
     rows = [row for row in rows if any(row.cells) or row.unreadable]
     if not rows:
@@ -72,18 +73,18 @@ def _read_rows(reading: Reading, like: Entry, rows: list[Row], columns: Columns,
     header = _header(rows, columns)
     names = _names(header)
     reading.columns = dict(zip(names, columns.of(names), strict=True))
-    read: list[tuple[Entry, Cells]] = []
+    read: list[tuple[Record, Cells]] = []
     for row in rows[rows.index(header) + 1 :]:
-        entry = Entry(path, row.line, like.collection, former=like.former, metadata=dict(like.metadata))
+        record = Record(path, row.line, like.collection, metadata=dict(like.metadata))
         if row.cells == header.cells:
             continue
         if any(row.cells[len(header.cells) :]):
-            reading.refuse(entry, "The row has more cells than the header. Put a cell with a separator in quotes.")
-        elif cells := _cells(reading, entry, _texts(reading, entry, names, row)):
-            _fill(reading, entry, cells)
+            reading.refuse(record, "The row has more cells than the header. Put a cell with a separator in quotes.")
+        elif cells := _cells(reading, record, _texts(reading, record, names, row)):
+            _fill(reading, record, cells)
             if any(reading.columns[names[index]] == "status" for index in row.unreadable if index < len(names)):
-                entry.fields["status"] = "PROPOSED"
-            read.append((entry, cells))
+                record.fields["status"] = "PROPOSED"
+            read.append((record, cells))
     if not read and not reading.faults:
         raise Invalid(f"{path} holds no decisions: no row below the header on line {header.line} has a title.")
 
@@ -92,14 +93,14 @@ def _read_rows(reading: Reading, like: Entry, rows: list[Row], columns: Columns,
     _link_rows(reading, read)
 
 
-def _texts(reading: Reading, entry: Entry, names: list[str], row: Row) -> Cells:
+def _texts(reading: Reading, record: Record, names: list[str], row: Row) -> Cells:
     """Returns the row's cells by column. A link stays with its words in running text, and is metadata elsewhere."""
     texts = dict(zip(names, row.cells, strict=False))
     for index, name in enumerate(names):
         field = reading.columns[name]
         if index in row.unreadable:
             effect = "the record counts as proposed" if field == "status" else "it is read as empty"
-            reading.warn(entry, f"the cell under {name} {row.unreadable[index]}, so {effect}")
+            reading.warn(record, f"the cell under {name} {row.unreadable[index]}, so {effect}")
         if (address := row.links.get(index)) and address != texts[name]:
             if (
                 field in ("decision", "context", "rationale", "consequences", "outcomeNotes")
@@ -107,7 +108,7 @@ def _texts(reading: Reading, entry: Entry, names: list[str], row: Row) -> Cells:
             ):
                 texts[name] = f"[{texts[name] or address}](<{address}>)"
             else:
-                entry.metadata[f"{name} (link)"] = address
+                record.metadata[f"{name} (link)"] = address
     return texts
 
 
@@ -142,7 +143,7 @@ def _names(header: Row) -> list[str]:
     return names
 
 
-def _cells(reading: Reading, entry: Entry, row: Cells) -> Cells | None:
+def _cells(reading: Reading, record: Record, row: Cells) -> Cells | None:
     """Returns the row's cells by field, or None if the row is not a decision."""
     cells: Cells = {}
     for name, text in row.items():
@@ -150,37 +151,39 @@ def _cells(reading: Reading, entry: Entry, row: Cells) -> Cells | None:
         if not text or (field not in ("title", "metadata") and _NOTHING.fullmatch(text)):
             continue
         if AUTHOR.fullmatch(fold(name)) and field == "participants":
-            entry.author = next(iter(split_list(text)), None)
+            record.author = next(iter(split_list(text)), None)
         cells[field] = f"{cells[field]}\n{text}" if field in cells else text
         if field in ("participants", "tags") and text != cells[field]:
             cells[field] = "\n".join(item for line in cells[field].split("\n") for item in split_list(line))
         # What a link names may not be found, and what is listed as files may be no paths, so the words are kept too.
         if field in ("metadata", "paths") or field in _RELATIONS:
-            entry.metadata[f"{name} (column)" if name in ("source", "status", "date", "id", "import") else name] = text
+            record.metadata[f"{name} (column)" if name in ("source", "status", "date", "id", "import") else name] = text
     if "title" not in cells and "decision" in cells:
         cells["title"] = cells.pop("decision")
     if "title" not in cells or (_TOTAL.fullmatch(cells["title"]) and "date" not in cells):
         # Rows that are only numbered are a template's spare ones.
         if cells.keys() - {"id"} or not cells.get("id", "0")[-1].isdigit():
-            reading.warn(entry, "skipped, because the row names no decision")
+            reading.warn(record, "skipped, because the row names no decision")
         return None
     return cells
 
 
-def _fill(reading: Reading, entry: Entry, cells: Cells) -> None:
+def _fill(reading: Reading, record: Record, cells: Cells) -> None:
     title, texts = " ".join(cells["title"].split()), [cells.get("decision")]
     if len(title) > LABEL_LENGTH:
-        reading.warn(entry, f"the title has over {LABEL_LENGTH} characters: it is shortened, and kept whole as content")
+        reading.warn(
+            record, f"the title has over {LABEL_LENGTH} characters: it is shortened, and kept whole as content"
+        )
         title, texts = textwrap.wrap(title, 119)[0] + "…", [cells["title"], *texts]
     if "consequences" in cells:
         texts.append(f"## Consequences\n\n{cells['consequences']}")
-    entry.fields = {"label": title, "content": "\n\n".join(filter(None, texts))}
-    entry.fields |= {name: cells[name] for name in ("context", "rationale") if name in cells}
-    entry.fields |= {name: " ".join(cells[name].split()) for name in ("domain", "approvedBy") if name in cells}
-    entry.fields |= {name: split_list(cells[name]) for name in ("participants", "tags") if name in cells}
-    entry.metadata |= {name: cells[name] for name in ("id", "date") if name in cells}
-    place_paths(reading, entry, cells.get("paths", "").splitlines(), line=entry.line)
-    reading.set_status(entry, " ".join(cells.get("status", "").split()), entry.line)
+    record.fields = {"label": title, "content": "\n\n".join(filter(None, texts))}
+    record.fields |= {name: cells[name] for name in ("context", "rationale") if name in cells}
+    record.fields |= {name: " ".join(cells[name].split()) for name in ("domain", "approvedBy") if name in cells}
+    record.fields |= {name: split_list(cells[name]) for name in ("participants", "tags") if name in cells}
+    record.metadata |= {name: cells[name] for name in ("id", "date") if name in cells}
+    place_paths(reading, record, cells.get("paths", "").splitlines(), line=record.line)
+    reading.set_status(record, " ".join(cells.get("status", "").split()), record.line)
 
     lettered = enumerated(cells.get("alternatives", ""))
     options = list(lettered.values()) or split_list(cells.get("alternatives", ""))
@@ -188,16 +191,16 @@ def _fill(reading: Reading, entry: Entry, cells: Cells) -> None:
     decided = re.sub(r"^(?:use|adopt|choose|go with|(?:move|switch|migrate) to) ", "", fold(title)) + " "
     named = [option for option in options if decided.startswith(f"{fold(option)} ")]
     chosen = cells.get("chosen")
-    entry.chosen = (chosen and item_named(chosen, lettered)) or chosen or max(named, key=len, default=None)
-    entry.rejected = [option for option in options if fold(option) != fold(entry.chosen or "")]
-    for name, text in entry.metadata.items():
+    record.chosen = (chosen and item_named(chosen, lettered)) or chosen or max(named, key=len, default=None)
+    record.rejected = [option for option in options if fold(option) != fold(record.chosen or "")]
+    for name, text in record.metadata.items():
         if _WHY_NOT.fullmatch(fold(name)):
-            entry.reasons |= _reasons(text, entry.rejected)
+            record.reasons |= _reasons(text, record.rejected)
 
     result = _RESULTS.get(fold(cells.get("outcome", "")))
-    entry.outcome = result or "UNKNOWN"
+    record.outcome = result or "UNKNOWN"
     notes = [None if result else cells.get("outcome"), cells.get("outcomeNotes")]
-    entry.outcome_notes = "\n\n".join(filter(None, notes)) or None
+    record.outcome_notes = "\n\n".join(filter(None, notes)) or None
 
 
 def _reasons(cell: str, rejected: list[str]) -> dict[str, str]:
@@ -208,77 +211,81 @@ def _reasons(cell: str, rejected: list[str]) -> dict[str, str]:
     return {rejected[0]: cell} if len(rejected) == 1 and not reasons else reasons
 
 
-def _set_dates(reading: Reading, read: list[tuple[Entry, Cells]], order: str | None) -> None:
-    dated = [(entry, name, cells[name]) for entry, cells in read for name in ("date", "revisitAfter") if name in cells]
+def _set_dates(reading: Reading, read: list[tuple[Record, Cells]], order: str | None) -> None:
+    dated = [
+        (record, name, cells[name]) for record, cells in read for name in ("date", "revisitAfter") if name in cells
+    ]
     dates = Dates((text for *_, text in dated), order)
-    for entry, name, text in dated:
+    for record, name, text in dated:
         try:
-            moment = dates.read(text, partial(reading.warn, entry))
+            moment = dates.read(text, partial(reading.warn, record))
             if name == "date":
-                entry.date = moment
+                record.date = moment
             else:
-                entry.fields[name] = moment
+                record.fields[name] = moment
         except ValueError as error:
             if re.search(r"\d", text):
-                reading.refuse(entry, str(error))
+                reading.refuse(record, str(error))
             else:
-                entry.metadata[name] = text
-                reading.warn(entry, f"{text[:60]!r} is not a date, and is kept as metadata only")
+                record.metadata[name] = text
+                reading.warn(record, f"{text[:60]!r} is not a date, and is kept as metadata only")
 
 
-def _name_rows(reading: Reading, read: list[tuple[Entry, Cells]]) -> None:
+def _name_rows(reading: Reading, read: list[tuple[Record, Cells]]) -> None:
     """A row is identified by its id, or else by its title, together with its date if the title is repeated."""
-    titles = Counter(fold(entry.fields["label"]) for entry, _ in read)
-    first: dict[str, tuple[Entry, Cells]] = {}
-    for entry, cells in read:
-        title = fold(entry.fields["label"])
-        entry.number = cells.get("id")
-        entry.name = entry.number or (title if title and titles[title] == 1 else f"{title} {entry.date or ''}")
-        other, other_cells = first.setdefault(entry.name, (entry, cells))
-        if other is entry:
-            reading.entries.append(entry)
+    titles = Counter(fold(record.label) for record, _ in read)
+    first: dict[str, tuple[Record, Cells]] = {}
+    for record, cells in read:
+        title = fold(record.label)
+        record.number = cells.get("id")
+        record.name = record.number or (title if title and titles[title] == 1 else f"{title} {record.date or ''}")
+        other, other_cells = first.setdefault(record.name, (record, cells))
+        if other is record:
+            reading.records.append(record)
         elif other_cells == cells:
-            reading.warn(entry, f"skipped, because it repeats line {other.line}")
-        elif entry.number:
-            reading.refuse(entry, f"The id {entry.number} is on line {other.line} too. Change one.")
+            reading.warn(record, f"skipped, because it repeats line {other.line}")
+        elif record.number:
+            reading.refuse(record, f"The id {record.number} is on line {other.line} too. Change one.")
         else:
-            reading.refuse(entry, f"Line {other.line} has the same title and date. Change one, or add an ID column.")
+            reading.refuse(record, f"Line {other.line} has the same title and date. Change one, or add an ID column.")
 
 
-def _link_rows(reading: Reading, read: list[tuple[Entry, Cells]]) -> None:
-    known: dict[str, set[Entry]] = defaultdict(set)
-    for entry in reading.entries:
-        known[_reference(entry.fields["label"])].add(entry)
-        if entry.number:
-            known[_reference(entry.number)].add(entry)
+def _link_rows(reading: Reading, read: list[tuple[Record, Cells]]) -> None:
+    known: dict[str, set[Record]] = defaultdict(set)
+    for record in reading.records:
+        known[_reference(record.label)].add(record)
+        if record.number:
+            known[_reference(record.number)].add(record)
     # D-007 may be called 7, unless another row is.
-    for entry in reading.entries:
-        short = _reference(entry.number or "").rpartition(" ")[2]
+    for record in reading.records:
+        short = _reference(record.number or "").rpartition(" ")[2]
         if short.isdigit() and not any(_reference(other.number or "") == short for other in known[short]):
-            known[short].add(entry)
+            known[short].add(record)
 
-    for entry, cells in read:
+    for record, cells in read:
         said = [(relation, cells[name]) for name, relation in _RELATIONS.items() if name in cells]
         if replaced := re.match(r"(.*\b(?:super[sc]eded|replaced)) by (.+)", cells.get("status", ""), re.IGNORECASE):
             # As in "Accepted, then superseded by 7", and unlike "Not superseded by 7".
             last = re.split(r"[,;(]\s*(?:then |now |later )?|\. ", replaced[1])[-1]
-            is_whole = entry.fields["status"] != "PROPOSED" and read_status(last).status == "SUPERSEDED"
+            is_whole = record.status != "PROPOSED" and read_status(last).status == "SUPERSEDED"
             is_whole = is_whole and not PARTLY.search(fold(replaced[1]))
             said.append((Relation.SUPERSEDED_BY if is_whole else Relation.INFORMS, replaced[2].rstrip(".")))
         for relation, text in said:
             for name in [text] if known.get(_reference(text)) else split_list(text.replace(" and ", ",")):
-                _link(reading, entry, relation, name, known)
+                _link(reading, record, relation, name, known)
 
 
-def _link(reading: Reading, entry: Entry, relation: Relation, name: str, known: dict[str, set[Entry]]) -> None:
+def _link(reading: Reading, record: Record, relation: Relation, name: str, known: dict[str, set[Record]]) -> None:
     if not known.get(_reference(name)) and PARTLY.search(fold(name)):
         name = PARTLY.sub("", fold(name))
         relation = Relation.INFORMS if relation is Relation.SUPERSEDED_BY else Relation.CITES
-    found = known.get(_reference(name), set()) - {entry}
+    found = known.get(_reference(name), set()) - {record}
     if len(found) == 1:
-        entry.links.append(Link(relation, found.pop(), entry.line))
+        record.links.append(Link(relation, found.pop(), record.line))
     elif "://" not in name:
-        reading.warn(entry, f"it names {name[:60]!r}, which is {'more than one row' if found else 'no other row'} here")
+        reading.warn(
+            record, f"it names {name[:60]!r}, which is {'more than one row' if found else 'no other row'} here"
+        )
 
 
 def _reference(text: str) -> str:

@@ -7,27 +7,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from decisis.importers import MARKDOWN, PAGES
 from decisis.importers.adr.files import FILE_BYTES
 from decisis.importers.adr.folder import read_adrs
 from decisis.importers.adr.titles import number_in
-from decisis.importers.common.entries import Entry, Reading, Relation
-from decisis.importers.sync.contents import Contents
-from decisis.importers.sync.drift import absent, supersessions_of
-from decisis.importers.sync.revision import Revision
-from decisis.importers.sync.stored import Edge
-from decisis.importers.sync.sync import Sync
+from decisis.importers.common.records import Reading, Record
 from decisis.importers.writing.files import FileChange, obstacle
 from decisis.importers.writing.page import Page, Related
-from decisis.importers.writing.selection import Selection
 from decisis.importers.writing.status import StatusChange, Unsafe, with_statuses
 from decisis.importers.writing.style import StatusWords, Style, naming_of
-from decisis.importers.writing.verification import is_faithful, key_of, only_status_changed
+from decisis.importers.writing.verification import contents_of, is_faithful, key_of, only_status_changed, successors_of
 from decisis.model.errors import Invalid
 from decisis.model.limits import LIST_ITEMS
+from decisis.model.records import Relation
+
+if TYPE_CHECKING:
+    from decisis.client.results import WritingTask, WritingTasks
 
 
 @dataclass(frozen=True)
@@ -61,11 +59,11 @@ class Target:
 
 @dataclass
 class Draft:
-    """After `settle`, each change is known to read back as intended. What did not is in `left`."""
+    """After `read_back`, each change is known to read back as intended. What did not is in `left`."""
 
     source: Source
-    sync: Sync
-    selection: Selection
+    reading: Reading
+    tasks: "WritingTasks"
     style: Style
     words: StatusWords
     changes: list[FileChange] = field(default_factory=list)
@@ -77,15 +75,21 @@ class Draft:
     _failures: Counter[str] = field(default_factory=Counter)
     _mentioned: set[int] = field(default_factory=set)
 
-    @property
-    def new(self) -> list[dict[str, Any]]:
-        return [node for node in self.selection.new if node["id"] not in self.left]
+    def __post_init__(self) -> None:
+        self.records = dict(zip(self.tasks["ids"], self.reading.records, strict=True))
+        self.records |= {id: one for id, one in zip(self.tasks["ids"], self.reading.records, strict=True) if not one.id}
+        """By their decision's id. An original comes before its copy."""
+        self.left |= {task["decision"]["id"]: task["obstacle"] for task in self.tasks["statuses"] if task["obstacle"]}
 
     @property
-    def revisions(self) -> list[Revision]:
-        return [revision for revision in self.selection.statuses if revision.node["id"] not in self.left]
+    def new(self) -> list["WritingTask"]:
+        return [task for task in self.tasks["files"] if task["decision"]["id"] not in self.left]
 
-    def settle(self) -> Reading:
+    @property
+    def restated(self) -> list["WritingTask"]:
+        return [task for task in self.tasks["statuses"] if task["decision"]["id"] not in self.left]
+
+    def read_back(self) -> Reading:
         """Returns the folder as it will read. Each round that fails rules out a name, a wording or a record."""
         while True:
             left = len(self.left)
@@ -97,24 +101,32 @@ class Draft:
                     return reading
 
     def _name_files(self) -> None:
-        entries, states, folder = self.sync.reading.entries, self.sync.states, self.source.folder
-        self.targets = {
-            id: Target(Path(entry.file), entry.number, entry.fields["label"]) for entry, id in self.sync.ids.items()
-        }
+        records, folder = self.reading.records, self.source.folder
+        self.targets = {id: Target(Path(one.file), one.number, one.label) for id, one in self.records.items()}
         names = {file.stem.casefold() for file in folder.iterdir()} if folder.is_dir() else set()
-        used = {int(number) for number in (*map(number_in, names), *(entry.number for entry in entries)) if number}
-        gone = {id: states[id] for id in absent(self.sync, folder)}
-        held = used | self._mentioned | {int(state["number"]) for state in gone.values() if state["number"]}
-        first = max((int(entry.number) for entry in entries if entry.number), default=0) + 1
-        numbers, naming = (number for number in count(first) if number not in held), naming_of(entries)
+        used = {int(number) for number in (*map(number_in, names), *(record.number for record in records)) if number}
+        gone = {one["id"]: one for one in self.tasks["absent"]}
+        held = (
+            used
+            | self._mentioned
+            | {int(one["number"]) for one in gone.values() if one["number"] and one["number"].isdecimal()}
+        )
+        first = max((int(record.number) for record in records if record.number), default=0) + 1
+        numbers, naming = (number for number in count(first) if number not in held), naming_of(records)
 
-        for node in self.new:
+        for node in (task["decision"] for task in self.new):
             id, state = node["id"], gone.get(node["id"])
             if state and state["name"].casefold() in names:
                 self.left[id] = f"its file, {state['name']}, is there, but is not read as a record"
                 continue
-            if state and state["number"] and int(state["number"]) not in used and not self._failures[id]:
-                # The stored name is not used, because anyone who can edit metadata could have chosen it.
+            if (
+                state
+                and state["number"]
+                and state["number"].isdecimal()
+                and int(state["number"]) not in used
+                and not self._failures[id]
+            ):
+                # The stored name is not used, because any writer could have chosen it.
                 number = int(state["number"])
             else:
                 number = next(numbers)
@@ -126,29 +138,26 @@ class Draft:
             self.targets[id] = Target(folder / f"{name}.md", number_in(name), node["label"])
 
     def _new_files(self) -> Iterator[FileChange]:
-        new = {node["id"]: node for node in self.new}
-        for id, node in new.items():
-            target, contents = self.targets[id], Contents.of_node(node)
-            status = self._wordings(node, target.file)[0]
+        new = {task["decision"]["id"]: task for task in self.new}
+        for id, task in new.items():
+            target, contents, day = self.targets[id], contents_of(task), task["decision"]["createdAt"][:10]
+            status = self._wordings(task, target.file)[0]
             number = int(target.number) if target.number else None
-            links = list(self._links(node, new))
-            content = Page(id, number, status, node["createdAt"][:10], contents, links, self.style).text().encode()
+            links = list(self._links(task, set(new)))
+            content = Page(id, number, status, day, contents, links, self.style).text().encode()
             if len(content) > FILE_BYTES or len(contents.options) > LIST_ITEMS:
                 self.left[id] = "it has more text or options than an import can read"
             # Only a byte-order mark overrides --encoding.
             needs_mark = self.source.encoding and not content.isascii()
             yield FileChange(target.file, codecs.BOM_UTF8 + content if needs_mark else content)
 
-    def _links(self, node: dict[str, Any], new: dict[str, dict[str, Any]]) -> Iterator[Related]:
-        file = self.targets[node["id"]].file
-        labels = {
-            other["id"]: other["label"]
-            for other in (*node["informedBy"], *node["supersedes"], *node["pendingSupersedes"])
-        }
-        for source, type, target in sorted(node["edges"], key=lambda edge: (edge.type == "INFORMED", edge)):
-            if type != "INFORMED" and target == node["id"]:
+    def _links(self, task: "WritingTask", new: set[str]) -> Iterator[Related]:
+        file = self.targets[id := task["decision"]["id"]].file
+        for link in sorted(task["links"], key=lambda link: link["type"] == "INFORMED"):
+            source, type, target = link["source"], link["type"], link["target"]
+            if type != "INFORMED" and target == id:
                 continue  # The status names a successor, and a proposal is for its own file to state.
-            other = target if source == node["id"] else source
+            other = target if source == id else source
             relation = Relation.CITES if other == source else Relation.INFORMS
             relation = relation if type == "INFORMED" else Relation.SUPERSEDES
             if relation is Relation.INFORMS and (other in new or other not in self.targets):
@@ -156,12 +165,12 @@ class Draft:
             if filed := self.targets.get(other):
                 yield Related(relation, filed.label, _address(filed.file, file))
             else:
-                yield Related(relation, labels.get(other, other), None)
+                yield Related(relation, link["label"], None)
 
-    def _wordings(self, node: dict[str, Any], file: Path) -> list[str]:
-        """The ways to write a node's status in a file, best first."""
-        word = self.words.word(node["status"])
-        successors = [self.targets[edge.source] for edge in supersessions_of(node) if edge.source in self.targets]
+    def _wordings(self, task: "WritingTask", file: Path) -> list[str]:
+        """The ways to write a decision's status in a file, best first."""
+        word = self.words.word(task["decision"]["status"])
+        successors = [self.targets[id] for id in successors_of(task) if id in self.targets]
         if not successors:
             return [word]
         addresses = [_address(one.file, file) for one in successors]
@@ -174,22 +183,20 @@ class Draft:
     def _changed_files(self) -> Iterator[FileChange]:
         self.statuses = {}
         files: dict[Path, list[tuple[str, StatusChange]]] = defaultdict(list)
-        for revision in self.revisions:
-            id, entry = revision.node["id"], revision.entry
-            file = entry.status_places[0].file if entry.status_places else Path(entry.file)
-            wordings = self._wordings(revision.node, file)[self._failures[id] :]
-            old = str(entry.metadata.get("status", ""))
-            if changed := self._changed_in_file(revision):
-                self.left[id] = f"the file has changed too ({', '.join(changed)}). Import it, and try again"
-            elif not entry.status_places and (old or not self._is_alone(entry)):
+        for task in self.restated:
+            record = self.records[id := task["decision"]["id"]]
+            file = record.status_places[0].file if record.status_places else Path(record.file)
+            wordings = self._wordings(task, file)[self._failures[id] :]
+            old = record.metadata.get("status", "")
+            if not record.status_places and (old or not self._is_alone(record)):
                 self.left[id] = "it has no line that plainly states its status"
             elif not wordings:
                 self.left[id] = "with the new status, it would not be read as intended"
             else:
                 self.statuses[id] = wordings[0]
-                for place in entry.status_places:
+                for place in record.status_places:
                     files[place.file].append((id, StatusChange(place, old, wordings[0])))
-                if not entry.status_places:
+                if not record.status_places:
                     files[file].append((id, StatusChange(None, old, wordings[0])))
         for file, changes in files.items():
             try:
@@ -201,47 +208,41 @@ class Draft:
             except (Unsafe, OSError) as error:
                 self.left |= {id: str(error) for id, _ in changes}
 
-    def _changed_in_file(self, revision: Revision) -> list[str]:
-        added = self.sync.wanted[revision.entry] & self.sync.missing
-        removed = self.sync.stale.intersection(Edge(*link) for link in revision.before["links"])
-        return [*revision.changes, "links"] if added or removed else revision.changes
-
-    def _is_alone(self, entry: Entry) -> bool:
-        is_markdown = Path(entry.file).suffix.lower() in MARKDOWN
-        return is_markdown and sum(other.file == entry.file for other in self.sync.reading.entries) == 1
+    def _is_alone(self, record: Record) -> bool:
+        is_markdown = Path(record.file).suffix.lower() in MARKDOWN
+        return is_markdown and sum(other.file == record.file for other in self.reading.records) == 1
 
     def _verify(self, reading: Reading) -> bool:
-        after = {key_of(entry): entry for entry in reading.entries}
-        written = {entry.id: entry for entry in reading.entries if entry.id}
-        ids = {key_of(entry): id for entry, id in self.sync.ids.items()}
-        new = {str(self.targets[node["id"]].file): node for node in self.new}
-        ids |= {key_of(entry): new[entry.file]["id"] for entry in reading.entries if entry.file in new}
+        after = {key_of(record): record for record in reading.records}
+        written = {record.id: record for record in reading.records if record.id}
+        ids = {key_of(record): id for id, record in zip(self.tasks["ids"], self.reading.records, strict=True)}
+        new = {str(self.targets[task["decision"]["id"]].file): task for task in self.new}
+        ids |= {key_of(record): new[record.file]["decision"]["id"] for record in reading.records if record.file in new}
 
-        def has_status(entry: Entry, node: dict[str, Any]) -> bool:
-            named = {ids.get(key_of(link.target)) for link in entry.links if link.relation is Relation.SUPERSEDED_BY}
-            successors = {edge.source for edge in supersessions_of(node)} & self.targets.keys()
-            return bool(entry.fields["status"] == node["status"]) and named == successors
+        def has_status(record: Record, task: "WritingTask") -> bool:
+            named = {ids.get(key_of(link.target)) for link in record.links if link.relation is Relation.SUPERSEDED_BY}
+            return record.status == task["decision"]["status"] and named == self.targets.keys() & successors_of(task)
 
         failed = []
-        for node in new.values():
-            entry = written.get(node["id"])
-            if not (entry and is_faithful(entry, node) and has_status(entry, node)):
-                failed.append(node["id"])
-                if self._failures[node["id"]]:
-                    self.left[node["id"]] = "its file would not be read back as the same decision"
+        for task in new.values():
+            record = written.get(id := task["decision"]["id"])
+            if not (record and is_faithful(record, task) and has_status(record, task)):
+                failed.append(id)
+                if self._failures[id]:
+                    self.left[id] = "its file would not be read back as the same decision"
         # An old record may name a number that no record has. A new record must not become its target.
         mentioned = {
             int(link.target.number)
-            for entry in reading.entries
-            for link in entry.links
-            if entry.file not in new and link.target.file in new and link.target.number
-            if not (link.relation is Relation.SUPERSEDED_BY and ids.get(key_of(entry)) in self.statuses)
+            for record in reading.records
+            for link in record.links
+            if record.file not in new and link.target.file in new and link.target.number
+            if not (link.relation is Relation.SUPERSEDED_BY and ids.get(key_of(record)) in self.statuses)
         } - self._mentioned
         self._mentioned |= mentioned
-        for revision in () if failed or mentioned else self.revisions:
-            entry = after.get(key_of(revision.entry))
-            if not (entry and has_status(entry, revision.node) and only_status_changed(revision.entry, entry)):
-                failed.append(revision.node["id"])
+        for task in () if failed or mentioned else self.restated:
+            record = after.get(key_of(before := self.records[id := task["decision"]["id"]]))
+            if not (record and has_status(record, task) and only_status_changed(before, record)):
+                failed.append(id)
         self._failures.update(failed)
         return not (failed or mentioned)
 

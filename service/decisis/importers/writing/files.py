@@ -1,13 +1,14 @@
 """Writes files whole or not at all, and never over what somebody else put there."""
 
 import os
-import secrets
-import shutil
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from decisis.model.errors import Conflict, Invalid
+from decisis.model.files import StagedFile
+from decisis.model.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -30,52 +31,27 @@ def obstacle(path: Path, folder: Path) -> str | None:
     return None
 
 
-class StagedFile:
-    """Holds the new content in a hidden file beside its place, until `commit` puts it there in one step."""
-
-    def __init__(self, change: FileChange) -> None:
-        self._change = change
-        self._staged = change.path.with_name(f".decisis-{secrets.token_hex(8)}.tmp")
-
-    def stage(self) -> None:
-        path = self._change.path
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with self._staged.open("xb") as file:
-                file.write(self._change.content)
-                file.flush()
-                os.fsync(file.fileno())
-            if self._change.before is not None:
-                shutil.copymode(path, self._staged)
-                # Windows has no owners of this kind, and only root may give a file away.
-                with suppress(AttributeError, PermissionError):
-                    os.chown(self._staged, path.stat().st_uid, path.stat().st_gid)
-        except OSError as error:
-            raise Invalid(f"{path} cannot be written: {error.strerror}. No file was changed.") from None
-
-    def commit(self) -> None:
-        path, before = self._change.path, self._change.before
-        try:
-            if before is None:
-                self._create(path)
-            elif path.is_symlink() or path.read_bytes() != before:
-                raise FileExistsError
-            else:
-                self._staged.replace(path)
-        except (FileExistsError, FileNotFoundError):
-            raise Conflict(f"{path} has just been changed, and is left alone. Run the command again.") from None
-        except OSError as error:
-            raise Invalid(f"{path} cannot be written: {error.strerror}. Run the command again for the rest.") from None
-
-    def discard(self) -> None:
-        with suppress(OSError):
-            self._staged.unlink()
-
-    def _create(self, path: Path) -> None:
-        try:
-            os.link(self._staged, path)  # Unlike a rename, this fails if the name is taken.
-        except FileExistsError:
-            raise
-        except OSError:
-            path.touch(exist_ok=False)  # The file system has no hard links.
-            self._staged.replace(path)
+@contextmanager
+def staged(changes: Sequence[FileChange], progress: Progress) -> Iterator[None]:
+    """Prepares every file, and puts them in their places if the block ends without an error."""
+    with ExitStack() as cleanup:
+        files = [cleanup.enter_context(StagedFile(change.path)) for change in changes]
+        for done, (change, file) in enumerate(zip(changes, files, strict=True), 1):
+            try:
+                change.path.parent.mkdir(parents=True, exist_ok=True)
+                with file.opened() as opened:
+                    opened.write(change.content)
+            except OSError as error:
+                raise Invalid(f"{change.path} cannot be written: {error.strerror}. No file was changed.") from None
+            progress("Writing", done, len(files))
+        yield
+        for change, file in zip(changes, files, strict=True):
+            path = change.path
+            try:
+                if change.before is not None and (path.is_symlink() or path.read_bytes() != change.before):
+                    raise FileExistsError
+                file.commit(is_new=change.before is None)
+            except (FileExistsError, FileNotFoundError):
+                raise Conflict(f"{path} has just been changed, and is left alone. Run the command again.") from None
+            except OSError as error:
+                raise Invalid(f"{path} cannot be written: {error.strerror}. Run the command again.") from None

@@ -10,9 +10,8 @@ import yaml
 
 from decisis.importers.adr.escaping import escape_block, escape_line
 from decisis.importers.adr.written import CHOICE, KEYS, LABELS, MARKER, NO_FILE, TITLE_NUMBER, VERBS
-from decisis.importers.common.entries import Relation
-from decisis.importers.sync.contents import Contents
 from decisis.importers.writing.style import Style
+from decisis.model.records import Contents, Relation
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from decisis.importers.common.entries import Place
+from decisis.importers.common.records import Place
 from decisis.importers.common.text import decoded
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -27,7 +27,8 @@ class StatusChange:
 
 
 def with_statuses(content: bytes, encoding: str | None, changes: Sequence[StatusChange]) -> bytes:
-    text, codec = decoded(content, encoding)
+    codec = decoded(content, encoding).original_encoding or "utf-8"
+    text = content.decode(codec, errors="replace")  # This keeps a byte-order mark.
     lines = _LINE.findall(text)
     # From the right, so that the columns of the other places stay true.
     for change in sorted(changes, key=lambda change: -change.place.start if change.place else 1):

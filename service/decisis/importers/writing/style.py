@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 
 from decisis.importers import MARKDOWN
 from decisis.importers.adr.written import TITLE_NUMBER
-from decisis.importers.common.entries import Entry
+from decisis.importers.common.records import Record
 from decisis.importers.common.text import decoded
 from decisis.model.vocabulary import fold
 
@@ -59,13 +59,17 @@ class Style:
 NAMED_STYLES = {"madr": Style(), "nygard": Style(False, "section", ("", 1, ". "))}
 
 
-def naming_of(entries: list[Entry]) -> Naming:
-    return _commonest(filter(None, map(_naming, _latest(entries))), Naming())
+def naming_of(records: list[Record]) -> Naming:
+    return _commonest(filter(None, map(_naming, _latest(records))), Naming())
 
 
-def style_of(entries: list[Entry], encoding: str | None, named: str | None) -> Style:
-    files = dict.fromkeys(Path(entry.file) for entry in _latest(entries))
-    found = [_style(decoded(file.read_bytes(), encoding)[0]) for file in files if file.suffix.lower() in MARKDOWN]
+def style_of(records: list[Record], encoding: str | None, named: str | None) -> Style:
+    files = dict.fromkeys(Path(record.file) for record in _latest(records))
+    found = [
+        _style(decoded(file.read_bytes(), encoding).unicode_markup or "")
+        for file in files
+        if file.suffix.lower() in MARKDOWN
+    ]
     newline = _commonest((style.newline for style in found), "\n")
     if named or not found:
         return replace(NAMED_STYLES[named or "madr"], newline=newline)
@@ -81,8 +85,8 @@ def style_of(entries: list[Entry], encoding: str | None, named: str | None) -> S
 class StatusWords:
     """The folder's own word for each status, such as Approved, or else the usual one in the folder's letter case."""
 
-    def __init__(self, entries: list[Entry], style: Style) -> None:
-        stated = [(entry.fields["status"], str(entry.metadata.get("status", ""))) for entry in entries]
+    def __init__(self, records: list[Record], style: Style) -> None:
+        stated = [(record.status, record.metadata.get("status", "")) for record in records]
         self._used = [(status, word) for status, word in stated if word.isalpha()]
         self._is_lower = _commonest((word.islower() for _, word in self._used), style.is_madr)
 
@@ -93,8 +97,8 @@ class StatusWords:
         return _commonest(own, usual if self._is_lower else usual.capitalize())
 
 
-def _latest(entries: list[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda entry: (int(entry.number or -1), entry.name), reverse=True)[:_SAMPLES]
+def _latest(records: list[Record]) -> list[Record]:
+    return sorted(records, key=lambda record: (int(record.number or -1), record.name), reverse=True)[:_SAMPLES]
 
 
 def _commonest(values: Iterable[T], default: T) -> T:
@@ -102,17 +106,17 @@ def _commonest(values: Iterable[T], default: T) -> T:
     return next((value for value, _ in Counter(values).most_common(1)), default)
 
 
-def _naming(entry: Entry) -> Naming | None:
-    if dated := _DATED.match(entry.name):
+def _naming(record: Record) -> Naming | None:
+    if dated := _DATED.match(record.name):
         return Naming(separator=dated[2], date_separator=dated[1])
-    if entry.number and (found := re.match(rf"([A-Za-z_ -]*){entry.number}( - |[-_ ]|)", entry.name)):
-        return Naming(found[1], len(entry.number), found[2] or "-")
+    if record.number and (found := re.match(rf"([A-Za-z_ -]*){record.number}( - |[-_ ]|)", record.name)):
+        return Naming(found[1], len(record.number), found[2] or "-")
     return None
 
 
 def _style(text: str) -> Style:
     newline = "\r\n" if "\r\n" in text else "\n"
-    text = text.replace("\r\n", "\n").removeprefix("\ufeff")
+    text = text.replace("\r\n", "\n")
 
     def has(pattern: str) -> bool:
         return re.search(pattern, text, re.IGNORECASE | re.MULTILINE) is not None

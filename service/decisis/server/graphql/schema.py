@@ -21,6 +21,7 @@ from decisis.server.graphql.review import ReviewQueries
 from decisis.server.graphql.scalars import SCALARS
 from decisis.server.graphql.search import SearchQueries
 from decisis.server.graphql.status import StatusQueries
+from decisis.server.graphql.sync import SyncMutations, SyncQueries
 from decisis.server.graphql.track_record import TrackRecordQueries
 
 NODE_TYPES = [Goal, Decision, Option, Action, Outcome, Observation, Revisit, Learning, Rule, Selection]
@@ -28,6 +29,7 @@ NODE_TYPES = [Goal, Decision, Option, Action, Outcome, Observation, Revisit, Lea
 
 @strawberry.type(description="Reads. An error carries its code in `extensions.code`.")
 class Query(
+    SyncQueries,
     EventQueries,
     AdministrationQueries,
     TrackRecordQueries,
@@ -44,6 +46,7 @@ class Query(
 
 @strawberry.type(description="Writes. Each is one transaction, and a refusal comes back in `userErrors`.")
 class Mutation(
+    SyncMutations,
     AdministrationMutations,
     PolicyMutations,
     LearningMutations,

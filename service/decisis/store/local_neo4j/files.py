@@ -1,8 +1,9 @@
 """Writes that only the owner can read, and that a crash cannot leave half done."""
 
 import os
-import sys
 from pathlib import Path
+
+from decisis.model.files import replacing_privately
 
 
 def make_private_folder(folder: Path) -> None:
@@ -19,20 +20,5 @@ def open_private(path: str, flags: int) -> int:
 
 def write_private(path: Path, text: str) -> None:
     make_private_folder(path.parent)
-    draft = path.with_name(f"{path.name}.new")
-    with open(draft, "wb", opener=open_private) as file:
+    with replacing_privately(path) as file:
         file.write(text.encode())
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-    sync_folder(path.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    """Make the files just added to or removed from `folder` stay so after a power cut."""
-    if sys.platform != "win32":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-from decisis.store.local_neo4j.files import sync_folder, write_private
+from decisis.model.files import sync_folder
+from decisis.store.local_neo4j.files import write_private
 from decisis.store.local_neo4j.password import set_initial_password
 
 UNFINISHED = "first-start-unfinished"

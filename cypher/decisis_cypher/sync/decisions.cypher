@@ -1,0 +1,23 @@
+// Each decision with its options, its outcomes and the edges that a record can state. Only `whole` gives the long texts.
+// params: tenant, ids, whole
+CYPHER 25
+UNWIND $ids AS id
+MATCH (node:Node {tenant: $tenant, id: id}) WHERE node.kind = 'DECISION'
+RETURN node {
+         .*, createdAt: toString(node.createdAt), recordedAt: toString(node.recordedAt), updatedAt: toString(node.updatedAt),
+         content: CASE WHEN $whole THEN node.content END, context: CASE WHEN $whole THEN node.context END,
+         rationale: CASE WHEN $whole THEN node.rationale END
+       } AS node,
+       COLLECT {
+         MATCH (node)-[edge:CHOSEN|REJECTED]->(option:Node)
+         RETURN [option.id, option.label, option.content, type(edge) = 'CHOSEN', option.rationale]
+         ORDER BY edge.createdAt, option.id
+       } AS options,
+       COLLECT {
+         MATCH (node)-[:LEADS_TO]->(outcome:Outcome)
+         RETURN [outcome.result, outcome.content] ORDER BY outcome.createdAt, outcome.recordedAt, outcome.id
+       } AS outcomes,
+       COLLECT {
+         MATCH (node)-[edge:INFORMED|SUPERSEDES|WOULD_SUPERSEDE]-(other:Node)
+         RETURN [startNode(edge).id, type(edge), endNode(edge).id, other.label]
+       } AS edges
