@@ -1,6 +1,7 @@
 """A missing index or a lost rewrite shows only at scale, so these look at the plans of the queries as they are sent."""
 
 import asyncio
+from datetime import UTC, datetime
 
 import pytest
 
@@ -80,6 +81,8 @@ async def parameters_sent(api):
         await with_notes(api)
         await with_rules(api)
         await api.ask("{ events(last: 5) { cursor } }")
+        window = {"workspace": None, "asOf": datetime.now(UTC), "after": "", "limit": 5, "characters": 10_000}
+        await api.database.read("backup/export_events", **window)
     return sent
 
 
@@ -142,6 +145,7 @@ async def test_no_query_scans_all_nodes_or_expands_every_path(services, sent, na
         "graph/list_nodes",
         "graph/active_goals",
         "events/read",
+        "backup/export_events",
         "decisions/second_look_candidates",
         "decisions/policies",
         "decisions/recent_failures",

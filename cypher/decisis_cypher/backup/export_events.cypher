@@ -4,7 +4,7 @@
 // params: tenant, workspace, asOf, after, limit, characters
 CYPHER 25
 LET after = coalesce(toIntegerOrNull($after), 0), most = coll.min([$limit, $characters / 300 + 1])
-LET found = COLLECT {
+CALL (after) {
   MATCH (batch:DecisisEvents {tenant: $tenant}) USING INDEX batch:DecisisEvents(tenant, position)
   WHERE batch.position > after AND batch.recordedAt <= $asOf AND batch.isOfRestore IS NULL
   WITH batch ORDER BY batch.tenant, batch.position
@@ -13,10 +13,11 @@ LET found = COLLECT {
   LET position = batch.position - count + 1 + index
   FILTER position > after AND cells[12 * index] <> ''
   LIMIT $limit
-  RETURN {
+  RETURN collect({
     position: position, recordedAt: time, keyId: batch.keyId, keyName: batch.keyName, cells: cells[12 * index..12 * index + 12]
-  }
-}[..most]
+  }) AS events
+}
+LET found = events[..most]
 LET rows = [event IN found WHERE $workspace IS NULL OR event.cells[1] = $workspace]
 RETURN CASE WHEN size(found) = most THEN toString(last(found).position) END AS last, false AS hasMore,
        300 * size(rows) AS characters, rows

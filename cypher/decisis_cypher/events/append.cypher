@@ -8,6 +8,8 @@
 CYPHER 25
 CALL (events, now) {
   UNWIND range(0, size(events) - 1, 200) AS start
+  // With a step, Neo4j's range is [0] for no events.
+  FILTER start < size(events)
   LET part = events[start..start + 200], clock = datetime.realtime('Z')
   CREATE (:DecisisEvents {
     tenant: $tenant,

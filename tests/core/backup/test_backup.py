@@ -104,6 +104,7 @@ async def test_a_restore_brings_back_the_events_once_and_behind_every_cursor(api
     await restore(api, records)
 
     assert await log_of(api) == log
+    assert await api.cypher("MATCH (batch:DecisisEvents {tenant: $tenant, count: 0}) RETURN batch") == []
     assert any(event["keyName"] for event in log)
     assert [
         event for event in await log_of(other_api, after=ours) if event["recordedAt"] <= log[-1]["recordedAt"]
