@@ -25,7 +25,8 @@ def as_mermaid(diagram: Diagram) -> str:
         lines.append(f"  {names[id]}{opening}{text}{closing}")
     for link in diagram.links:
         arrow = "==>" if link.type == "SUPERSEDES" else "-.->" if link.type in _DOTTED else "-->"
-        lines.append(f"  {names[link.source]} {arrow}|{link.type}| {names[link.target]}")
+        cause, effect = link.cause_and_effect
+        lines.append(f"  {names[cause]} {arrow}|{link.verb}| {names[effect]}")
     for index, fold in enumerate(diagram.folds):
         ends = [names[fold.of], f'more{index}("{fold.label}")'][:: 1 if fold.layer > 0 else -1]
         lines.append("  " + " -.- ".join(ends))
@@ -39,11 +40,9 @@ def as_dot(diagram: Diagram) -> str:
         shape, bold = _SHAPES.get(node["kind"], _OTHER_SHAPE)[2], " penwidth=3" if id == diagram.centre else ""
         lines.append(f'  {names[id]} [label="{text}" shape={shape}{bold}]')
     for link in diagram.links:
-        # Every edge is written from cause to effect, which keeps the layers, and then its arrow is turned.
         cause, effect = link.cause_and_effect
         style = "bold" if link.type == "SUPERSEDES" else "dashed" if link.type in _DOTTED else "solid"
-        turned = "" if cause == link.source else " dir=back"
-        lines.append(f"  {names[cause]} -> {names[effect]} [label={link.type} style={style}{turned}]")
+        lines.append(f'  {names[cause]} -> {names[effect]} [label="{link.verb}" style={style}]')
     for index, fold in enumerate(diagram.folds):
         ends = [names[fold.of], f"more{index}"][:: 1 if fold.layer > 0 else -1]
         lines += [f'  more{index} [label="{fold.label}" shape=plain]', f"  {' -> '.join(ends)} [style=dotted dir=none]"]

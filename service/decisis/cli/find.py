@@ -88,7 +88,7 @@ def _print_matches(matches: Sequence["results.Precedent"]) -> None:
             print()
         print_line((decision["id"], "cyan"), (decision["label"], "bold"), indent=number, hanging=indent)
         print_line((" · ".join([*facts, decision["workspace"]]), "dim"), indent=indent)
-        for lead, text in quotes_of(match):
+        for lead, text in quotes_of(decision, match["passage"]):
             if text != decision["rejectionReason"]:
                 print_line((f"{lead}:" if lead and text else lead, "bold"), (text, ""), indent=indent)
         if decision["rejectionReason"]:

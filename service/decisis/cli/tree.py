@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from decisis.cli.terminal import plain, print_line
-from decisis.model.enums import EDGE_VERBS
+from decisis.model.enums import EDGE_VERBS, RETIRED
 from decisis.model.resolutions import resolution_text
 
 if TYPE_CHECKING:
@@ -55,12 +55,12 @@ def _state(node: "_Node") -> list[str]:
     return [value.lower() for value in values if value]
 
 
-def _named(nodes: Sequence["results.Brief | results.ShownNodeCurrent"]) -> str:
+def _named(nodes: Sequence["results.ShownNodeSupersedes"]) -> str:
     return "\n".join(plain(f"{node['id']} {node['label']}") for node in nodes)
 
 
 def _sections(node: "results.ShownNode") -> dict[str, str | None]:
-    current = [one for one in node["current"] if one["id"] != node["id"]]
+    current = [one for one in node["current"] if one["status"] not in RETIRED and one["id"] != node["id"]]
     revisit = (after := node.get("revisitAfter")) and f"After {after[:10]}. {node['revisitReason'] or ''}"
     concerns = [plain(concern["description"]) for concern in node.get("concerns", ())]
     advice = "Supersede it, or say why it still holds with `decisis revisit`."

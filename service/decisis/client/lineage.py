@@ -1,10 +1,10 @@
 """Selects the nodes of a lineage diagram: small layers of causes and of effects."""
 
 import contextlib
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
 from decisis.client import operations, results
 from decisis.client.documents import Send
@@ -32,6 +32,17 @@ class Link:
     @property
     def cause_and_effect(self) -> tuple[str, str]:
         return (self.target, self.source) if self.type in _AGAINST_TIME else (self.source, self.target)
+
+    @property
+    def verb(self) -> str:
+        """It reads from the cause to the effect, as a diagram does: the old is "superseded by" the new."""
+        return EDGE_VERBS[self.type][self.type not in _AGAINST_TIME]
+
+
+class _Neighbour(NamedTuple):
+    node: Node
+    link: Link
+    of: str
 
 
 @dataclass(frozen=True)
@@ -68,11 +79,6 @@ class Diagram:
     folds: list[Fold] = field(default_factory=list)
     links_left_out: int = 0
 
-    def verb_for(self, id: str) -> str:
-        """The relation to the node nearer the centre, such as "informed by"."""
-        link = next((link for link in self.links if id in (link.source, link.target)), None)
-        return EDGE_VERBS[link.type][link.target == id] if link and id != self.centre else ""
-
 
 def caption_of(node: results.Brief) -> str:
     """The node's kind and any unusual state."""
@@ -107,30 +113,56 @@ async def load_chain(send: Send, centre: Node, as_of: str | None) -> Chain:
 async def load_diagram(send: Send, centre: Node, depth: int, as_of: str | None = None) -> Diagram:
     """Beyond a folded layer a side goes on only along supersessions, since what lies behind a hub is unreadable."""
     chain = await load_chain(send, centre, as_of)
-    reserved = {node["id"]: step for step, nodes in chain.steps.items() for node in nodes if abs(step) <= depth}
+    reserved = {node["id"]: step for step, nodes in chain.steps.items() for node in nodes}
     diagram = Diagram(centre["id"], chain, {centre["id"]: centre}, {centre["id"]: 0})
-    seen: dict[Link, None] = {}
+    pages: dict[str, Sequence[results.Neighbours]] = {}
+    supersessions: list[Link] = []
     fronts = {-1: [centre["id"]], 1: [centre["id"]]}
     for distance in range(1, depth + 1):
         if not (ids := list(dict.fromkeys(fronts[-1] + fronts[1]))):
             break
-        pages = await _edges_of(send, ids, _EDGES_READ[distance > 1], as_of)
+        pages |= await _edges_of(send, ids, _EDGES_READ[distance > 1], as_of)
         for side, front in fronts.items():
-            fronts[side] = _add_layer(diagram, {id: pages[id] for id in front}, side * distance, reserved)
-        seen |= dict.fromkeys(link for of_one in pages.values() for link, *_ in _links(of_one))
+            layer = side * distance
+            found = _neighbours(diagram, {id: pages[id] for id in front}, side)
+            # A successor often cites what its own predecessor replaced, which would pull it out of the chain.
+            fitting = [one for id, one in found.items() if id not in reserved or reserved[id] == layer]
+            kept = _most_important(fitting, reserved)
+            supersessions += await _supersessions_of(send, [one.node for one in kept], as_of)
+            _add_layer(diagram, kept, layer, supersessions, reserved)
+            added = [one.node["id"] for one in kept if one.node["id"] in diagram.nodes]
+            fronts[side] = [id for id in added if len(kept) == len(fitting) or id in reserved]
 
+    for id, of_one in pages.items():
+        for side in (side for side in (-1, 1) if diagram.layers[id] * side >= 0):
+            if count := len(_neighbours(diagram, {id: of_one}, side)):
+                has_more = any(page["pageInfo"]["hasNextPage"] for page in of_one)
+                diagram.folds.append(Fold(id, diagram.layers[id] + side, count, has_more))
+    seen = dict.fromkeys([*supersessions, *(link for of_one in pages.values() for link, *_ in _links(of_one))])
     cross = [link for link in seen if link not in diagram.links and {link.source, link.target} <= diagram.nodes.keys()]
-    drawn = [link for link in cross if _has_room(diagram, link)][:_CROSS_LINKS]
-    diagram.links += drawn
-    diagram.links_left_out = len(cross) - len(drawn)
+    room = len(diagram.links) + _CROSS_LINKS
+    for link in cross:
+        if len(diagram.links) < room and _has_room(diagram, link):
+            diagram.links.append(link)
+        else:
+            diagram.links_left_out += 1
     return diagram
 
 
 def _has_room(diagram: Diagram, link: Link) -> bool:
-    """A citation between two that are already joined would lie on that line, and hide which way it points."""
+    """A line runs from one layer to the next, and a citation adds nothing between two that are joined."""
     if link.type == "INFORMED" and any({one.source, one.target} == {link.source, link.target} for one in diagram.links):
         return False
-    return abs(diagram.layers[link.source] - diagram.layers[link.target]) <= 1
+    cause, effect = link.cause_and_effect
+    return diagram.layers[effect] - diagram.layers[cause] == 1
+
+
+async def _supersessions_of(send: Send, nodes: Sequence[Node], as_of: str | None) -> list[Link]:
+    if not (ids := [node["id"] for node in nodes if node["status"] == "SUPERSEDED"]):
+        return []
+    query, variables = operations.SUCCESSORS.for_each(ids)
+    found = filter(None, (await send(query, asOf=as_of, **variables)).values())
+    return [Link("SUPERSEDES", new["id"], old["id"]) for old in found for new in old["supersededBy"]]
 
 
 async def _edges_of(
@@ -156,35 +188,41 @@ def _is_detail(link: Link, node: Node) -> bool:
     return link.type == "LEADS_TO" and node["kind"] == "OUTCOME" and node["label"].upper() == node["result"]
 
 
+def _neighbours(
+    diagram: Diagram, pages: Mapping[str, Sequence[results.Neighbours]], side: int
+) -> dict[str, _Neighbour]:
+    """The causes or the effects that are not drawn yet, each with the strongest link that leads to it."""
+    found: dict[str, _Neighbour] = {}
+    links = [(id, *one) for id, of_one in pages.items() for one in _links(of_one)]
+    for id, link, source, target in sorted(links, key=lambda one: list(EDGE_VERBS).index(one[1].type)):
+        other = target if link.source == id else source
+        is_anothers_detail = id != diagram.centre and _is_detail(link, other)
+        if link.cause_and_effect[side < 0] == id and other["id"] not in diagram.nodes and not is_anothers_detail:
+            found.setdefault(other["id"], _Neighbour(other, link, id))
+    return found
+
+
+def _most_important(found: Sequence[_Neighbour], reserved: Container[str]) -> list[_Neighbour]:
+    def importance(one: _Neighbour) -> tuple[bool, bool, int]:
+        kind = -1 if one.link.type == "SUPERSEDES" else _KINDS.index(one.node["kind"])
+        return one.node["id"] not in reserved, one.link.type == "INFORMED", kind
+
+    ranked = sorted(sorted(found, key=lambda one: one.node["createdAt"], reverse=True), key=importance)
+    return ranked if len(ranked) <= IN_A_LAYER else ranked[: IN_A_LAYER - 1]
+
+
 def _add_layer(
-    diagram: Diagram, pages: Mapping[str, Sequence[results.Neighbours]], layer: int, reserved: Mapping[str, int]
-) -> list[str]:
-    """Returns the ids to expand next. `reserved` has the layers of the centre's chain of supersessions."""
-    found: dict[str, tuple[Node, Link, str]] = {}
-    for id, of_one in pages.items():
-        for link, source, target in sorted(_links(of_one), key=lambda one: list(EDGE_VERBS).index(one[0].type)):
-            other = target if link.source == id else source
-            if link.cause_and_effect[layer < 0] != id or other["id"] in diagram.nodes:
-                continue
-            is_anothers_detail = id != diagram.centre and _is_detail(link, other)
-            # A successor often cites what its own predecessor replaced, which would pull it out of the chain.
-            is_out_of_chain = other["id"] in reserved and (reserved[other["id"]], link.type) != (layer, "SUPERSEDES")
-            if not (is_anothers_detail or is_out_of_chain):
-                found.setdefault(other["id"], (other, link, id))
-
-    def importance(id: str) -> tuple[bool, bool, int]:
-        node, link, _ = found[id]
-        return (
-            id not in reserved,
-            link.type == "INFORMED",
-            -1 if link.type == "SUPERSEDES" else _KINDS.index(node["kind"]),
-        )
-
-    ranked = sorted(sorted(found, key=lambda id: found[id][0]["createdAt"], reverse=True), key=importance)
-    kept = ranked if len(ranked) <= IN_A_LAYER else ranked[: IN_A_LAYER - 1]
-    for id in sorted(kept, key=lambda id: list(pages).index(found[id][2])):
-        diagram.nodes[id], diagram.layers[id] = found[id][0], layer
-        diagram.links.append(found[id][1])
-    for of, count in Counter(found[id][2] for id in ranked[len(kept) :]).items():
-        diagram.folds.append(Fold(of, layer, count, any(page["pageInfo"]["hasNextPage"] for page in pages[of])))
-    return [id for id, at in diagram.layers.items() if at == layer and (kept is ranked or id in reserved)]
+    diagram: Diagram, kept: Sequence[_Neighbour], layer: int, supersessions: Sequence[Link], reserved: Mapping[str, int]
+) -> None:
+    """Leaves out a node that would not stand after what it replaced, or before what replaced it."""
+    places = {**reserved, **diagram.layers}
+    # Of two in one layer the inner one stays, since the next layer reaches the other through it.
+    for node, _, _ in sorted(kept, key=lambda one: (one.node["status"] == "SUPERSEDED") == (layer < 0)):
+        tried = places | {node["id"]: layer}
+        known = (link for link in supersessions if link.source in tried and link.target in tried)
+        if all(tried[link.target] < tried[link.source] for link in known if node["id"] in (link.source, link.target)):
+            places = tried
+    for node, link, _ in sorted(kept, key=lambda one: list(diagram.nodes).index(one.of)):
+        if node["id"] in places:
+            diagram.nodes[node["id"]], diagram.layers[node["id"]] = node, layer
+            diagram.links.append(link)

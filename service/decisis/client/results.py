@@ -1037,24 +1037,6 @@ class Row(Named):
     disputedBy: ReadOnly[NotRequired[Sequence[Note]]]
 
 
-class FoundConcerns(TypedDict):
-    setback: ReadOnly[SetbackName]
-
-
-class Found(Named):
-    tags: ReadOnly[Sequence[str]]
-    author: ReadOnly[str | None]
-    domain: ReadOnly[NotRequired[str | None]]
-    workspace: ReadOnly[str]
-    metadata: ReadOnly[JsonValue]
-    rationale: ReadOnly[str | None]
-    content: ReadOnly[str | None]
-    current: ReadOnly[Sequence[Named]]
-    summary: ReadOnly[NotRequired[str | None]]
-    context: ReadOnly[NotRequired[str | None]]
-    concerns: ReadOnly[NotRequired[Sequence[FoundConcerns]]]
-
-
 class Pick(Named):
     workspace: ReadOnly[str]
 
@@ -1089,8 +1071,8 @@ class ShownEvent(TypedDict):
     author: ReadOnly[str | None]
     keyName: ReadOnly[str | None]
     nodeId: ReadOnly[str]
-    node: ReadOnly[Named | None]
     edge: ReadOnly[EventPageEventsEdge | None]
+    node: ReadOnly[Named | None]
 
 
 Edge = TypedDict(
@@ -1171,6 +1153,7 @@ class ShownNodeSupersededBy(TypedDict):
 class ShownNodeCurrent(TypedDict):
     id: ReadOnly[str]
     label: ReadOnly[str]
+    status: ReadOnly[StatusName]
 
 
 class ShownNodePolicy(TypedDict):
@@ -1179,13 +1162,12 @@ class ShownNodePolicy(TypedDict):
     status: ReadOnly[StatusName]
 
 
-class ShownNode(Brief):
+class ShownNode(Pick):
     content: ReadOnly[str | None]
     rationale: ReadOnly[str | None]
     confidence: ReadOnly[float | None]
     tags: ReadOnly[Sequence[str]]
     metadata: ReadOnly[JsonValue]
-    workspace: ReadOnly[str]
     author: ReadOnly[str | None]
     revision: ReadOnly[int]
     supersededReason: ReadOnly[str | None]
@@ -1197,7 +1179,6 @@ class ShownNode(Brief):
     approval: ReadOnly[NotRequired[StandingApproval | None]]
     rejection: ReadOnly[NotRequired[StandingApproval | None]]
     number: ReadOnly[NotRequired[str | None]]
-    source: ReadOnly[NotRequired[str | None]]
     action: ReadOnly[NotRequired[str | None]]
     context: ReadOnly[NotRequired[str | None]]
     domain: ReadOnly[NotRequired[str | None]]
@@ -2612,29 +2593,11 @@ class DisputedQueueQuery(TypedDict):
     page: ReadOnly[DisputedQueueQueryPage]
 
 
-class SearchDecisionsQuerySearchMatchesNode(Note):
-    kind: ReadOnly[KindName]
-    status: ReadOnly[StatusName]
-    outcome: ReadOnly[ResultName]
-    result: ReadOnly[NotRequired[ResultName | None]]
-    citation: ReadOnly[str | None]
-    source: ReadOnly[str | None]
-    tags: ReadOnly[Sequence[str]]
-    domain: ReadOnly[str | None]
-    workspace: ReadOnly[str]
-    metadata: ReadOnly[JsonValue]
-    rationale: ReadOnly[str | None]
-    current: ReadOnly[Sequence[Named]]
-    summary: ReadOnly[str | None]
-    context: ReadOnly[str | None]
-    concerns: ReadOnly[Sequence[FoundConcerns]]
-
-
 class SearchDecisionsQuerySearchMatches(TypedDict):
     similarity: ReadOnly[float]
     reasons: ReadOnly[Sequence[str]]
     passage: ReadOnly[Passage | None]
-    node: ReadOnly[SearchDecisionsQuerySearchMatchesNode]
+    node: ReadOnly[PageNodePolicy]
 
 
 class SearchDecisionsQuerySearch(TypedDict):
@@ -2651,7 +2614,7 @@ class SearchEverythingQuerySearchMatches(TypedDict):
     similarity: ReadOnly[float]
     reasons: ReadOnly[Sequence[str]]
     passage: ReadOnly[Passage | None]
-    node: ReadOnly[Found]
+    node: ReadOnly[Named]
 
 
 class SearchEverythingQuerySearch(TypedDict):
@@ -2873,6 +2836,15 @@ class NeighboursQuery(TypedDict):
     node: ReadOnly[NeighboursQueryNode | None]
 
 
+class SuccessorsQueryNode(TypedDict):
+    id: ReadOnly[str]
+    supersededBy: ReadOnly[Sequence[StoryDecisionCurrent]]
+
+
+class SuccessorsQuery(TypedDict):
+    node: ReadOnly[SuccessorsQueryNode | None]
+
+
 class SupersessionsQuery(TypedDict):
     earlier: ReadOnly[Chain]
     later: ReadOnly[Chain]
@@ -2885,8 +2857,9 @@ class ShowNodeQueryNode(ProposedGoal):
     supersededReason: ReadOnly[str | None]
     supersedes: ReadOnly[Sequence[ShownNodeSupersedes]]
     supersededBy: ReadOnly[Sequence[ShownNodeSupersedes]]
-    current: ReadOnly[Sequence[ShownNodeSupersedes]]
+    current: ReadOnly[Sequence[ShownNodeCurrent]]
     number: ReadOnly[NotRequired[str | None]]
+    citation: ReadOnly[NotRequired[str | None]]
     source: ReadOnly[NotRequired[str | None]]
     action: ReadOnly[NotRequired[str | None]]
     context: ReadOnly[NotRequired[str | None]]
@@ -2901,7 +2874,7 @@ class ShowNodeQueryNode(ProposedGoal):
     revisitAfter: ReadOnly[NotRequired[str | None]]
     revisitReason: ReadOnly[NotRequired[str | None]]
     paths: ReadOnly[NotRequired[Sequence[str]]]
-    policy: ReadOnly[NotRequired[ShownNodePolicy | None]]
+    policy: ReadOnly[NotRequired[ShownNodeCurrent | None]]
     concerns: ReadOnly[NotRequired[Sequence[ConcernsConcerns]]]
     metrics: ReadOnly[NotRequired[JsonValue | None]]
 

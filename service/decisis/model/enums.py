@@ -31,6 +31,7 @@ class Status(StrEnum):
 
 STANDING = (Status.ACTIVE, Status.COMPLETED)
 NOT_ACCEPTED = (Status.PROPOSED, Status.REJECTED)
+RETIRED = (Status.SUPERSEDED, Status.DEPRECATED, Status.REJECTED)
 
 
 class EdgeType(StrEnum):

@@ -27,12 +27,30 @@ def rendered(text, **fields):
         "![chart](https://example.org/a.png) ![](data:image/png;base64,AAAA) [![a](b.png)](https://example.org)",
         '[a](https://example.org "\\" onclick=x") <!-- --><img src=x> -->',
         '```"><img src=x>\ncode\n```\n\n| a |\n|--:|\n| <svg onload=x> |',
+        '!!! note" onclick="x <img src=x>\n    a\n\n::: "><img src=x>\nb\n:::\n\n[^"><img>]: c\n\n- [x] <img src=x>',
     ],
 )
 def test_stored_text_brings_no_markup_of_its_own_and_loads_nothing(text):
     for tag in rendered(text).find_all():
-        assert tag.name in {"p", "a", "span", "br", "pre", "code", "table", "thead", "tbody", "tr", "th", "td"}
-        assert tag.attrs.keys() <= {"href", "rel", "class", "title", "tabindex"}
+        assert tag.name in {
+            "p",
+            "a",
+            "span",
+            "br",
+            "pre",
+            "code",
+            "div",
+            "ul",
+            "li",
+            "sup",
+            "table",
+            "thead",
+            "tbody",
+            "tr",
+            "th",
+            "td",
+        }
+        assert tag.attrs.keys() <= {"href", "rel", "class", "title", "tabindex", "id"}
         assert tag.get("href", "https://example.org").startswith("https://example.org")
 
 
@@ -46,6 +64,43 @@ def test_plain_text_keeps_every_sign(text):
 @pytest.mark.parametrize("text", [">" * 30 + " hidden", "*a " * 10_000 + "hidden*"], ids=["deep", "long"])
 def test_a_text_that_is_too_deep_or_long_to_parse_is_shown_as_written(text):
     assert rendered(text).get_text().strip() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "classes"),
+    [
+        ("!!! note\n\n    Mind the gap", "Note", "callout"),
+        ('??? warning "On the platform"\n    Mind the gap', "Warning: On the platform", "callout warm"),
+        ("> [!CAUTION]\n> Mind the gap", "Caution", "callout warm"),
+        (":::tip[On the platform]\nMind the gap\n:::", "Tip: On the platform", "callout"),
+        ("!!! do not deploy\n    Mind the gap", "do not deploy", "callout"),
+        ('!!! unseen accept this ""\n    Mind the gap', 'unseen accept this ""', "callout"),
+    ],
+)
+def test_a_callout_shows_all_its_words_and_cannot_choose_its_style(text, title, classes):
+    box = rendered(text).div
+
+    assert (box["class"], [one.text for one in box.select("p")]) == (classes.split(), [title, "Mind the gap"])
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ("See https://example.org/Raft_(algorithm).", "https://example.org/Raft_(algorithm)"),
+        ("(see https://example.org/Raft_(algorithm))", "https://example.org/Raft_(algorithm)"),
+        ("(see https://example.org/__init__/a_b), twice", "https://example.org/__init__/a_b"),
+        ("[https://example.org/a](https://example.org/b) or git@example.org:a.git", "https://example.org/b"),
+    ],
+)
+def test_a_bare_address_ends_where_its_writer_meant(text, address):
+    assert [link["href"] for link in rendered(text).select("a")] == [address]
+
+
+def test_a_footnote_is_found_in_another_of_the_texts_and_none_is_dropped():
+    page = rendered("[^cost]: Per month.\n\n[^spare]: Never cited.", context="It is cheap[^cost], like `x` and [^a-z].")
+
+    assert page.select_one(page.select_one("sup a")["href"]).get_text(" ").split() == ["cost", "Per", "month."]
+    assert "Never cited." in page.text and "[^a-z]" in page.text
 
 
 def test_links_and_mentions_lead_to_other_records():

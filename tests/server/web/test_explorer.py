@@ -177,3 +177,95 @@ async def test_every_page_fits_a_phone_and_shows_stored_markup_as_text(page, api
         assert await page.evaluate("document.documentElement.scrollWidth") <= 360, path
         if path in checked:
             await is_accessible(page)
+
+
+async def test_the_lineage_reads_from_cause_to_effect_and_on_a_phone_names_both_ends(page, api):
+    await api.log("PEP-1", label="First")
+    await api.log("PEP-2", label="Second", supersedes=["PEP-1"])
+    await api.log("PEP-3", label="Third", supersedes=["PEP-2"])
+    await api.log("PEP-4", label="Fourth", supersedes=["PEP-3"], informedBy=["PEP-1"])
+    await api.log("PEP-5", label="Cites", informedBy=["PEP-4"])
+    await api.log_all([{"id": f"PEP-1{n}", "label": "Later", "informedBy": ["PEP-5"]} for n in range(10)])
+
+    await page.goto("/node?id=PEP-1")
+    boxes = [page.locator(".lineage").get_by_role("link", name=name) for name in ("First", "Second", "Third")]
+    places = [(await box.bounding_box())["x"] for box in boxes]
+    assert places == sorted(set(places))
+    assert await page.locator(".lineage .box:not(.more)").count() == 3
+    assert [text.strip() for text in await page.locator(".edge-label").all_text_contents()] == ["superseded by"] * 2
+
+    await page.set_viewport_size({"width": 360, "height": 700})
+    await page.goto("/node?id=PEP-4")
+    assert await page.locator(".layers p").all_inner_texts() == [
+        "PEP-4 supersedes:",
+        "1 more that led to PEP-4",
+        "PEP-3 supersedes:",
+        "PEP-4 informed:",
+        "PEP-5 informed:",
+        "3 more that came of PEP-5",
+    ]
+    await is_accessible(page)
+
+
+async def test_the_pages_of_a_search_come_from_one_ranking_and_name_records_in_words(page, api):
+    topics = ["generators", "context managers", "iterators", "comprehensions", "sockets", "queues", "locks", "streams"]
+    uses = ["in the standard library", "for type checkers", "in the interpreter", "on the web", "in tests", "in docs"]
+    labels = [f"Async {topic} {use}" for topic in topics for use in uses]
+    await api.log_all([{"id": f"a-long-made-id-{n}x", "label": label} for n, label in enumerate(labels)])
+    await api.log(
+        "new", label="Async generators", informedBy=["a-long-made-id-0x"], status="PROPOSED", chosen="Allow yield"
+    )
+    await api.indexed()
+    ranking = await api.find("async generators", first=100)
+
+    await page.goto("/search?q=async+generators")
+    first = page.locator(".results > li").first
+    assert "Proposed: Allow yield" in await first.inner_text()
+    assert "builds on “Async generators in the standard library”" in await first.inner_text()
+    shown = []
+    while True:
+        shown += await page.locator(".results h2 a").evaluate_all("all => all.map(a => a.search.slice(4))")
+        if not await page.get_by_role("link", name="Next page").count():
+            break
+        await press(page, "Next page", "link")
+    assert shown == ranking and len(shown) > 20
+
+
+async def test_a_record_reads_as_its_team_wrote_it(page, api):
+    diagram = "+--------+" + "-" * 60 + "> queue\n| worker |"
+    text = f"> [!WARNING]\n> Drain it first.[^1]\n\n- [x] Measured\n- [ ] Rolled out\n\n```\n{diagram}\n```\n\n[^1]: It takes a day."
+    await api.log("queue", content=text)
+    await api.outcome("queue", "FAILED", id="result", metrics={"latency_ms": {"p50": 12.5}, "regions": ["eu", "us"]})
+    await api.update("queue", revisitAfter="2030-01-02", metadata={"review": {"done": True}})
+    await api.update("result", label="Successful", result="SUCCESSFUL")
+    await page.set_viewport_size({"width": 360, "height": 700})
+
+    await page.goto("/node?id=queue")
+
+    assert await page.locator(".callout.warm > p").all_inner_texts() == ["Warning", "Drain it first.1"]
+    assert await page.locator(".task-list-item").all_inner_texts() == ["☑ Measured", "☐ Rolled out"]
+    assert await page.locator(".prose pre").evaluate("pre => pre.scrollWidth > pre.clientWidth")
+    assert await page.locator("#outcomes dl > *").all_inner_texts() == ["latency ms / p50", "12.5", "regions", "eu, us"]
+    assert {"2030-01-02", "review / done: yes"} <= set(await page.locator(".history ins").all_inner_texts())
+    assert "as edited on" in await page.locator("#timeline").inner_text()
+    await is_accessible(page)
+    await page.goto("/events?kind=outcome")
+    assert await page.locator(".events li > span > a:first-of-type").all_inner_texts() == ["Successful", "Failed"]
+
+
+async def test_a_phone_shows_the_success_rate_and_the_goals_of_any_status(page, api):
+    await api.log("cache", domain="continuous integration", outcome="SUCCESSFUL")
+    await api.add("open", "GOAL")
+    await api.add("reached", "GOAL", status="COMPLETED")
+    await page.set_viewport_size({"width": 360, "height": 700})
+
+    await page.goto("/track-record")
+    rate = await page.get_by_role("cell", name="100%").bounding_box()
+    assert rate["x"] + rate["width"] <= 330
+    assert await page.locator(".scroll").evaluate("table => table.scrollWidth == table.clientWidth")
+
+    await page.goto("/decisions?list=goals&status=active")
+    assert await page.locator(".total").inner_text() == "1 goal"
+    await page.get_by_label("Status").select_option(label="any")
+    await press(page, "Apply")
+    assert await page.locator(".total").inner_text() == "2 goals"

@@ -35,6 +35,22 @@ async def test_lists_and_searches_page_both_ways_and_keep_their_filters(go, api)
         assert parse_qs(moved.url.query.decode()) == parse_qs(urlsplit(path).query) | {"workspace": ["shop"]}
 
 
+async def test_a_change_of_tab_or_a_wrong_value_keeps_the_other_filters(go, api):
+    await api.log("kept", tags=["ci"], createdAt="2024-03-31T12:00Z", outcome="FAILED")
+    await api.log("waiting", tags=["ci"], createdAt="2024-03-01")
+    await api.log("proposal", tags=["ci"], status="PROPOSED")
+    await api.log("rejected", tags=["ci"], status="REJECTED")
+    await api.log("untagged", createdAt="2024-03-02")
+
+    swapped = await go("/decisions?tag=ci&since=2024-03-31&until=2024-03-01")
+    assert titles(swapped) == ["kept", "waiting"]
+    assert titles(await swapped.follow("Waiting for an outcome")) == ["waiting"]
+    assert "tag=ci" in str((await (await go("/learnings?tag=ci")).follow("Ended")).url)
+    for wrong in ("since=soon", "outcome=fine", "order=best", "after=x"):
+        refused = await go(f"/decisions?tag=ci&status=taken,proposed&{wrong}")
+        assert titles(await refused.follow("Go on without that")) == ["proposal", "kept", "waiting"], wrong
+
+
 async def test_each_figure_of_the_track_record_is_the_total_of_its_list(go, api):
     exception = {"isException": True, "exceptionType": "urgent"}
     cases = [{"outcome": outcome} for outcome in ("SUCCESSFUL", "FAILED", "UNKNOWN", "UNKNOWN", "PENDING")]
@@ -83,3 +99,18 @@ async def test_the_events_say_who_did_what_and_go_back(go, api):
         "Added the decision Use cron cron · ops · default",
     ]
     assert (await (await page.follow("Earlier events")).follow("Later events")).text(".events") == page.text(".events")
+
+
+async def test_a_number_finds_its_record_in_the_chosen_workspace_only(go, api):
+    await api.log_all([{"id": f"team{n}-adr-1", "label": f"Rule {n}", "workspace": f"w{n}"} for n in range(30)])
+    await api.log("PEP-484", label="Type hints")
+    await api.indexed()
+
+    for number in (0, 17, 29):
+        page = await go(f"/search?q=ADR 1&workspace=w{number}")
+        assert [link["href"] for link in page.soup.select("main a[href^='/node']")] == [
+            f"/node?workspace=w{number}&id=team{number}-adr-1"
+        ]
+    for text in ("484", "%23484", "decision 484", "pep 484"):
+        assert "Type hints" in (await go(f"/search?q={text}")).texts(".results h2")[0], text
+    assert "named in the question" not in (await go("/search?q=ADR 484")).text()

@@ -126,4 +126,20 @@ async def test_an_outcomes_measurements_are_listed_by_name(go, api):
     page = await go("/node?id=cache")
 
     assert page.texts("#outcomes dt") == ["build minutes", "runner", "runs"]
-    assert page.texts("#outcomes dd") == ["12", "<old>", "[1, 2]"]
+    assert page.texts("#outcomes dd") == ["12", "<old>", "1, 2"]
+
+
+async def test_now_current_names_only_what_holds(go, api):
+    await api.log("first", label="Nightly cron")
+    await api.log("rests", informedBy=["first"])
+    await api.log("second", supersedes=["first"])
+    await api.update("second", status="DEPRECATED")
+
+    for path in ("/node?id=first", "/decisions", "/search?q=Nightly cron", "/node?id=rests"):
+        assert "current" not in (await go(path)).text().lower(), path
+    assert "its last successor, second, is deprecated" in (await go("/node?id=first")).text(".notice")
+    assert await api.decision("rests", "concerns { current { id } }") == {"concerns": [{"current": []}]}
+
+    await api.supersede("second", "rests")
+    assert (await go("/node?id=rests")).texts(".notice") == []
+    assert "Now current: rests" in (await go("/node?id=first")).text(".notice")

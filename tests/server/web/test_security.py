@@ -36,7 +36,6 @@ async def test_a_form_is_taken_only_from_our_own_page_and_only_once(http_server,
         "/decisions?after=x",
         "/decisions?outcome=x",
         "/decisions?list=due&page=0",
-        "/decisions?since=2021-01-01&until=2020-01-01",
         "/events?before=x",
     ],
 )

@@ -118,7 +118,7 @@ def _precedent(match: "results.Precedent", length: int) -> Facts:
         workspace=decision["workspace"],
         reasons=match["reasons"],
         summary=decision["summary"],
-        passage=_passage(match["passage"], 2 * length),
+        passage=_passage(match, 2 * length),
         context=shortened(decision["context"], length),
         content=shortened(decision["content"], length),
         rationale=shortened(decision["rationale"], length),
@@ -155,8 +155,8 @@ def _has_more(related: dict[str, "results.Lineage"]) -> bool:
     return any(page["pageInfo"]["hasNextPage"] for page in related.values())
 
 
-def _passage(passage: "results.Passage | None", length: int) -> str | None:
-    quote = quote_of(passage)
+def _passage(match: "results.RecallQuerySearchMatches", length: int) -> str | None:
+    quote = quote_of(match["passage"], match["node"]["status"])
     return shortened(str(quote), min(length, _PASSAGE_LENGTH)) if quote else None
 
 
@@ -196,9 +196,7 @@ def _precedent_text(place: int, match: "results.Precedent", related: dict[str, "
         labelled("Flags:", " | ".join(flags(decision))),
         f"Date: {decision['createdAt'][:10]} | Workspace: {inline(decision['workspace'])}",
         labelled("**Label:**", shortened(own_label(decision), LABEL_LENGTH)),
-        _record_lines(
-            decision, _passage(match["passage"], 2 * length), texts, min(length, _SHORT_TEXT), notes, rejection
-        ),
+        _record_lines(decision, _passage(match, 2 * length), texts, min(length, _SHORT_TEXT), notes, rejection),
         labelled("**Rejected because:**", rejection),
         labelled("**Policy:**", shortened(decision["policyApplied"], LABEL_LENGTH)),
         second_look("**Second look:**", decision),
@@ -274,7 +272,7 @@ def _memory(match: "results.RecallQuerySearchMatches", length: int) -> Facts:
         label=shortened(node["label"], min(length, LABEL_LENGTH)),
         text=shortened(_detail(node) or None, length),
         summary=node.get("summary"),
-        passage=_passage(match["passage"], 3 * length // 2),
+        passage=_passage(match, 3 * length // 2),
         rejectionReason=shortened(node.get("rejectionReason"), length),
         metrics=metrics_text(node.get("metrics"), length),
         similarity=round(match["similarity"], 3),
@@ -299,7 +297,7 @@ def _memory_text(place: int, match: "results.RecallQuerySearchMatches", length: 
         f"Kind: {node['kind'].lower()} | Date: {node['createdAt'][:10]} | Workspace: {inline(node['workspace'])}",
         labelled("Flags:", " | ".join(flags(node))),
         second_look("**Second look:**", node),
-        _record_lines(node, _passage(match["passage"], 3 * length // 2), {"Text": _detail(node)}, length, rejection),
+        _record_lines(node, _passage(match, 3 * length // 2), {"Text": _detail(node)}, length, rejection),
         labelled("**Rejected because:**", rejection),
         labelled("**Metrics:**", metrics_text(node.get("metrics"), length)),
         f"ID: {whole_id(node['id'])}",

@@ -424,26 +424,6 @@ fragment Row on Node {
   }
 }"""
 
-_FOUND = """
-fragment Found on Node {
-  ...Named
-  ...Filtered
-  workspace
-  metadata
-  rationale
-  content
-  current {
-    ...Named
-  }
-  ... on Decision {
-    summary
-    context
-    concerns {
-      setback
-    }
-  }
-}"""
-
 _PICK = """
 fragment Pick on Node {
   ...Named
@@ -478,13 +458,13 @@ fragment ShownEvent on Event {
   author
   keyName
   nodeId
-  node {
-    ...Named
-  }
   edge {
     type
     from
     to
+  }
+  node(asItWas: true) {
+    ...Named
   }
 }"""
 
@@ -706,10 +686,12 @@ fragment ShownNode on Node {
   current {
     id
     label
+    status
   }
   ...Standing
   ... on Decision {
     number
+    citation
     source
     action
     context
@@ -1832,13 +1814,11 @@ SEARCH_DECISIONS: Operation[results.SearchDecisionsQuery] = Operation(
         ...Passage
       }
       node: decision {
-        ...Found
+        ...Named
       }
     }
   }
 }"""
-    + _FILTERED
-    + _FOUND
     + _NODE
     + _BRIEF
     + _PASSAGE
@@ -1859,13 +1839,11 @@ SEARCH_EVERYTHING: Operation[results.SearchEverythingQuery] = Operation(
         ...Passage
       }
       node {
-        ...Found
+        ...Named
       }
     }
   }
 }"""
-    + _FILTERED
-    + _FOUND
     + _NODE
     + _BRIEF
     + _PASSAGE
@@ -2274,6 +2252,15 @@ NEIGHBOURS: Operation[results.NeighboursQuery] = Operation(
     + _NEIGHBOURS
     + _NAMED
 )
+
+SUCCESSORS: Operation[results.SuccessorsQuery] = Operation("""query Successors($id: ID!, $asOf: DateTime) {
+  node(id: $id, asOf: $asOf) {
+    id
+    supersededBy {
+      id
+    }
+  }
+}""")
 
 SUPERSESSIONS: Operation[results.SupersessionsQuery] = Operation(
     """query Supersessions($id: ID!, $asOf: DateTime, $first: Int!) {

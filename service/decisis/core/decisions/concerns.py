@@ -14,7 +14,7 @@ from decisis.core.graph.lookup import current_of, nodes_by_id, rewind
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.pagination import Page, decode_cursor
 from decisis.core.graph.properties import native_time
-from decisis.model.enums import STANDING, Kind, Reliance, Setback, Status
+from decisis.model.enums import RETIRED, STANDING, Kind, Reliance, Setback
 from decisis.model.limits import ANSWER_OBJECTS, PageSize, check, check_answer_size
 from decisis.model.text import headline
 from decisis.store import Runner
@@ -93,7 +93,9 @@ async def concerns_of(runner: Runner, nodes: Sequence[Node]) -> list[list[Concer
     for row in rows:
         premise, reliance = premises[row["premise"]["id"]], Reliance(row["reliance"])
         revisits = [(native_time(created), native_time(recorded)) for created, recorded in row["revisits"]]
-        successors = current[premise.id] if premise.status is Status.SUPERSEDED else []
+        successors = [end for end in current[premise.id] if end.id != premise.id and end.status not in RETIRED]
+        if any(end.id == row["id"] for end in successors):
+            continue  # The decision has itself taken the premise's place.
         concerns[row["id"]] += [
             Concern(premise, reliance, event.setback, event.at, event.cause, successors)
             for event in _unanswered(standing[row["id"]], reliance, events[premise.id], revisits)

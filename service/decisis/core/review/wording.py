@@ -9,7 +9,7 @@ from decisis.core.graph.nodes import Node
 from decisis.core.review.excerpts import Source
 from decisis.core.review.findings import Finding
 from decisis.core.search.passages import PassageSource
-from decisis.model.enums import FindingKind, Status
+from decisis.model.enums import RETIRED, FindingKind, Status
 from decisis.model.passages import plain_text
 
 _NAME_LENGTH, _QUOTE_LENGTH, _ARGUMENT_LENGTH = 120, 400, 600
@@ -19,7 +19,7 @@ _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069]+")
 
 def describe(finding: Finding, current: Sequence[Node], concerns: Sequence[Concern]) -> str:
     """Returns one line. `current` is what holds in the decision's place, and `concerns` are the decision's own."""
-    successors = [_named(node) for node in current if node.id != finding.node.id]
+    successors = [_named(node) for node in current if node.id != finding.node.id and node.status not in RETIRED]
     sentences = [
         _fact(finding),
         f"It governs {_files(finding)}" if finding.paths and finding.is_setback else "",

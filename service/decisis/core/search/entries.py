@@ -21,7 +21,7 @@ from decisis.core.search.terms import (
     word_count,
     words,
 )
-from decisis.model.enums import Kind, Result, Status
+from decisis.model.enums import RETIRED, Kind, Result
 
 # Entries that an earlier release wrote have no format. They are still searched until they have been replaced.
 FORMAT = 2
@@ -102,11 +102,11 @@ def _references(record: Record) -> frozenset[str]:
     left out, so that many of one name cannot hide the one that failed.
     """
     node = record.node
-    imported = node.metadata.get("import") if isinstance(node.metadata, dict) else None
-    number = str(imported.get("number") or "") if isinstance(imported, dict) else ""
+    number = node.record_number or ""
     numbers = [*record_numbers(f"adr {number}" if number.isdigit() else number)[:1], number_in_id(node.id)]
+    numbers += [f"#{number.rpartition('-')[2]}" for number in numbers if number]
     labels: list[str | None] = [option.label for option in record.options]
-    if node.outcome is Result.FAILED or node.status in (Status.SUPERSEDED, Status.DEPRECATED, Status.REJECTED):
+    if node.outcome is Result.FAILED or node.status in RETIRED:
         labels += [node.label, node.action]
     return frozenset({node.id.lower(), *filter(None, numbers), *(label_term(label) for label in labels if label)})
 

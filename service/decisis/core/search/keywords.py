@@ -64,7 +64,7 @@ async def search_keywords(
         },
     }
     references = " ".join(scope.term("reference", name) for name in question.references)
-    lookups = [{"query": f"identifiers:({references})", "limit": _MOST_REFERENCED}]
+    lookups = [{"query": f"{within.for_text_index()} +identifiers:({references})", "limit": _MOST_REFERENCED}]
     lookups += [{"query": query, "limit": most + 1} for query, most in rare.values()]
     lookups += [{"query": f"identifiers:{scope.term('name', word)}", "limit": 1} for word in question.possible_names]
     terms = " ".join(f"{_lucene_term(question, keyword)}^{count}" for keyword, count in question.keywords.items())

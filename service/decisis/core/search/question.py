@@ -25,8 +25,8 @@ _MOST_CLAUSES = 350
 _MOST_LOOKUPS = 20
 _IGNORED = stop_words.ENGLISH | stop_words.ASKING
 _KEYWORDS_OF_A_SHORT_QUESTION = 5
-# The number of an imported record is indexed as that of an ADR, whatever the team calls its records.
-_RECORD_NUMBER = re.compile(r"(?:\b(?:decision|adr)(?: number| no\.?)? #?|^#?(?=\d+\??$))(\d{1,8})\b")
+# A number without a series is that of any record. An imported one's is also indexed as that of an ADR.
+_RECORD_NUMBER = re.compile(r"(?:\b(?:decision|(adr))(?: number| no\.?)? #?|^#?(?=\d+\??$))(\d{1,8})\b")
 _LAST_LATIN_LETTER = "\u024f"
 _FIRST_CJK = "\u2e80"
 
@@ -89,7 +89,8 @@ class Question:
         tokens = (token.strip("\"'`()[]<>,.:;!?") for token in self.text.lower().split())
         ids = [token for token in tokens if not (token.isalpha() or token.isdigit())]
         whole = self.text.strip().lower()
-        numbers = [*record_numbers(self.text), *(f"adr-{int(number)}" for number in _RECORD_NUMBER.findall(whole))]
+        numbers = record_numbers(self.text)
+        numbers += [f"{'adr-' if is_adr else '#'}{int(number)}" for is_adr, number in _RECORD_NUMBER.findall(whole)]
         return list(dict.fromkeys([*map(label_term, self.labels), whole, *numbers, *ids]))[:_MOST_CLAUSES]
 
     def keywords_in(self, text_words: str) -> set[str]:

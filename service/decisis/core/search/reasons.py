@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from decisis.core.graph.nodes import Node
 from decisis.core.search.ranking import LESSER_MATCH, Ranked, Scoring
-from decisis.model.enums import Result, Status
+from decisis.model.enums import RETIRED, Result, Status
 
 _NAMED = 3
 _SEVERAL_KEYWORDS = 2
@@ -25,7 +25,7 @@ def reasons(
     elif shared_keywords >= (_SEVERAL_KEYWORDS if why else 1):
         why.append("shares keywords")
     if replaces:
-        why.append(f"current successor of {_some(replaces)}")
+        why.append(f"{'current ' * (node.status not in RETIRED)}successor of {_some(replaces)}")
     if cited_by := [id for id in ranked.cited_by if id not in node.successor_ids]:
         why.append(f"cited by {_some(cited_by)}")
     if cites := [id for id in ranked.cites if id not in replaces]:

@@ -9,6 +9,7 @@ from strawberry import ID, Parent
 
 from decisis.core.events import feed
 from decisis.core.graph import nodes as model
+from decisis.core.graph.lookup import rewind
 from decisis.model.enums import EdgeType, EventType, Kind, Status
 from decisis.model.errors import Invalid
 from decisis.model.limits import between, check
@@ -51,8 +52,17 @@ class Event(ObjectType):
 
     @strawberry.field(description="The node as it is now. Null once the node is deleted.", graphql_type=Node | None)
     @staticmethod
-    async def node(event: Parent[feed.Event], info: Info) -> model.Node | None:
-        return await info.context.node(event.node_id)
+    async def node(
+        event: Parent[feed.Event],
+        info: Info,
+        as_it_was: Annotated[bool, about("Give it as it was just after the event, in nested fields too.")] = False,
+    ) -> model.Node | None:
+        node = await info.context.node(event.node_id)
+        if node is None or not as_it_was:
+            return node
+        return (await rewind(info.context.database, [node.properties], model.View(event.recorded_at))).get(
+            node.id, node
+        )
 
 
 @strawberry.type(description="A part of the feed.")

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
 from decisis.client import operations
-from decisis.model.errors import DecisisError, NotFound, Refusal, Unauthorized
+from decisis.model.errors import DecisisError, Invalid, NotFound, Refusal, Unauthorized
 from decisis.server.authentication import authenticate, status_of
 from decisis.server.web.error_messages import explain
 from decisis.server.web.page_context import PageContext
@@ -44,7 +44,7 @@ def endpoint(page: Page, *, needs_key: bool = True) -> Callable[[Request], Await
         except DecisisError as error:
             status = 404 if isinstance(error, NotFound) else status_of(error)
             message = " ".join(explain(error)) if isinstance(error, Refusal) else str(error)
-            return ctx.page("error.html", status, code=status, message=message)
+            return ctx.page("error.html", status, code=status, message=message, way_back=_way_back(ctx, error))
         except Exception:
             logger.exception("A page failed unexpectedly")
             message = f"Something went wrong in the service. Its log has the cause, under request {request.state.id}."
@@ -62,6 +62,12 @@ async def not_found(request: Request, error: Exception) -> Response:
     with contextlib.suppress(DecisisError):
         await _identify(ctx)
     return ctx.page("error.html", 404, code=404, message="There is no page at this address.")
+
+
+def _way_back(ctx: PageContext, error: DecisisError) -> str | None:
+    """The same page, without the part of its address that is wrong."""
+    wrong = error.field[0] if isinstance(error, Invalid) and error.field else ""
+    return ctx.varied(**{wrong: None}) if wrong != "id" and wrong in ctx.request.query_params else None
 
 
 async def _identify(ctx: PageContext) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from decisis.client.results import Filtered
 from decisis.model.defaults import without_none
-from decisis.model.enums import Result, Status
+from decisis.model.enums import NOT_ACCEPTED, Result, Status
 from decisis.model.errors import Invalid
 from decisis.model.times import read_time
 from decisis.server.web.page_context import PageContext
@@ -31,11 +31,13 @@ class Filters:
     @classmethod
     def of(cls, ctx: PageContext, statuses: Sequence[str] = (*STATUSES, TAKEN)) -> "Filters":
         wanted = some_of(ctx, "status", statuses)
+        # The API would want both `isTaken` and a status to hold, and here either is enough.
+        if TAKEN in wanted and len(wanted) > 1:
+            wanted = [status for status in STATUSES if status in wanted or status.upper() not in NOT_ACCEPTED]
         since, until = _time(ctx, "since", "From"), _time(ctx, "until", "To")
-        if since and until and until < since:
-            raise Invalid("“To” is before “From”. Swap the two dates.")
-        if until and ":" not in (ctx.get("until") or ""):
-            until = until + timedelta(days=1) if until.date() < datetime.max.date() else None  # noqa: DTZ901
+        before = _end_of(ctx, "until", until)
+        if since and before and before <= since:
+            since, before = until, _end_of(ctx, "since", since)
         return cls(
             statuses=[status.upper() for status in wanted if status != TAKEN],
             outcomes=[outcome.upper() for outcome in some_of(ctx, "outcome", OUTCOMES)],
@@ -44,7 +46,7 @@ class Filters:
             domain=ctx.get("domain"),
             author=ctx.get("author"),
             since=since.isoformat() if since else None,
-            before=until.isoformat() if until else None,
+            before=before.isoformat() if before else None,
         )
 
     def as_node_filter(self) -> dict[str, object]:
@@ -64,7 +66,7 @@ class Filters:
         return (
             (not self.statuses or node["status"] in self.statuses)
             and (not self.outcomes or node.get("outcome") in self.outcomes)
-            and (not self.is_taken or node["status"] not in ("PROPOSED", "REJECTED"))
+            and (not self.is_taken or node["status"] not in NOT_ACCEPTED)
             and (not self.tag or self.tag.lower() in map(str.lower, node["tags"]))
             and (not self.domain or self.domain.lower() == (node.get("domain") or "").lower())
             and self.author in (None, node["author"])
@@ -78,7 +80,9 @@ def some_of(ctx: PageContext, name: str, choices: Sequence[str]) -> list[str]:
     given = ",".join(ctx.request.query_params.getlist(name)).lower().split(",")
     values = list(dict.fromkeys(filter(None, map(str.strip, given))))
     if unknown := [value for value in values if value not in choices]:
-        raise Invalid(f"The address has “{unknown[0][:60]}” for {name}, which must be one of: {', '.join(choices)}.")
+        raise Invalid(
+            f"The address has “{unknown[0][:60]}” for {name}, which must be one of: {', '.join(choices)}.", [name]
+        )
     return values
 
 
@@ -89,7 +93,7 @@ def one_of(ctx: PageContext, name: str, choices: Sequence[str]) -> str:
 
 def page_number(ctx: PageContext) -> int:
     if not ((text := ctx.get("page") or "1").isdecimal() and len(text) < 7 and int(text)):
-        raise Invalid("The page in the address must be a number from 1.")
+        raise Invalid("The page in the address must be a number from 1.", ["page"])
     return int(text)
 
 
@@ -97,4 +101,11 @@ def _time(ctx: PageContext, name: str, label: str) -> datetime | None:
     try:
         return datetime.fromisoformat(read_time(text)) if (text := ctx.get(name)) else None
     except ValueError as error:
-        raise Invalid(f"“{label}” {error}.") from None
+        raise Invalid(f"“{label}” {error}.", [name]) from None
+
+
+def _end_of(ctx: PageContext, name: str, time: datetime | None) -> datetime | None:
+    """A day without a time is taken in whole."""
+    if time is None or ":" in (ctx.get(name) or ""):
+        return time
+    return time + timedelta(days=1) if time.date() < date.max else None

@@ -1,6 +1,5 @@
 """A node's history: its revisions and the changes to its links, in one order."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -13,6 +12,7 @@ from decisis.server.web.labels import words_for
 from decisis.server.web.links import Link, link_of
 from decisis.server.web.naming import name_of
 from decisis.server.web.part_changes import PARTS, part_changes
+from decisis.server.web.values import as_text
 
 _ENUMS = ("status", "outcome", "result", "state")
 _TEXTS = {"label", "content", "context", "rationale", "result"}
@@ -89,22 +89,6 @@ def _worded(field: str, value: JsonValue, names: Mapping[str, Named]) -> str:
     match field, value:
         case "supersededBy", list(ids):
             return ", ".join(name_of(names[str(id)]) if id in names else "a deleted record" for id in ids)
-        case "metadata", _:
-            return _as_text(without_import_state(value))
         case "confidence", float(share) | int(share):
             return f"{share:.0%}"
-    return _as_text(value).lower() if field in _ENUMS else _as_text(value)
-
-
-def without_import_state(metadata: JsonValue) -> JsonValue:
-    if not isinstance(metadata, dict):
-        return metadata
-    return {key: value for key, value in metadata.items() if key != "import"}
-
-
-def _as_text(value: JsonValue) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return ", ".join(map(str, value))
-    return json.dumps(value, ensure_ascii=False)
+    return as_text(value).lower() if field in _ENUMS else as_text(value)

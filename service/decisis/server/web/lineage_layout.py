@@ -1,23 +1,27 @@
-"""Lays out a diagram in columns, with causes on the left and effects on the right."""
+"""Lays out a diagram: in columns with causes on the left and effects on the right, or as a list for a phone."""
 
+import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import mean
 
-from decisis.client.lineage import Diagram, Fold, Node, caption_of
+from decisis.client.lineage import Diagram, Fold, Link, caption_of
+from decisis.client.results import Named
 from decisis.model.enums import EDGE_VERBS
 from decisis.server.web.naming import name_of
 
-WIDTH, HEIGHT, FOLD_HEIGHT = 168, 76, 36
-_COLUMN_GAP, _ROW_GAP, _MARGIN = 76, 12, 6
-_BOW = 26
+WIDTH, HEIGHT, FOLD_HEIGHT = 152, 84, 36
+_COLUMN_GAP, _ROW_GAP, _MARGIN = 100, 12, 6
+# A line runs straight for this far beside the box that is further out, and its label stands there.
+_STRAIGHT = 56
+_LABEL_LETTERS = 14
 
 
 @dataclass
 class Box:
     x: float
     y: float
-    node: Node | None = None
+    node: Named | None = None
     fold: Fold | None = None
 
     @property
@@ -38,7 +42,13 @@ class Line:
     type: str
     path: str
     title: str = ""
-    label_at: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Label:
+    x: float
+    y: float
+    lines: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,33 @@ class Drawing:
     height: float
     boxes: list[Box]
     lines: list[Line]
+    labels: list[Label]
+
+
+@dataclass(frozen=True)
+class Relation:
+    """It reads as a sentence, with each of `others` as its object."""
+
+    subject: Named
+    verb: str
+    others: list[Named]
+    fold: Fold | None = None
+
+
+def relations_of(diagram: Diagram, side: int) -> list[Relation]:
+    """Those among the causes (-1) or the effects (1), beginning with the centre's own."""
+    groups: dict[tuple[str, str], list[Named]] = defaultdict(list)
+    for link in diagram.links:
+        near, far = _near_and_far(diagram, link)
+        if diagram.layers[far] * side > 0:
+            groups[near, EDGE_VERBS[link.type][near == link.source]].append(diagram.nodes[far])
+    relations = [Relation(diagram.nodes[id], verb, others) for (id, verb), others in groups.items()]
+    relations += [Relation(diagram.nodes[fold.of], "", [], fold) for fold in diagram.folds if fold.layer * side > 0]
+    return sorted(relations, key=lambda relation: list(diagram.nodes).index(relation.subject["id"]))
+
+
+def _near_and_far(diagram: Diagram, link: Link) -> list[str]:
+    return sorted((link.source, link.target), key=lambda id: abs(diagram.layers[id]))
 
 
 def lay_out(diagram: Diagram) -> Drawing:
@@ -55,14 +92,14 @@ def lay_out(diagram: Diagram) -> Drawing:
     folds = [Box(0, 0, fold=fold) for fold in diagram.folds]
     inner: dict[str, str] = {}
     for link in diagram.links:
-        near, far = sorted((link.source, link.target), key=lambda id: abs(diagram.layers[id]))
+        near, far = _near_and_far(diagram, link)
         inner.setdefault(far, near)
 
     for layer in sorted(range(lowest, highest + 1), key=abs):
         column = [(boxes[id], inner.get(id)) for id, at in diagram.layers.items() if at == layer]
         column += [(box, box.fold.of) for box in folds if box.fold and box.fold.layer == layer]
         for box, _ in column:
-            box.x = _BOW + (layer - lowest) * (WIDTH + _COLUMN_GAP)
+            box.x = _MARGIN + (layer - lowest) * (WIDTH + _COLUMN_GAP)
         wanted = [(box, boxes[beside].middle if layer and beside else 0) for box, beside in column]
         _stack_around(wanted, [box for box, _ in column if box.node in diagram.chain.steps.get(layer, ())])
 
@@ -70,29 +107,38 @@ def lay_out(diagram: Diagram) -> Drawing:
     top = min(box.y for box in everything) - _MARGIN
     for box in everything:
         box.y = round(box.y - top)
-    labelled: dict[tuple[float, float], int] = defaultdict(int)
-    lines = [Line("fold", _path(boxes[box.fold.of], box)) for box in folds if box.fold]
-    for link in diagram.links:
-        source, target = boxes[link.source], boxes[link.target]
-        outer, other = sorted((source, target), key=lambda box: -abs(diagram.layers[box.node["id"]] if box.node else 0))
-        # Beside the box that is further out, where lines have spread apart; and only one label there.
-        spot = outer.x + (WIDTH + _COLUMN_GAP / 2 if other.x > outer.x else -_COLUMN_GAP / 2), outer.middle
-        labelled[spot] += source.x != target.x
-        title = (
-            f"{name_of(diagram.nodes[link.source])} {EDGE_VERBS[link.type][1]} {name_of(diagram.nodes[link.target])}"
-        )
-        above = spot[0], spot[1] + (-7 if other.middle >= outer.middle else 14)
-        lines.append(
-            Line(
-                link.type, _path(source, target), title, above if labelled[spot] == 1 and source.x != target.x else None
-            )
-        )
-    return Drawing(
-        max(box.x for box in everything) + WIDTH + _MARGIN,
-        max(box.y + box.height for box in everything) + _MARGIN,
-        everything,
-        lines,
-    )
+    lines, labels = _connect(diagram, boxes, folds)
+    width, height = max(box.x for box in everything) + WIDTH, max(box.y + box.height for box in everything)
+    return Drawing(width + _MARGIN, height + _MARGIN, everything, lines, labels)
+
+
+def _connect(diagram: Diagram, boxes: dict[str, Box], folds: list[Box]) -> tuple[list[Line], list[Label]]:
+    """Lines go from cause to effect. Only those of one type share a point on a box, so a label is true of them all."""
+    types: dict[tuple[str, bool], list[str]] = defaultdict(list)
+
+    def point(id: str, is_right: bool, type: str) -> tuple[float, float]:
+        if type not in (taken := types[id, is_right]):
+            taken.append(type)
+        rank = taken.index(type)
+        offset = (-1) ** (rank + 1) * HEIGHT * (1 - 1 / (1 + (rank + 1) // 2)) / 2
+        return boxes[id].x + WIDTH * is_right, round(boxes[id].middle + offset)
+
+    lines, labels = [], {}
+    # Supersessions come first, and so run straight through the middle.
+    for link in sorted(diagram.links, key=lambda link: list(EDGE_VERBS).index(link.type)):
+        cause, effect = link.cause_and_effect
+        start, end = point(cause, True, link.type), point(effect, False, link.type)
+        is_among_effects = diagram.layers[effect] > 0
+        title = f"{name_of(diagram.nodes[cause])} {link.verb} {name_of(diagram.nodes[effect])}"
+        lines.append(Line(link.type, _path(start, end, is_among_effects), title))
+        x, y = (end[0] - 4, end[1]) if is_among_effects else (start[0] + 4, start[1])
+        half = 3 * max(map(len, words := tuple(textwrap.wrap(link.verb, _LABEL_LETTERS))))
+        labels[x, y] = Label(x + (-half if is_among_effects else half), y - 6, words)
+    for box in folds:
+        if fold := box.fold:
+            ends = point(fold.of, fold.layer > 0, "fold"), (box.x + WIDTH * (fold.layer < 0), box.middle)
+            lines.append(Line("fold", _path(min(ends), max(ends), fold.layer > 0)))
+    return lines, list(labels.values())
 
 
 def _stack_around(column: list[tuple[Box, float]], chain: list[Box]) -> None:
@@ -125,10 +171,8 @@ def _centre(run: list[tuple[Box, float]]) -> None:
         box.y, y = y, y + box.height + _ROW_GAP
 
 
-def _path(source: Box, target: Box) -> str:
-    if source.x == target.x:
-        start, end = source.middle + 14, target.middle + 14
-        return f"M{source.x},{start} C{source.x - _BOW},{start} {source.x - _BOW},{end} {target.x},{end}"
-    start, end = (source.x + WIDTH, target.x) if source.x < target.x else (source.x, target.x + WIDTH)
-    half = (start + end) / 2
-    return f"M{start},{source.middle} C{half},{source.middle} {half},{target.middle} {end},{target.middle}"
+def _path(start: tuple[float, float], end: tuple[float, float], ends_straight: bool) -> str:
+    (left, y), (right, other_y) = start, end
+    begin, finish = (left, right - _STRAIGHT) if ends_straight else (left + _STRAIGHT, right - 8)
+    half = (begin + finish) / 2
+    return f"M{left},{y} H{begin} C{half},{y} {half},{other_y} {finish},{other_y} H{right}"

@@ -61,7 +61,7 @@ async def to_do(ctx: PageContext, size: int) -> dict[str, Listing]:
 
     async def first_in(queue: Operation[DueQueueQuery]) -> Listing:
         page = (await ctx.ask(queue, workspaces=ctx.chosen, first=size, count=True))["page"]
-        return Listing(await _rows(ctx, [node["id"] for node in page["nodes"]]), page["totalCount"])
+        return Listing(await rows_of(ctx, [node["id"] for node in page["nodes"]]), page["totalCount"])
 
     second_look, due, waiting = await asyncio.gather(
         first_in(operations.SECOND_LOOK_QUEUE),
@@ -99,11 +99,11 @@ async def _page_of_queue(
     page = (await ctx.ask(queue, workspaces=ctx.chosen, first=PAGE_SIZE, after=ctx.get("after")))["page"]
     ids, number = [node["id"] for node in page["nodes"] if filters.passes(node)], page_number(ctx)
     if (number - 1) * size >= len(ids) > 0:
-        raise Invalid("This list no longer has that many pages. Begin again from its first page.")
+        raise Invalid("This list no longer has that many pages. Begin again from its first page.", ["page"])
     has_more = page["pageInfo"]["hasNextPage"]
     onwards = ctx.varied(after=page["pageInfo"]["endCursor"]) if has_more else None
     return Listing(
-        await _rows(ctx, ids[(number - 1) * size : number * size]),
+        await rows_of(ctx, ids[(number - 1) * size : number * size]),
         len(ids),
         ctx.varied(after=ctx.get("after"), page=number - 1) if number > 1 else ctx.get("after") and ctx.varied(),
         ctx.varied(after=ctx.get("after"), page=number + 1) if number * size < len(ids) else onwards,
@@ -111,6 +111,6 @@ async def _page_of_queue(
     )
 
 
-async def _rows(ctx: PageContext, ids: Sequence[str]) -> list[Row]:
+async def rows_of(ctx: PageContext, ids: Sequence[str]) -> list[Row]:
     query, variables = operations.LIST_ROW.for_each(ids)
     return list(filter(None, (await ctx.ask(query, **variables)).values())) if ids else []

@@ -26,9 +26,10 @@ async def home(ctx: PageContext) -> Response:
 
 async def decisions(ctx: PageContext) -> Response:
     name, order = one_of(ctx, "list", list(DECISIONS)), one_of(ctx, "order", list(_ORDERS))
-    named = listing.ACTIVE_GOALS if name == "goals" and not ctx.get("status") else DECISIONS[name]
-    found = await page_of(ctx, named, 30, _ORDERS[order])
-    return ctx.page("decisions.html", name=name, title=named.title, found=found, lists=DECISIONS, orders=_ORDERS)
+    found = await page_of(ctx, DECISIONS[name], 30, _ORDERS[order])
+    return ctx.page(
+        "decisions.html", name=name, title=DECISIONS[name].title, found=found, lists=DECISIONS, orders=_ORDERS
+    )
 
 
 async def inbox(ctx: PageContext) -> Response:

@@ -9,14 +9,28 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 from markupsafe import Markup
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.container import container_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
 from decisis.model.text import headline
 from decisis.server.web.record_links import MENTION, RecordLinks
 
 # Inline HTML is parsed only to recognise line breaks and comments. `_safe` lets none of it through.
-_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("html_block")
+_PARSER = (
+    MarkdownIt("commonmark", {"alerts": True, "tasklists": True})
+    .use(admon_plugin)
+    .use(container_plugin, "callout", validate=lambda words, _: bool(words.strip()))
+    .use(footnote_plugin, inline=False, move_to_end=False)
+    .use(gfm_autolink_plugin)
+    .enable(["table", "strikethrough"])
+    .disable(["html_block", "gfm_autolink_email"])
+)
 _WEB_ADDRESS = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
-_LINKABLE = re.compile(rf"(?P<url>\bhttps?://[^\s<>\"]*[^\s<>\".,;:!?')\]])|{MENTION}")
+_CALLOUTS = ("alert", "admonition", "container_callout")
+_WARNINGS = ("warning", "caution", "danger", "attention", "important", "error", "failure", "bug")
+_REMARKS = ("note", "tip", "hint", "info", "abstract", "summary", "question", "example", "success", "quote")
 _EXCERPT_SOURCE = 2_000
 _LONGEST_PARAGRAPH = 20_000
 
@@ -28,6 +42,43 @@ def _leave_long_paragraphs_plain(state: StateCore) -> None:
             token.children, token.content = [_text(token.content)], ""
 
 
+def _simplify_blocks(state: StateCore) -> None:
+    """The plugins' own markup takes its classes from the text, with which a record could hide a part of itself."""
+    given, state.tokens = iter(state.tokens), []
+    tick = ""
+    for token in given:
+        name = token.type.rpartition("_")[0]
+        if name.endswith("_title"):
+            next(given), next(given)
+        elif name in (*_CALLOUTS, "footnote_reference"):
+            state.tokens += _box(token) if token.nesting == 1 else [Token("box_close", "div", -1, level=token.level)]
+        else:
+            if "checked" in token.meta:
+                tick = "☑ " if token.meta.pop("checked") else "☐ "
+            elif token.type == "inline":
+                token.content, tick = tick + token.content, ""
+            state.tokens.append(token)
+
+
+def _box(opening: Token) -> list[Token]:
+    """The start of a callout or a footnote, with its title."""
+    if title := opening.meta.get("label"):
+        attributes = {"class": "footnote", "id": f"note-{title}"}
+    else:
+        title = opening.info.strip()
+        if (kind := re.split(r"[ \[]", title.lower())[0]) in _WARNINGS + _REMARKS:
+            rest = title[len(kind) :].strip().strip('"[]')
+            title = f"{kind.title()}: {rest}" if rest else kind.title()
+        attributes = {"class": "callout warm" if kind in _WARNINGS else "callout"}
+    return [
+        Token("box_open", "div", 1, dict(attributes), level=opening.level),
+        Token("title_open", "p", 1, {"class": "title"}),
+        Token("inline", "", 0, content=title, children=[]),
+        Token("title_close", "p", -1),
+    ]
+
+
+_PARSER.core.ruler.before("inline", "simple_blocks", _simplify_blocks)
 _PARSER.core.ruler.before("inline", "long_paragraphs", _leave_long_paragraphs_plain)
 
 
@@ -81,7 +132,8 @@ class Markdown:
             elif style := token.attrs.pop("style", None):
                 # The pages' policy allows no style in the markup.
                 token.attrSet("class", str(style).replace("text-", "").replace(":", "-"))
-            elif token.type == "table_open":
+            elif token.type in ("table_open", "fence", "code_block"):
+                token.type = token.type.replace("fence", "code_block")
                 token.attrSet("tabindex", "0")  # It may scroll sideways, which the keyboard must be able to do.
         return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
 
@@ -97,6 +149,9 @@ class Markdown:
                 source = str(token.attrs["src"])
                 words = f"Image: {token.content or unquote(source.partition('?')[0].rpartition('/')[2])[:100]}"
                 yield from [_text(words)] if link else _wrapped(self._opening(source), words)
+            elif token.type == "footnote_ref":
+                note = Token("open", "a", 1, {"href": f"#note-{token.meta['label']}"})
+                yield from (Token("open", "sup", 1), *_wrapped(note, token.meta["label"]), Token("close", "sup", -1))
             elif _is_comment(token):
                 # Agents read it, so whoever reviews the record has to see it too.
                 yield from _wrapped(Token("open", "span", 1, {"class": "comment"}), token.content)
@@ -123,16 +178,11 @@ class Markdown:
 
     def _linked(self, text: str) -> Iterator[Token]:
         done = 0
-        for found in _LINKABLE.finditer(text):
-            if found["url"]:
-                opening = self._opening(found["url"])
-            elif record := self._links.of_mention(found):
-                opening = Token("open", "a", 1, {"href": record})
-            else:
-                continue
-            yield _text(text[done : found.start()])
-            yield from _wrapped(opening, found[0])
-            done = found.end()
+        for found in re.finditer(MENTION, text):
+            if record := self._links.of_mention(found):
+                yield _text(text[done : found.start()])
+                yield from _wrapped(Token("open", "a", 1, {"href": record}), found[0])
+                done = found.end()
         yield _text(text[done:])
 
 
@@ -152,7 +202,7 @@ def _with_literal_markers(tokens: Sequence[Token]) -> Iterator[Token]:
 
 
 def _as_written(text: str) -> list[Token]:
-    return [Token("code_block", "code", 0, content=text)]
+    return [Token("code_block", "code", 0, {"class": "stored"}, content=text)]
 
 
 def _is_comment(token: Token) -> bool:

@@ -16,7 +16,7 @@ from decisis.server.web import selection
 from decisis.server.web.document import document_of, texts_of
 from decisis.server.web.findings import findings_of_decision
 from decisis.server.web.history import history_of, last_edit_of
-from decisis.server.web.lineage_layout import WIDTH, lay_out
+from decisis.server.web.lineage_layout import WIDTH, lay_out, relations_of
 from decisis.server.web.links import links_in, timeline_of
 from decisis.server.web.page_context import PageContext
 from decisis.server.web.record_links import RecordLinks, ids_linked_in
@@ -60,6 +60,7 @@ async def node_page(ctx: PageContext) -> Response:
         depths=DEPTHS,
         picture=picture,
         drawing=lay_out(picture),
+        sides={"What led to it": relations_of(picture, -1), "What came of it": relations_of(picture, 1)},
         box_width=WIDTH,
         browser_link=found["status"]["browserLink"],
     )

@@ -78,7 +78,7 @@ async def picker_fragment(ctx: PageContext) -> Response:
     return ctx.page("fragments/offered.html", picker=picker)
 
 
-async def cited_by(ctx: PageContext, text: str) -> list[Pick]:
+async def _cited_by(ctx: PageContext, text: str) -> list[Pick]:
     """The records that have this id, or a number such as ADR 12."""
     found = await ctx.nodes([text]) if text.isprintable() else []
     if cited := re.fullmatch(MENTION, text):
@@ -91,7 +91,7 @@ async def cited_by(ctx: PageContext, text: str) -> list[Pick]:
 
 
 async def _search(ctx: PageContext, text: str, kinds: list[str]) -> list[Pick]:
-    found = [node for node in await cited_by(ctx, text) if node["kind"] in kinds]
+    found = [node for node in await _cited_by(ctx, text) if node["kind"] in kinds]
     titled = (await ctx.ask(operations.PICK_BY_TITLE, text=text, kinds=kinds, first=_FOUND + 2))["nodes"]
     if found or titled:
         return found + [node for node in titled if node not in found]

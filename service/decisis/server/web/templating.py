@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from decisis.client.lineage import caption_of
-from decisis.model.enums import Result, Status
-from decisis.model.passages import quote_of
+from decisis.model.enums import RETIRED, Result, Status
 from decisis.server.web.labels import words_for
 from decisis.server.web.markdown import excerpt
 from decisis.server.web.naming import name_of, number_of, short_id_of
+from decisis.server.web.values import facts_of
 
 
 def address(path: str, /, **parameters: object) -> str:
@@ -30,13 +30,14 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.globals |= {
+    "RETIRED": RETIRED,
     "Result": Result,
     "Status": Status,
     "address": address,
     "caption_of": caption_of,
+    "facts_of": facts_of,
     "name_of": name_of,
     "number_of": number_of,
-    "quote_of": quote_of,
     "short_id_of": short_id_of,
     "words_for": words_for,
 }
