@@ -80,13 +80,19 @@ def opened(request, upgraded):
         yield http
 
 
+def with_sorted_changes(node):
+    """The order of the fields in one revision is no promise."""
+    history = [one | {"changes": sorted(one["changes"], key=lambda change: change["field"])} for one in node["history"]]
+    return node | {"history": history}
+
+
 def test_every_node_reads_back_with_its_edges_and_history(upgraded, opened):
     today = read_nodes(opened, upgraded.schema, upgraded.nodes)
 
     for id, node in upgraded.nodes.items():
         # The confidence of a learning fades with time.
         faded = {"confidence": pytest.approx(node["confidence"], abs=0.001)} if node["kind"] == "LEARNING" else {}
-        assert today[id] == node | faded
+        assert with_sorted_changes(today[id]) == with_sorted_changes(node) | faded
 
 
 def test_a_node_reads_back_as_it_was_before_an_edit(upgraded):
