@@ -9,6 +9,7 @@ from graphql import build_schema, get_named_type, is_leaf_type
 
 from tests.cli.running import User, user_at
 from tests.compatibility import filled_home
+from tests.compatibility.migrated import migrated
 from tests.compatibility.releases import HERE, install, is_in_history
 from tests.compatibility.surfaces import graphql
 from tests.compatibility.writes import exported
@@ -48,7 +49,7 @@ def upgraded(release, tmp_path_factory):
                 old.output("adr", "write", folder / "written", "--workspace", "edge")
             old.output("export", folder / "export.jsonl")
             ids = [record["properties"]["id"] for record in exported(http) if record["type"] == "node"]
-            nodes = read_nodes(http, schema, ids)
+            nodes = migrated(read_nodes(http, schema, ids))
     finally:
         old.output("stop")
     old.run_python(HERE / "queue_notes.py")
