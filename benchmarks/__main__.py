@@ -23,6 +23,7 @@ from benchmarks import (
     review,
     scale,
     search,
+    secrets,
 )
 
 PARTS = {
@@ -39,6 +40,7 @@ PARTS = {
     "notes": notes.run,
     "policy": policy.run,
     "events": events.run,
+    "secrets": secrets.run,
     "faults": faults.run,
     "limits": limits.run,
     "fairness": fairness.run,

@@ -1,6 +1,6 @@
 // Erases each node with its edges, history, search entries and votes, and remembers only its id.
 // What it superseded is now superseded by its own successors.
-// `affected` are the nodes whose status or outcome depended on it.
+// `affected` are the nodes whose status or outcome depends on it, or once did.
 // `evidence` are its edges for or against a learning.
 // A decision whose option or outcome it is, or once was, loses its entries too, and is queued for the indexer.
 // params: tenant, ids, now, key
@@ -9,6 +9,8 @@ UNWIND $ids AS id
 MATCH (node:Node {tenant: $tenant, id: id})
 LET affected = COLLECT {
   MATCH (node)-[:SUPERSEDES]->(old:Node) RETURN old.id AS other
+  UNION
+  MATCH (node)-[:UNLINKED {type: 'SUPERSEDES'}]->(old:Node) RETURN old.id AS other
   UNION
   MATCH (node:Outcome)<-[:LEADS_TO]-(decision:Decision) RETURN decision.id AS other
 }

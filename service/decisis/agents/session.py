@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 from decisis.agents.tools import Caller, Reply, Tool, with_refusals
 from decisis.agents.tools.review import review_of_stored, with_earlier_reviews
+from decisis.agents.tools.tool import with_redactions
 from decisis.client import operations
 from decisis.client.async_connection import AsyncConnection
 from decisis.client.defaults import default_workspace, policy_workspace
 from decisis.model.enums import Role
 from decisis.model.errors import DecisisError
 from decisis.model.limits import REVIEW_SECONDS
+from decisis.model.redactions import Redaction
 from decisis.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,6 +31,8 @@ class Session:
         self._asking_role: asyncio.Task[None] | None = None
         self._workspace, self._policy_workspace = default_workspace(settings), policy_workspace(settings)
         self._reviews: dict[str, asyncio.Task[results.Review | None]] = {}
+        self._redactions: list[Redaction] = []
+        self.connection.outbox.on_redactions = self._redactions.extend
         # One review at a time, so that a backlog of decisions does not flood a service that has just come back.
         self._reviewing = asyncio.Lock()
 
@@ -50,6 +54,9 @@ class Session:
             self.connection.execute, self._workspace, author, enqueue, self._policy_workspace, self._proposes
         )
         reply = await tool.call(caller, arguments)
+        # The outbox's thread may add more meanwhile.
+        redactions = [self._redactions.pop(0) for _ in range(len(self._redactions))]
+        reply = with_redactions(reply, redactions, "About a note that was queued: ")
         refusals = self.connection.outbox.refusals()
         for id in refusals.keys() & self._reviews.keys():
             self._reviews.pop(id).cancel()

@@ -22,12 +22,12 @@ _SHOWN = 100
 
 def check(
     repair: Annotated[
-        bool, Option("--repair", help="Derive again what can be: statuses, outcomes, search entries.")
+        bool, Option("--repair", help="Take out secrets, and derive statuses, outcomes and search entries again.")
     ] = False,
     tenant: Tenant = None,
     as_json: AsJson = False,
 ) -> None:
-    """Verify the graph's invariants and the search entries. It exits with 1 if problems remain."""
+    """Verify the graph and its search entries, and list stored secrets. It exits with 1 if problems remain."""
 
     with as_operator(as_json, tenant) as (connection, _), counted() as progress:
         pages = [

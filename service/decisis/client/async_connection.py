@@ -46,6 +46,7 @@ class AsyncConnection:
     async def execute(self, query: Operation[T], /, **variables: object) -> T:
         body = encoded(query, variables)
         wait_after = self._retry_policy.for_one_request()
+        is_repeat = False
         while True:
             located = self.begin_to_locate()
             url = located.result() if located.done() else await asyncio.wrap_future(located)
@@ -56,11 +57,11 @@ class AsyncConnection:
                 with reaching(url):
                     response = await self._http.post(f"{url}/graphql", content=body, headers=self._headers)
                 self._retry_policy.has_answered = True
-                return cast(T, data_of(response, query))
+                return cast(T, data_of(response, query, is_repeat=is_repeat))
             except Unavailable as failure:
                 if self._located is located:
                     self._located = None
-                pause = wait_after(failure)
+                pause, is_repeat = wait_after(failure), True
             await asyncio.sleep(pause)
 
     async def post(self, kind: str, input: Mapping[str, object]) -> None:

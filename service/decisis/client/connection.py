@@ -52,6 +52,7 @@ class Connection:
     def execute(self, query: Operation[T], /, **variables: object) -> T:
         body = encoded(query, variables)
         wait_after = self._retry_policy.for_one_request()
+        is_repeat = False
         headers = None if self.tenant is None else {"decisis-tenant": quote(self.tenant, errors="replace")}
         while True:
             url = self.url
@@ -61,12 +62,12 @@ class Connection:
                 with reaching(url):
                     response = http.post(f"{url}/graphql", content=body, headers=headers)
                 self._retry_policy.has_answered = True
-                return cast(T, data_of(response, query))
+                return cast(T, data_of(response, query, is_repeat=is_repeat))
             except Unavailable as failure:
                 self._url = None
                 if not self._retries:
                     raise
-                pause = wait_after(failure)
+                pause, is_repeat = wait_after(failure), True
             time.sleep(pause)
 
     def close(self) -> None:

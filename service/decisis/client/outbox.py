@@ -6,7 +6,7 @@ import logging
 import re
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
@@ -18,6 +18,7 @@ from decisis.client.transport import encoded
 from decisis.model.errors import DecisisError, Deleted, Forbidden, Invalid, RateLimited, Unauthorized
 from decisis.model.home import Home
 from decisis.model.ids import key_id_for, tenant_mark
+from decisis.model.redactions import Redaction, collecting, report
 from decisis.model.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -63,6 +64,8 @@ class Outbox:
         self.destination: Destination | None = None
         self.failure: Exception | None = None
         """Why the latest try did not deliver everything."""
+        self.on_redactions: Callable[[list[Redaction]], None] = report
+        """Is told which secrets the service took out of the notes that were delivered."""
         self._connection = Connection(lambda: service_url(settings, lambda step: None), settings, retries=False)
         self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
@@ -168,7 +171,12 @@ class Outbox:
                 if damaged := {item.position: item.refusal for item in batch if item.refusal}:
                     self.queue.settle(damaged)
                 elif batch:
-                    self.queue.settle(self._deliver(batch, destination))
+                    with collecting() as redactions:
+                        refusals = self._deliver(batch, destination)
+                    self.on_redactions(redactions)
+                    self.queue.settle(refusals)
+                    if redactions:
+                        self.queue.wipe_log()
                 else:
                     self.queue.learn_route(self.route, destination)
         except Unauthorized as refusal:

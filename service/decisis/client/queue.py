@@ -150,6 +150,11 @@ class Queue:
                 else:
                     db.execute("UPDATE items SET refusal = ? WHERE position = ?", [refusal, position])
 
+    def wipe_log(self) -> None:
+        """SQLite overwrites what is deleted, but its write-ahead log keeps a copy until that is emptied."""
+        with self._database() as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def set_aside(self, route: str, sender: str, refusal: str) -> None:
         """Refuses all that one sender has waiting on a route."""
         with self._transaction() as db:

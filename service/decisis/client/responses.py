@@ -6,10 +6,11 @@ from decisis.client.documents import Operation
 from decisis.model.error_codes import data_in
 from decisis.model.errors import RateLimited, SetupError, Unavailable
 
+_DELETIONS = ("nodeDelete", "selectionDelete")
 _GATEWAY_STATUSES = (502, 503, 504)
 
 
-def data_of(response: httpx2.Response, query: str) -> dict[str, object]:
+def data_of(response: httpx2.Response, query: str, *, is_repeat: bool = False) -> dict[str, object]:
     """Raises for a GraphQL error, and for a mutation's `userErrors`."""
     try:
         answer = response.json()
@@ -29,7 +30,12 @@ def data_of(response: httpx2.Response, query: str) -> dict[str, object]:
             "The service is older than this client. Upgrade it; for the local one, run `decisis stop` and try again. "
             f"It said: {answer['errors'][0]['message']}"
         )
-    return data_in(answer)
+    data = data_in(answer)
+    for name in _DELETIONS if is_repeat else ():
+        # These say false only of an id that was deleted before, which the try whose answer was lost has done.
+        if isinstance(payload := data.get(name), dict) and "deleted" in payload:
+            payload["deleted"] = True
+    return data
 
 
 def _is_graphql(answer: object) -> bool:

@@ -2501,6 +2501,10 @@ class TrackRecordQuery(TypedDict):
     trackRecord: ReadOnly[TrackRecordQueryTrackRecord]
 
 
+class DeletionPreviewQuery(TypedDict):
+    deletionPreview: ReadOnly[Sequence[Brief]]
+
+
 class EventsQuery(TypedDict):
     events: ReadOnly[EventPage]
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from decisis.model import errors
+from decisis.model.redactions import report
 
 _REFUSALS = {kind.code: kind for kind in errors.Refusal.__subclasses__()}
 _OTHERS = {
@@ -12,6 +13,7 @@ _OTHERS = {
 
 def data_in(response: dict[str, Any]) -> dict[str, Any]:
     """Returns the data, or raises for a GraphQL error or a mutation's `userErrors`."""
+    report((response.get("extensions") or {}).get("redactions", []))
     if listed := response.get("errors"):
         raise exception_for([{"message": error["message"], **(error.get("extensions") or {})} for error in listed])
     data: dict[str, Any] = response["data"]

@@ -15,6 +15,7 @@ from decisis.core.learnings.topics import TopicSearch
 from decisis.core.policy.cache import RuleCache
 from decisis.core.search.engine import SearchEngine
 from decisis.core.search.generations import Generations
+from decisis.core.secrets.shapes import load_rules
 from decisis.model.home import Home
 from decisis.model.progress import Report, Step
 from decisis.model.settings import Settings
@@ -28,6 +29,8 @@ logger = logging.getLogger(__name__)
 @contextlib.asynccontextmanager
 async def open_services(settings: Settings, report: Report) -> AsyncIterator[Services]:
     async with contextlib.AsyncExitStack() as stack:
+        rules = asyncio.to_thread(load_rules, settings.cache / "secret-rules")
+        await stack.enter_async_context(in_background(rules))
         if settings.neo4j_uri:
             report(Step("Connecting to Neo4j"))
             uri, browser_url = settings.neo4j_uri, settings.neo4j_browser_url
@@ -73,8 +76,8 @@ def connect_with_settings(settings: Settings, uri: str) -> contextlib.AbstractAs
 
 
 @contextlib.asynccontextmanager
-async def in_background(work: Coroutine[object, object, None]) -> AsyncIterator[None]:
-    def log_failure(task: asyncio.Task[None]) -> None:
+async def in_background(work: Coroutine[object, object, object]) -> AsyncIterator[None]:
+    def log_failure(task: asyncio.Task[object]) -> None:
         if not task.cancelled() and task.exception():
             logger.error("Background work ended", exc_info=task.exception())
 

@@ -11,6 +11,7 @@ from decisis.client.documents import Send
 from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.error_codes import exception_for
 from decisis.model.errors import Invalid
+from decisis.model.redactions import Redaction, collecting, notice_of
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,15 @@ class Tool:
 
     async def call(self, caller: Caller, arguments: Mapping[str, object] | None) -> Reply:
         """Raises a DecisisError, whose message is meant for the model."""
-        reply = await self.answer(caller, arguments or {})
-        return Reply(with_way_to_read_on(reply.text), reply.facts)
+        with collecting() as redactions:
+            reply = await self.answer(caller, arguments or {})
+        return with_redactions(Reply(with_way_to_read_on(reply.text), reply.facts), redactions)
+
+
+def with_redactions(reply: Reply, redactions: list[Redaction], opening: str = "") -> Reply:
+    if not redactions:
+        return reply
+    return Reply(f"{reply.text}\n{opening}{notice_of(redactions)}", {**reply.facts, "redactions": redactions})
 
 
 def reads(handler: Handler[Given]) -> Tool:

@@ -1598,6 +1598,15 @@ TRACK_RECORD: Operation[results.TrackRecordQuery] = Operation(
     + _TALLY
 )
 
+DELETION_PREVIEW: Operation[results.DeletionPreviewQuery] = Operation(
+    """query DeletionPreview($id: ID!) {
+  deletionPreview(id: $id) {
+    ...Brief
+  }
+}"""
+    + _BRIEF
+)
+
 EVENTS: Operation[results.EventsQuery] = Operation(
     """query Events($after: String, $fromStart: Boolean! = false, $last: Int, $before: String, $workspaces: [String!], $kinds: [Kind!], $first: Int! = 100, $wait: Int! = 0, $brief: Boolean! = false) {
   events(

@@ -1,4 +1,4 @@
-"""Checks a tenant's store for damage from manual edits, page by page, and repairs derived data."""
+"""Checks a tenant's store for secrets and for damage from manual edits, page by page, and repairs what it can."""
 
 import contextlib
 from collections.abc import Iterator
@@ -6,16 +6,20 @@ from dataclasses import dataclass
 
 import neo4j
 
-from decisis.core.graph.change import Change, derived, differences, run_change
+from decisis.core.backup.rewrite import rewrite_events, rewrite_nodes
+from decisis.core.backup.secrets import described
+from decisis.core.graph.change import Change, derived, differences
 from decisis.core.graph.lookup import edge_types
 from decisis.core.graph.nodes import LearningNode, Node, RuleNode, SelectionNode
 from decisis.core.graph.pagination import decode_cursor, encode_cursor
 from decisis.core.graph.properties import JSON_PROPERTIES
+from decisis.core.graph.remove import run_erasure
 from decisis.core.learnings.evidence import derived_properties, evidence_of, reweigh
 from decisis.core.policy.rule import STATUSES, Rule
 from decisis.core.search import entries
 from decisis.core.search.generations import Generations
 from decisis.core.search.records import Record, read_records
+from decisis.core.secrets.redactor import Redactor
 from decisis.model.enums import EdgeType, Kind, Result, Status
 from decisis.model.errors import RuleUnreadable
 from decisis.model.field_types import Field
@@ -25,6 +29,8 @@ from decisis.store import NO_TENANT, Database
 NODES = 500
 _REQUIRED = [field.key for field in NODE if field.required]
 _PYTHON_TYPES = {"str": (str,), "bool": (bool,), "int": (int, float), "float": (int, float)}
+# A cursor holds an id and this while it is among the nodes, and then a position among the events.
+_NODES_FIRST = -1
 _AUTHOR = "decisis check"
 
 
@@ -68,7 +74,15 @@ async def check_page(
     workspace: str | None = None,
 ) -> CheckPage:
     """The nodes are locked while they are read, so a write that is under way is not taken for damage."""
-    [start] = decode_cursor(after, str) or [""]
+    start, position = decode_cursor(after, str, int) or ["", _NODES_FIRST]
+
+    async def with_events(page: CheckPage, after: int) -> CheckPage:
+        matches, last = await rewrite_events(database, after, Redactor(), dry_run=not repair, workspace=workspace)
+        problems = [*page.problems, *(Problem(*one) for one in described(matches))]
+        return CheckPage(page.checked, problems, page.remarks, encode_cursor(["", last]) if last else None)
+
+    if isinstance(position, int) and position != _NODES_FIRST:
+        return await with_events(CheckPage(0, [], [], None), position)
     scope = entries.Scope(str(database.tenant), (await generations.follow()).number)
 
     async def work(change: Change) -> CheckPage:
@@ -116,11 +130,15 @@ async def check_page(
         if repair:
             await _repair(change, [intact[id] for id in wrong])
             await transaction.write("backup/drop_entries", ids=stale, now=change.now)
-        return CheckPage(len(rows), problems, remarks, window["last"] and encode_cursor([window["last"]]))
+        # This comes last, since the repairs above copy a node's texts into a revision.
+        matches = await rewrite_nodes(change, intact, Redactor(), dry_run=not repair)
+        problems += [Problem(*one) for one in described(matches)]
+        return CheckPage(len(rows), problems, remarks, window["last"] and encode_cursor([window["last"], _NODES_FIRST]))
 
     if repair and after is None:
         await database.write("backup/renew_rules")
-    return await run_change(database, work)
+    page = await run_erasure(database, work)
+    return page if page.next else await with_events(page, 0)
 
 
 def _retired_early(old: str, id: str, status: str) -> Remark:

@@ -5,10 +5,13 @@ from typing import Any
 
 from decisis.core.backup.events import restore_events
 from decisis.core.backup.records import Edge, Event, Mark, State, Vote, read_record
+from decisis.core.backup.secrets import redact_records
 from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.nodes import SEARCHED_KINDS, Node, RuleNode
 from decisis.core.graph.properties import native_time
 from decisis.core.policy.management import next_version
+from decisis.core.secrets.requests import current_screening
+from decisis.core.threads import in_thread
 from decisis.model.enums import Kind
 from decisis.model.errors import Conflict
 from decisis.model.limits import check_count
@@ -21,6 +24,8 @@ async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) ->
     """Returns the number of nodes added, and of those skipped as deleted here."""
     check_count(given, RECORDS, "records")
     records = [read_record(record, index) for index, record in enumerate(given)]
+    if not dry_run:
+        current_screening().redactions += await in_thread(database.tenant, "rewrite", lambda: redact_records(records))
     states = [(record.type, record.stored()) for record in records if isinstance(record, State)]
     nodes = list({state["id"]: Node(state) for type, state in states if type == "node"}.values())
     edges: list[dict[str, Any]] = [

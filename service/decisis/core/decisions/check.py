@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from decisis.core.decisions.log import Plan
 from decisis.core.graph.refusals import id_taken
+from decisis.core.secrets.fingerprints import is_retry
 from decisis.model.errors import Refusal
 from decisis.store import Runner
 
@@ -43,7 +44,7 @@ async def check_decisions(runner: Runner, plans: Sequence[Plan | Refusal]) -> li
         erased = [other for other in named if other in deleted]
         if id not in stored:
             return Check(Verdict.NEW, None, missing, erased)
-        if stored[id] == plan.decision.properties["fingerprint"]:
+        if is_retry(stored[id], plan.decision.fingerprint):
             return Check(Verdict.STORED, None, missing, erased)
         return Check(Verdict.REFUSED, id_taken(id, [*plan.path, "id"]), missing, erased)
 

@@ -10,6 +10,7 @@ from decisis.core.graph.nodes import DEFAULT_WORKSPACE, SEARCHED_KINDS, Node
 from decisis.core.graph.parts import PartChange, Verb, may_count, owners_of, part_by
 from decisis.core.graph.properties import as_properties, native_time, stored_kind
 from decisis.core.graph.refusals import id_deleted, id_taken, not_found, protected
+from decisis.core.secrets.fingerprints import is_retry
 from decisis.model.enums import PROPOSED_KINDS, EdgeType, Kind, Result, Role, Status
 from decisis.model.errors import FieldPath
 from decisis.model.fields import DECISION_DEFAULTS
@@ -189,7 +190,7 @@ class Change:
         if node.id not in self.locked:
             self._hold(node)
             return True
-        if self.locked[node.id].fingerprint != node.fingerprint:
+        if not is_retry(self.locked[node.id].fingerprint, node.fingerprint):
             raise id_taken(node.id, field)
         return False
 

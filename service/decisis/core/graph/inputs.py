@@ -1,12 +1,10 @@
 """Cross-field validation and fingerprints of input."""
 
-import hashlib
-import json
 from collections.abc import Mapping
-from datetime import datetime
 
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE
 from decisis.core.graph.properties import JSON_PROPERTIES
+from decisis.core.secrets.fingerprints import fingerprint_of
 from decisis.model.enums import Kind
 from decisis.model.errors import FieldPath, Invalid
 from decisis.model.fields import KINDS
@@ -25,8 +23,7 @@ def fingerprint(request: Input, defaults: Mapping[str, object]) -> str:
         for name, value in request.model_dump(by_alias=True, exclude={"id", "author"}).items()
         if value is not None and value != defaults.get(name) and (value != [] or name in JSON_PROPERTIES)
     }
-    text = json.dumps(content, sort_keys=True, default=datetime.isoformat)
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return fingerprint_of(content)
 
 
 def check_fields_fit(kind: Kind, properties: Mapping[str, object], path: FieldPath) -> None:

@@ -10,7 +10,7 @@ from decisis.core.graph.refusals import protected
 from decisis.model.enums import EdgeType, Kind
 from decisis.model.errors import Unavailable
 from decisis.model.limits import Name, check
-from decisis.store import Database
+from decisis.store import Database, Runner
 
 T = TypeVar("T")
 
@@ -63,7 +63,7 @@ async def begin_erasure(change: Change) -> None:
 
 
 async def erase(change: Change, id: str, *, author: str | None = None, even_if_protected: bool = False) -> bool:
-    """False if it was deleted before. Options and outcomes that belong to it alone go with it."""
+    """False if it was deleted before. Options, outcomes and revisits that belong to it alone go with it."""
     await begin_erasure(change)
     await change.transaction.lock("supersession")
     await change.lock([id])
@@ -73,8 +73,8 @@ async def erase(change: Change, id: str, *, author: str | None = None, even_if_p
         raise protected(id, ["id"])
 
     # Read twice: until they are locked, another node may link to one.
-    await change.lock(await _owned_ids(change, id))
-    to_erase = [id, *await _owned_ids(change, id)]
+    await change.lock(await owned_ids(change.transaction, id))
+    to_erase = [id, *await owned_ids(change.transaction, id)]
     await change.lock_owners(dict.fromkeys(to_erase), author)
 
     [row] = await change.transaction.write("graph/erase", ids=to_erase, now=change.now)
@@ -82,6 +82,7 @@ async def erase(change: Change, id: str, *, author: str | None = None, even_if_p
     affected = set(row["affected"]).difference(to_erase)
     await change.lock(affected)
     await change.rederive(affected, author)
+    await change.transaction.write("graph/forget_reasons", ids=list(affected), erased=to_erase)
     return True
 
 
@@ -89,5 +90,5 @@ def record_erased_edges(change: Change, edges: list[list[str]]) -> None:
     change.effects.edges += [(source, EdgeType(type), target, Kind.LEARNING) for source, type, target in edges]
 
 
-async def _owned_ids(change: Change, id: str) -> list[str]:
-    return [row["id"] for row in await change.transaction.read("graph/owned_ids", id=id)]
+async def owned_ids(runner: Runner, id: str) -> list[str]:
+    return [row["id"] for row in await runner.read("graph/owned_ids", id=id)]

@@ -3,7 +3,7 @@
 from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
-from decisis.core.graph.remove import erase, run_erasure
+from decisis.core.graph.remove import erase, owned_ids, run_erasure
 from decisis.core.learnings.evidence import evidence_of
 from decisis.core.learnings.triggers import next_version
 from decisis.model.enums import EdgeType, Kind
@@ -57,3 +57,16 @@ async def delete_node(database: Database, id: str, author: str | None = None) ->
         return True
 
     return await run_erasure(database, work)
+
+
+async def preview_deletion(database: Database, id: str) -> list[Node]:
+    """The node, and then what `delete_node` would erase with it."""
+    check(Name, id, "id")
+    [dependent] = await database.read("learnings/resting_on", id=id)
+    learnings = [
+        learning
+        for learning, evidence in (await evidence_of(database, dependent["ids"])).items()
+        if evidence.learning.worded_by == id and all(note.id == id for note in evidence.supporting)
+    ]
+    found = await nodes_by_id(database, ids := [id, *sorted(await owned_ids(database, id)), *learnings])
+    return [found[one] for one in ids if one in found]

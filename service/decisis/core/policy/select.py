@@ -1,6 +1,5 @@
 """Makes a selection, and commits it before returning it."""
 
-import hashlib
 import json
 import uuid
 from dataclasses import dataclass
@@ -14,6 +13,8 @@ from decisis.core.policy.evaluator import Evaluation, evaluate_for
 from decisis.core.policy.merged_policy import Merged
 from decisis.core.policy.replay import replays_of
 from decisis.core.policy.requests import SelectRequest
+from decisis.core.secrets.fingerprints import fingerprint_of, is_retry
+from decisis.core.secrets.requests import screen
 from decisis.model.defaults import without_none
 from decisis.model.enums import Kind, Status
 from decisis.model.errors import Conflict, NoToolsAllowed, TooLarge
@@ -63,9 +64,10 @@ async def select(
         scope, known = await rule_cache.own_or_default(database, request.scope)
         request = request.model_copy(update={"scope": scope})
     id = str(uuid.uuid4() if key is None else uuid.uuid5(NAMESPACE, json.dumps([request.scope, key])))
-    arguments = without_none(**request.model_dump(exclude={"tenant_id"}))
-    fingerprint = hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()[:32]
-    own = {"id": id, "fingerprint": fingerprint, "request": json_text(arguments), "author": author}
+    # The rules see the request as it was sent, since one may deny a tool because of a secret in the context.
+    arguments = await screen(without_none(**request.model_dump(exclude={"tenant_id"})))
+    fingerprint = fingerprint_of(arguments)
+    own = {"id": id, "fingerprint": fingerprint, "request": json_text(arguments), **await screen({"author": author})}
 
     async def store(rule_set: RuleSet, *, is_fresh: bool) -> tuple[Any, SelectionNode, Evaluation]:
         evaluation = await evaluate_for(database.tenant, rule_set.rules.values(), request)
@@ -97,7 +99,7 @@ async def select(
             raise not_found(request.parent_id or "", ["parent_id"])
         case "deleted":
             raise id_deleted(id, ["idempotencyKey"])
-        case "there" if node.properties.get("fingerprint") != fingerprint:
+        case "there" if not is_retry(node.properties.get("fingerprint"), fingerprint):
             raise Conflict("This idempotency key was used for another request. Choose a new one.", ["idempotencyKey"])
         case "there":
             [evaluation] = await replays_of(database, [node])

@@ -53,7 +53,7 @@ class RestorePayload(Payload):
 class Problem(ObjectType):
     id: ID = described("The node.")
     message: str = described("What is wrong.")
-    repairable: bool = described("Whether it can be derived again. Otherwise it has to be put right in Neo4j.")
+    repairable: bool = described("Whether storeRepair mends it.")
 
 
 @strawberry.type(description="Something that is no damage, and may yet not be what was meant.")
@@ -95,7 +95,7 @@ class AdministrationQueries:
         return await export.export_page(info.context.database, workspace, after)
 
     @strawberry.field(
-        description="Verify a part of the graph and its search entries. For an admin.",
+        description="Verify a part of the graph and its search entries, and look for secrets. For an admin.",
         graphql_type=CheckPage,
         metadata=_ADMIN,
     )
@@ -105,7 +105,9 @@ class AdministrationQueries:
 
 @strawberry.type
 class AdministrationMutations:
-    @mutation(Role.ADMIN, "Make a key for this tenant. After the first, the whole service needs keys.")
+    @mutation(
+        Role.ADMIN, "Make a key for this tenant. After the first, the whole service needs keys.", as_sent=["secret"]
+    )
     async def key_create(
         self,
         info: Info,
@@ -123,13 +125,15 @@ class AdministrationMutations:
         info.context.services.authenticator.forget()
         return KeyPayload(key=key, secret=secret)
 
-    @mutation(Role.ADMIN, "Revoke a key. Within a second or so, no process takes it.")
+    @mutation(Role.ADMIN, "Revoke a key. Within a second or so, no process takes it.", as_sent=["id"])
     async def key_revoke(self, info: Info, id: Annotated[ID, about("Its id, or its name.")]) -> KeyPayload:
         key = await keys.revoke_key(info.context.database, id)
         info.context.services.authenticator.forget()
         return KeyPayload(key=key)
 
-    @mutation(Role.ADMIN, "Bring back records of an export, in their order. What is there already stays.")
+    @mutation(
+        Role.ADMIN, "Bring back records of an export, in their order. What is there already stays.", as_sent=["records"]
+    )
     async def restore(
         self,
         info: Info,
@@ -139,7 +143,9 @@ class AdministrationMutations:
         added, deleted = await restore.restore(info.context.database, records, dry_run=dry_run)
         return RestorePayload(added=added, deleted=deleted)
 
-    @mutation(Role.ADMIN, "As storeCheck, and derive again what can be.")
+    @mutation(
+        Role.ADMIN, "As storeCheck, and derive again what can be, and take out secrets.", as_sent=["after", "workspace"]
+    )
     async def store_repair(
         self, info: Info, after: Cursor = None, workspace: Annotated[str | None, about("By default, all.")] = None
     ) -> RepairPayload:

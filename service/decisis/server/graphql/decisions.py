@@ -15,6 +15,7 @@ from decisis.core.decisions.revisit import count_due, due_for_revisit, record_re
 from decisis.core.graph import listing
 from decisis.core.graph import nodes as model
 from decisis.core.graph.pagination import Page
+from decisis.core.secrets.requests import screen_each
 from decisis.model.enums import Relation, Role
 from decisis.model.errors import Refusal
 from decisis.model.generated import inputs as checked
@@ -128,7 +129,8 @@ class DecisionQueries:
     )
     async def decision_check(self, info: Info, inputs: Inputs) -> list[Check]:
         check_count(inputs, LIST_ITEMS, "inputs")
-        return await check_decisions(info.context.database, [_plan_or_refusal(input) for input in inputs])
+        plans = [_plan_or_refusal(input) for input in await screen_each(inputs, "inputs")]
+        return await check_decisions(info.context.database, plans)
 
 
 @strawberry.type
@@ -167,12 +169,12 @@ class DecisionMutations:
         return DecisionPayload(decision=await record_revisit(info.context.database, decision, notes, id, author))
 
 
-def _plan(input: DecisionInput, *path: str | int) -> log.Plan:
+def _plan(input: object, *path: str | int) -> log.Plan:
     return log.Plan(checked.DecisionInput.parse(given(input), *path), path)
 
 
-def _plan_or_refusal(input: DecisionInput) -> log.Plan | Refusal:
+def _plan_or_refusal(input: object) -> log.Plan | Refusal:
     try:
-        return _plan(input)
+        return input if isinstance(input, Refusal) else _plan(input)
     except Refusal as refusal:
         return refusal

@@ -11,9 +11,11 @@ from graphql import GraphQLError
 from graphql.language import FormattedSourceLocation
 
 from decisis.client.documents import Operation
+from decisis.core.secrets.requests import screening
 from decisis.model.error_codes import data_in
 from decisis.model.errors import DecisisError, Invalid, RateLimited, Refusal, TooLarge, Unavailable
 from decisis.model.limits import ANSWER_VALUES, PAGE_SIZE
+from decisis.model.redactions import Redaction
 from decisis.server.graphql.context import ASK_FOR_LESS, Context
 from decisis.server.graphql.cost import estimate
 from decisis.server.graphql.documents import checked_document
@@ -52,6 +54,7 @@ class Fault(TypedDict):
 class Answer(TypedDict, total=False):
     data: dict[str, object] | None
     errors: list[Fault]
+    extensions: dict[str, list[Redaction]]
 
 
 class _NotStarted(TooLarge):
@@ -85,15 +88,16 @@ async def execute(
             if chosen is not None and chosen.operation is graphql.OperationType.SUBSCRIPTION:
                 raise Invalid(_NEEDS_WEBSOCKET)
             fields = await admit(context, document, size, chosen, variables)
-            pending = graphql.execute(
-                schema,
-                document,
-                context_value=context,
-                variable_values=variables,
-                operation_name=operation,
-                executor_class=LimitedExecutor,
-            )
-            result = await pending if inspect.isawaitable(pending) else pending
+            with screening() as screened:
+                pending = graphql.execute(
+                    schema,
+                    document,
+                    context_value=context,
+                    variable_values=variables,
+                    operation_name=operation,
+                    executor_class=LimitedExecutor,
+                )
+                result = await pending if inspect.isawaitable(pending) else pending
         if writes:
             context.services.search.indexer.note_write()
         context.check_limits()
@@ -114,7 +118,10 @@ async def execute(
         return failure(error)
     except Exception as error:
         return {"errors": [masked(error, context)]}
-    return answer_of(result, context)
+    answer = answer_of(result, context)
+    if writes and screened.redactions:
+        answer["extensions"] = {"redactions": screened.redactions}
+    return answer
 
 
 async def admit(

@@ -16,7 +16,7 @@ from decisis.core.graph.pagination import Page
 from decisis.core.graph.remove import remove_edge
 from decisis.core.graph.supersede import supersede
 from decisis.core.graph.update import update_node
-from decisis.core.learnings.corrections import delete_node
+from decisis.core.learnings.corrections import delete_node, preview_deletion
 from decisis.model.enums import Direction, EdgeType, Kind, NodeOrder, Role
 from decisis.model.errors import FieldPath
 from decisis.model.generated import inputs as checked
@@ -155,6 +155,13 @@ class GraphQueries:
     ) -> list[traversal.Path]:
         return await traversal.shortest_paths(info.context.database, source, target, via, directed, first)
 
+    @strawberry.field(
+        description="What nodeDelete would erase: the node, and then what goes with it. Empty if none has this id.",
+        graphql_type=list[Node],
+    )
+    async def deletion_preview(self, info: Info, id: NodeId) -> list[model.Node]:
+        return await preview_deletion(info.context.database, id)
+
 
 @strawberry.type
 class GraphMutations:
@@ -179,8 +186,9 @@ class GraphMutations:
 
     @mutation(
         Role.ADMIN,
-        "Erase what must not be kept: a node, its edges and history, and the options and outcomes that "
+        "Erase what must not be kept: a node, its edges and history, and the options, outcomes and revisits that "
         "belong to it alone. Its id cannot be used again.",
+        as_sent=["id"],
     )
     async def node_delete(self, info: Info, id: NodeId, author: Author = None) -> DeletePayload:
         return DeletePayload(deleted=await delete_node(info.context.database, id, author))

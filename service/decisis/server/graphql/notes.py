@@ -8,6 +8,7 @@ from strawberry import ID
 from decisis.core.graph import nodes as model
 from decisis.core.learnings.notes import add_decisions, add_notes, deliver
 from decisis.core.learnings.votes import add_votes
+from decisis.core.secrets.requests import screen_each
 from decisis.model.enums import Role
 from decisis.model.errors import Conflict, Invalid, Refusal
 from decisis.model.generated import inputs as checked
@@ -98,7 +99,11 @@ class NoteMutations:
         request = checked.FeedbackInput.parse(given(input), "input")
         return FeedbackPayload(node=(await add_votes(info.context.database, [request], ["input"]))[0])
 
-    @mutation(Role.PROPOSE, "Deliver queued notes and votes in order. One that is refused holds up no other.")
+    @mutation(
+        Role.PROPOSE,
+        "Deliver queued notes and votes in order. One that is refused holds up no other.",
+        as_sent=["items"],
+    )
     async def note_batch(
         self,
         info: Info,
@@ -110,7 +115,7 @@ class NoteMutations:
         check_count(items, LIST_ITEMS, "items")
         if store_id not in (None, info.context.services.store_id) or tenant not in (None, database.tenant):
             raise Conflict("These notes were written for another store or tenant. Send them there.", ["storeId"])
-        read = [_input_or_refusal(item) for item in items]
+        read = [_input_or_refusal(item) for item in await screen_each(items, "items")]
         delivered = iter(await deliver(database, [one for one in read if not isinstance(one, Refusal)]))
         refusals = (one if isinstance(one, Refusal) else next(delivered) for one in read)
         return NoteBatchPayload(
@@ -123,7 +128,9 @@ async def _add(info: Info, kind: type[checked.NoteInput], input: object) -> Node
     return NodePayload(node=note)
 
 
-def _input_or_refusal(item: NoteItem) -> checked.QueuedInput | Refusal:
+def _input_or_refusal(item: object) -> checked.QueuedInput | Refusal:
+    if isinstance(item, Refusal):
+        return item
     fields = [(kind, input) for kind, input in given(item).items() if input is not None]
     if len(fields) != 1:
         return Invalid(f"An item needs exactly one of: {', '.join(QUEUED_INPUTS)}.")

@@ -1,6 +1,6 @@
 """Mutation payloads. A refusal is returned in `userErrors`."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from functools import wraps
 from typing import Any
 
@@ -9,6 +9,7 @@ from strawberry.scalars import JSON
 
 from decisis.core.graph import nodes as model
 from decisis.core.review import review as reviews
+from decisis.core.secrets.requests import current_screening, screen
 from decisis.model.enums import Role
 from decisis.model.errors import Refusal
 from decisis.server.graphql.context import Info, ObjectType
@@ -41,15 +42,22 @@ class Payload(ObjectType):
     user_errors: list[UserError] = described("Empty if the request succeeded.", default_factory=list)
 
 
-def mutation(role: Role, description: str) -> Callable[[Resolver], object]:
-    """Declares a mutation and the role that it needs. A Refusal that it raises becomes its payload's `userErrors`."""
+def mutation(role: Role, description: str, as_sent: Collection[str] = ()) -> Callable[[Resolver], object]:
+    """Declares a mutation and the role that it needs. A Refusal that it raises becomes its payload's `userErrors`.
+
+    Its arguments arrive without secrets, but for those `as_sent`, which it must screen itself or not store.
+    """
 
     def declare(resolver: Resolver) -> object:
         @wraps(resolver)
         async def resolve(*arguments: object, **named: object) -> object:
+            redactions = current_screening().redactions
+            earlier = len(redactions)
             try:
-                return await resolver(*arguments, **named)
+                screened = await screen({name: named[name] for name in named if name not in ("info", *as_sent)})
+                return await resolver(*arguments, **(named | screened))
             except Refusal as refusal:
+                del redactions[earlier:]
                 return resolver.__annotations__["return"](user_errors=user_errors(refusal.faults))
 
         return strawberry.mutation(resolve, description=description, metadata={"role": role})

@@ -172,7 +172,7 @@ class PolicyQueries:
 
 @strawberry.type
 class PolicyMutations:
-    @mutation(Role.PROPOSE, "Choose among candidates by the active rules, and store the selection.")
+    @mutation(Role.PROPOSE, "Choose among candidates by the active rules, and store the selection.", as_sent=["input"])
     async def tool_select(
         self, info: Info, input: Annotated[ToolSelectInput, about("The request.")]
     ) -> SelectionPayload:
@@ -211,7 +211,7 @@ class PolicyMutations:
             rule=await management.save_rule(info.context.database, workspace, wanted, if_revision, author)
         )
 
-    @mutation(Role.ADMIN, "Change only a rule's state, as from SHADOW to ACTIVE.")
+    @mutation(Role.ADMIN, "Change only a rule's state, as from SHADOW to ACTIVE.", as_sent=["name", "workspace"])
     async def rule_set_state(
         self,
         info: Info,
@@ -230,11 +230,15 @@ class PolicyMutations:
             changes=await management.apply_rules(info.context.database, workspace, await _read(info, rules), author)
         )
 
-    @mutation(Role.ADMIN, "Erase a rule that is not active, and that no stored selection rests on.")
+    @mutation(
+        Role.ADMIN,
+        "Erase a rule that is not active, and that no stored selection rests on.",
+        as_sent=["name", "workspace"],
+    )
     async def rule_delete(self, info: Info, name: RuleName, workspace: Workspace = DEFAULT_WORKSPACE) -> DeletePayload:
         return DeletePayload(deleted=await management.delete_rule(info.context.database, workspace, name))
 
-    @mutation(Role.ADMIN, "Erase a selection whose context must not be kept, with the feedback on it.")
+    @mutation(Role.ADMIN, "Erase a selection whose context must not be kept, with the feedback on it.", as_sent=["id"])
     async def selection_delete(self, info: Info, id: Annotated[ID, about("The selection's id.")]) -> DeletePayload:
         return DeletePayload(deleted=await selections.delete_selection(info.context.database, id))
 

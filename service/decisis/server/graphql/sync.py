@@ -7,7 +7,9 @@ from strawberry import ID
 from strawberry.scalars import JSON
 
 from decisis.core.decisions.log import Plan
+from decisis.core.secrets.requests import screen, screen_each
 from decisis.core.sync import appending, importing, writing_back
+from decisis.core.sync.secrets import refuse_secrets
 from decisis.core.sync.source import Source
 from decisis.model.enums import EdgeType, Role, Status
 from decisis.model.errors import Refusal
@@ -167,7 +169,9 @@ class SyncQueries:
         self, info: Info, inputs: Annotated[list[DecisionInput], about("Up to 200 decisions.")]
     ) -> list[appending.LineReport]:
         check_count(inputs, LIST_ITEMS, "inputs")
-        return await appending.compare_list(info.context.database, list(map(_plan, inputs)))
+        return await appending.compare_list(
+            info.context.database, list(map(_plan, await screen_each(inputs, "inputs")))
+        )
 
     @strawberry.field(description="What recordsSync would do. It writes nothing.", graphql_type=SyncReport)
     async def records_compare(
@@ -176,7 +180,9 @@ class SyncQueries:
         input: Records,
         both_ways: Annotated[bool, about("Also list every difference, whichever side made it.")] = False,
     ) -> importing.Report:
-        return await importing.compare_records(info.context.database, _source(input), both_ways=both_ways)
+        return await importing.compare_records(
+            info.context.database, await _screened_source(input), both_ways=both_ways
+        )
 
     @strawberry.field(description="The files and statuses that a folder of records lacks.", graphql_type=WritingTasks)
     async def records_to_write(
@@ -186,12 +192,18 @@ class SyncQueries:
         ids: Annotated[list[ID] | None, about("Only these decisions. By default, those that are accepted.")] = None,
         skipped: Annotated[list[str] | None, about("The names of the files that were not read as records.")] = None,
     ) -> writing_back.Tasks:
-        return await writing_back.tasks_for(info.context.database, _source(input), ids or [], skipped or [])
+        tasks = await writing_back.tasks_for(
+            info.context.database, await _screened_source(input), ids or [], skipped or []
+        )
+        await refuse_secrets(info.context.database, tasks.files)
+        return tasks
 
     @strawberry.field(description="The decisions whose new status would change how a linked record is imported.")
     async def records_side_effects(self, info: Info, input: Records, planned: Planned, written: Written) -> list[str]:
         revisions = {one.id: one.revision for one in written}
-        return await writing_back.with_side_effects(info.context.database, _source(input), _source(planned), revisions)
+        return await writing_back.with_side_effects(
+            info.context.database, await _screened_source(input), await _screened_source(planned), revisions
+        )
 
 
 @strawberry.type
@@ -209,6 +221,13 @@ class SyncMutations:
         return WrittenPayload()
 
 
+async def _screened_source(input: RecordsInput) -> Source:
+    """A query compares what a mutation would store."""
+    screened = (await screen({"input": input}))["input"]
+    assert isinstance(screened, RecordsInput)
+    return _source(screened)
+
+
 def _source(input: RecordsInput) -> Source:
     records = []
     for index, record in enumerate(input.records):
@@ -217,7 +236,9 @@ def _source(input: RecordsInput) -> Source:
     return Source(input.workspace, input.name, records, input.folder or None, input.is_sheet, input.is_whole)
 
 
-def _plan(input: DecisionInput) -> Plan | Refusal:
+def _plan(input: object) -> Plan | Refusal:
+    if isinstance(input, Refusal):
+        return input
     try:
         return Plan(checked.DecisionInput.parse(given(input)), [])
     except Refusal as refusal:

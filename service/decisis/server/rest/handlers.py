@@ -13,6 +13,7 @@ from decisis.core.policy.merged_policy import Merged, touched_paths
 from decisis.core.policy.replay import request_of
 from decisis.core.policy.select import select
 from decisis.core.policy.selections import Run, find_selection, selections_of_run
+from decisis.core.secrets.requests import current_screening, screen
 from decisis.model.enums import ToolOutcome
 from decisis.model.errors import Invalid, NotFound
 from decisis.server.rest import responses
@@ -37,7 +38,10 @@ class Call:
     idempotency_key: str | None
 
     def head(self, scope: str) -> responses.Head:
-        return {"request_id": self.request_id, "tenant_id": str(self.database.tenant), "scope": scope}
+        head = responses.Head(request_id=self.request_id, tenant_id=str(self.database.tenant), scope=scope)
+        if redactions := current_screening().redactions:
+            head["redactions"] = [{"field": one["field"], "kind": one["kind"]} for one in redactions]
+        return head
 
 
 async def select_tool(call: Call, request: requests.SelectRequest) -> responses.SelectAnswer:
@@ -82,6 +86,7 @@ async def select_tool(call: Call, request: requests.SelectRequest) -> responses.
 
 async def feedback(call: Call, request: requests.FeedbackRequest) -> responses.FeedbackAnswer:
     """Say how a selection turned out, which credits the rules stored on it."""
+    request = request.read(await screen(request.model_dump(exclude_unset=True)))
     node = await _requested_selection(call, request)
     rules = await give_feedback(call.database, node, ToolOutcome(request.outcome.upper()), request.note, request.actor)
     return {

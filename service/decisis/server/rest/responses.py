@@ -89,10 +89,16 @@ class Summary(TypedDict):
     tool_conflicts: list[str]
 
 
+class Redaction(TypedDict):
+    field: list[str]
+    kind: str
+
+
 class Head(TypedDict):
     request_id: str
     tenant_id: str
     scope: str
+    redactions: NotRequired[list[Redaction]]
 
 
 class SelectAnswer(Head):

@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from decisis.core.policy import requests
+from decisis.core.secrets.requests import screening
 from decisis.model.enums import Role
 from decisis.model.errors import (
     Conflict,
@@ -92,7 +93,8 @@ class Operation:
         async with asyncio.timeout(_SECONDS):
             await services.rates.spend(principal, writes=self.writes)
             await database.catch_up()
-            return await self.handler(call, asked)
+            with screening():
+                return await self.handler(call, asked)
 
 
 def failure_response(error: DecisisError) -> Response:

@@ -17,6 +17,7 @@ from decisis.model.enums import Role
 from decisis.model.errors import Forbidden, Invalid
 from decisis.model.ids import tenant_mark
 from decisis.model.limits import NAME_LENGTH
+from decisis.model.redactions import collecting
 from decisis.server.authentication import headers_for
 from decisis.server.graphql.context import Context
 from decisis.server.graphql.execution import result_of
@@ -37,7 +38,7 @@ AUTHOR_COOKIE = "decisis_author"
 _SECRET_COOKIE = "decisis_form"
 _MOST_FIELDS = 3_000
 _FILTERS = ("status", "outcome", "tag", "domain", "author", "since", "until")
-_POSITION = ("after", "before", "page", "done")
+_POSITION = ("after", "before", "page", "done", "redacted")
 
 
 @dataclass
@@ -50,6 +51,7 @@ class PageContext:
     """The form that was sent, once it is known to be ours, or else a form's first values."""
 
     def __post_init__(self) -> None:
+        self._has_redacted = False
         known = self.request.cookies.get(_SECRET_COOKIE, "")
         self._secret = known if known.isascii() and known.isalnum() else secrets.token_hex(16)
 
@@ -126,7 +128,10 @@ class PageContext:
     async def ask(self, query: Operation[T], /, **variables: object) -> T:
         """Raises for an error, and for a mutation's `userErrors`."""
         assert self.services is not None and self.principal is not None
-        return await result_of(Context(self.services, self.principal, self.request.state.id), query, **variables)
+        with collecting() as redactions:
+            result = await result_of(Context(self.services, self.principal, self.request.state.id), query, **variables)
+        self._has_redacted = self._has_redacted or bool(redactions)
+        return result
 
     async def nodes(self, ids: Sequence[str]) -> list[Pick]:
         """Returns those that exist, with enough fields to name them."""
@@ -149,7 +154,7 @@ class PageContext:
         response.set_cookie(name, value, seconds, httponly=True, samesite="lax", secure=is_https)
 
     def go_to(self, path: str, **parameters: object) -> Response:
-        return RedirectResponse(self.link(path, **parameters), 303)
+        return RedirectResponse(self.link(path, **parameters, redacted=1 if self._has_redacted else None), 303)
 
     async def read_form(self) -> None:
         try:

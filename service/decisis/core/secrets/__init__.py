@@ -1,0 +1,1 @@
+"""Keeps tokens, private keys, passwords and card numbers out of the store."""

@@ -1,0 +1,45 @@
+"""Replaces each secret in a text by a marker that names its kind."""
+
+import re
+
+from decisis.core.secrets.shapes import find_secrets
+
+_CUT = "…"
+_TELLING_LENGTH = 8
+_LONGEST_HEADLINE = 500
+
+
+def marker(kind: str) -> str:
+    return f"[REDACTED:{kind}]"
+
+
+def kinds_in(text: str) -> list[str]:
+    return re.findall(r"\[REDACTED:([\w-]+)\]", text)
+
+
+class Redactor:
+    """For texts that belong together. A headline may end in the middle of a secret that an earlier text held whole."""
+
+    def __init__(self) -> None:
+        self.kinds: list[str] = []
+        """The kind of each secret that was replaced, in order."""
+        self._by_start: dict[str, tuple[str, str]] = {}
+
+    def __call__(self, text: str, name: str = "") -> str:
+        parts, done = [], 0
+        for start, end, kind in find_secrets(text, name):
+            parts += [text[done:start], marker(kind)]
+            self.kinds.append(kind)
+            secret = " ".join(text[start:end].split())
+            self._by_start[secret[:_TELLING_LENGTH]] = secret, kind
+            done = end
+        return self._without_cut_secret("".join([*parts, text[done:]]))
+
+    def _without_cut_secret(self, text: str) -> str:
+        if self._by_start and text.endswith(_CUT) and len(text) <= _LONGEST_HEADLINE:
+            for at in range(len(text) - _TELLING_LENGTH):
+                secret, kind = self._by_start.get(text[at : at + _TELLING_LENGTH], ("", ""))
+                if secret.startswith(text[at:-1]):
+                    self.kinds.append(kind)
+                    return text[:at] + marker(kind) + _CUT
+        return text
