@@ -2,11 +2,13 @@
 
 import itertools
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import alternate, at_least, at_most, milliseconds, table
+from benchmarks.plans import ordinary_plans, with_step
 from benchmarks.service import Service, running
 
 Json = dict[str, Any]
@@ -14,7 +16,7 @@ Json = dict[str, Any]
 _SETBACKS = ("REJECTED_BEFORE", "FAILED_BEFORE", "REPLACED")
 _SHOWN = "decision { id label metadata } passage { text heading }"
 _REVIEW = f"""query($text: String!, $store: String!) {{
-  review(proposal: $text, workspaces: [$store]) {{ findings {{ kind isWarning {_SHOWN} }} }}
+  review(proposal: $text, workspaces: [$store]) {{ findings {{ kind isWarning isStrong {_SHOWN} }} }}
 }}"""
 _PRECEDENTS = f"""query($text: String!, $store: String!) {{
   precedents(situation: $text, filter: {{workspaces: [$store]}}) {{ matches {{ {_SHOWN} }} }}
@@ -33,7 +35,8 @@ def run(data: Path, scratch: Path) -> None:
         for folder in sorted({proposal["store"] for proposal in proposals} - {"short"}):
             service.import_path(data / "adr" / folder, "--workspace", folder)
         service.settle()
-        rows = [*_quality(service, proposals), _word_for_word(service), *_times(service, proposals)]
+        rows = [*_quality(service, proposals), _word_for_word(service), *_plans(service, proposals)]
+        rows += _times(service, proposals)
     table(f"Review of {len(proposals)} proposals", ["Measure", "Result"], rows)
 
 
@@ -81,6 +84,24 @@ def _word_for_word(service: Service) -> list[object]:
     ]
 
 
+def _plans(service: Service, proposals: list[Json]) -> Iterator[list[object]]:
+    """A hook tells only the strong findings."""
+    plans = ordinary_plans()
+    colliding = [one for one in proposals if one["expect"] in (*_SETBACKS, "CONTRADICTS")]
+    told = 0
+    for place, proposal in enumerate(colliding):
+        around = plans[proposal["store"]]
+        findings = _findings(
+            service, with_step(around[place % len(around)], proposal["text"], place), proposal["store"]
+        )
+        told += any(one["isStrong"] and _is_about(one, proposal["target"]) for one in findings)
+    yield [f"a hook tells the target, for those {len(colliding)} as one step of a plan", at_least(told, 70, "d")]
+    for start, name in enumerate(("on which the thresholds were chosen", "held out")):
+        half = [(plan, store) for store, texts in plans.items() for plan in texts[start::2]]
+        spoke = sum(any(one["isStrong"] for one in _findings(service, *plan)) for plan in half)
+        yield [f"a hook speaks, on the {len(half)} ordinary plans {name}", at_most(spoke, len(half) // 20, "d")]
+
+
 def _times(service: Service, proposals: list[Json]) -> Iterator[list[object]]:
     def asking(query: str):
         turns = itertools.cycle({"text": one["text"], "store": one["store"]} for one in proposals)
@@ -92,7 +113,10 @@ def _times(service: Service, proposals: list[Json]) -> Iterator[list[object]]:
 
     times = alternate({"review": asking(_REVIEW), "precedents": asking(_PRECEDENTS)}, 5, rounds=len(proposals) * 3 // 5)
     times |= alternate({"log": logging(""), "reviewed": logging("review { more }")}, 10, 10, between=service.settle)
+    steps = re.findall(r"^- .*", "".join(ordinary_plans()["short"]), re.MULTILINE)[:20]
+    times |= alternate({"plan": lambda: milliseconds(lambda: _findings(service, "\n".join(steps), "short"))}, 5, 5)
     yield ["`review`, median / p95 in ms", times["review"]]
+    yield ["`review` of a plan of 20 steps, median / p95 in ms", times["plan"]]
     yield ["`precedents`, median / p95 in ms", times["precedents"]]
     yield ["the ratio of the medians", at_most(times["review"].p50 / times["precedents"].p50, 1.3)]
     yield ["`decisionLog`, median / p95 in ms", times["log"]]

@@ -12,7 +12,7 @@ from decisis.core.review.excerpts import Source
 from decisis.core.review.option_match import OptionMatch
 from decisis.core.review.proposal import Proposal
 from decisis.core.search.answer import Match
-from decisis.core.search.engine import Search, SearchEngine
+from decisis.core.search.engine import Embedded, Search, SearchEngine
 from decisis.core.search.filters import PrecedentFilter
 from decisis.core.search.passages import Passage
 from decisis.model.enums import Direction, EdgeType, FindingKind, Kind, Result, Status
@@ -50,6 +50,9 @@ class Finding:
     is_acknowledged: bool = False
     paths: list[str] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
+    step: str | None = None
+    """The part of a long proposal that brought it up."""
+    relevance: float = 0
 
     @property
     def key(self) -> str:
@@ -80,13 +83,22 @@ class Finder:
     workspaces: list[str] | None
     unindexed: int = 0
     """The most nodes that any of them could not see."""
+    notice: str | None = None
+    """Set if the model could not read the language of a proposal."""
 
-    async def on(self, proposal: Proposal, first: int) -> list[Finding]:
+    async def on_each(self, proposals: Sequence[Proposal], first: int) -> list[list[Finding]]:
+        embedded = self.engine.embed_together([proposal.text for proposal in proposals])
+        return await asyncio.gather(
+            *(self.on(one, first, vector) for one, vector in zip(proposals, embedded, strict=True))
+        )
+
+    async def on(self, proposal: Proposal, first: int, embedded: Embedded | None = None) -> list[Finding]:
         """Best first. There may be a few more than `first`."""
         wanted = min(SEARCH_SIZE, first + _SPARE + min(len(proposal.known), _MOST_KNOWN))
         search = await self.engine.decisions_like(
-            self.database, proposal.text, proposal.claims, self.workspaces, wanted
+            self.database, proposal.text, proposal.claims, self.workspaces, wanted, embedded
         )
+        self.notice = self.notice or search.notice
         self.unindexed = max(self.unindexed, search.unindexed)
         return await _findings_in(self.database, proposal, search)
 
@@ -137,7 +149,8 @@ async def _findings_in(runner: Runner, proposal: Proposal, search: Search) -> li
             finding = _judged(bare, compared, _setback(match, page.items), is_best=not findings)
             # A rare word in common says little, unless it is the name of an option that was turned down.
             if match.node.id in relevant or finding.is_strong:
-                findings.append(finding)
+                step = proposal.text if proposal.is_step else None
+                findings.append(replace(finding, step=step, relevance=match.relevance))
         return findings
 
     return await asyncio.to_thread(judge) if matches else []

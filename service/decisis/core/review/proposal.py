@@ -1,18 +1,19 @@
 """What is being reviewed: somebody's words, or a decision that has just been logged."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from decisis.core.graph.lookup import EdgeQuery, edges_of
 from decisis.core.graph.nodes import Node
+from decisis.core.review.steps import steps_of
 from decisis.core.search.passages import joined
 from decisis.core.search.stop_words import ENGLISH
 from decisis.core.search.terms import stem, words
 from decisis.model.enums import Direction, EdgeType
 from decisis.store import Runner
 
-# The model reads only the beginning of a long text, and what was decided comes first.
+# The model reads about this much of a logged decision at once. The rest is read step by step.
 _TEXT_LENGTH = 1_500
 _ANSWERING = (EdgeType.INFORMED, EdgeType.SUPERSEDES, EdgeType.WOULD_SUPERSEDE, EdgeType.LEADS_TO)
 _LINKS = EdgeQuery(Direction.BOTH, (EdgeType.CHOSEN, *_ANSWERING), 1_000)
@@ -42,6 +43,8 @@ class Proposal:
     known: frozenset[str] = frozenset()
     """The ids of the decisions that it already answers to, its own included."""
     policy: str | None = None
+    is_step: bool = False
+    """It is one part of a longer text."""
 
     @cached_property
     def affirmed(self) -> frozenset[str]:
@@ -58,14 +61,22 @@ class Proposal:
         return decision.id in self.known or self.policy in names
 
 
-async def proposal_of(runner: Runner, decision: Node) -> Proposal:
+def proposals_in(text: str, known: frozenset[str]) -> list[Proposal]:
+    steps = steps_of(text)
+    return [Proposal(step, (step,), known, is_step=len(steps) > 1) for step in steps]
+
+
+async def proposals_of(runner: Runner, decision: Node) -> list[Proposal]:
     """A decision answers to those that it cites, supersedes, follows from or makes an exception to."""
     [page] = await edges_of(runner, [decision], _LINKS)
     chosen = [edge.target.label for edge in page.items if edge.type is EdgeType.CHOSEN]
     claims = tuple(dict.fromkeys([*names_of(decision), *chosen]))
-    return Proposal(
-        joined(*claims, decision.content, decision.context, decision.rationale)[:_TEXT_LENGTH],
+    text = joined(*claims, decision.content, decision.context, decision.rationale)
+    opening = Proposal(
+        text[:_TEXT_LENGTH],
         claims,
         frozenset({decision.id, *(end.id for edge in page.items for end in (edge.source, edge.target))}),
         decision.policy_applied.casefold() if decision.is_exception and decision.policy_applied else None,
     )
+    rest = [step for step in steps_of(text) if step not in opening.text] if len(text) > _TEXT_LENGTH else []
+    return [opening, *(replace(opening, text=step, is_step=True) for step in rest)]

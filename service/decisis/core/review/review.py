@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from decisis.core.decisions.paths import governing
 from decisis.core.graph.lookup import nodes_by_id
@@ -13,7 +14,7 @@ from decisis.core.review.excerpts import Excerpt, Excerpts, excerpts_of
 from decisis.core.review.findings import Finder, Finding
 from decisis.core.review.mentions import findings_on_package, supported_by
 from decisis.core.review.patch import read_patch
-from decisis.core.review.proposal import Proposal, proposal_of
+from decisis.core.review.proposal import Proposal, proposals_in, proposals_of
 from decisis.core.review.ranking import ranked
 from decisis.core.search.engine import SearchEngine
 from decisis.core.threads import in_thread
@@ -28,6 +29,7 @@ FINDINGS = 3
 # What is left of a change after this long is reported as a gap, since the whole request has 30 seconds.
 CHANGE_SECONDS = 24
 _AT_ONCE = 4
+_STEPS_AT_ONCE = 24
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,8 @@ async def review(
         raise Invalid("There is nothing to review. Give a proposal, paths or a change.", ["proposal"])
     if patch and patch.commits and len(patch.commits) != len(patch.messages):
         raise Invalid("commits must have one entry for each message, or be left out.", ["change", "commits"])
-    proposal = None if text is None else Proposal(text, (text,), frozenset(answered or ()))
-    return await _review(Finder(engine, database, workspaces), first, proposal, paths or [], patch)
+    steps = [] if text is None else proposals_in(text, frozenset(answered or ()))
+    return await _review(Finder(engine, database, workspaces), first, steps, paths or [], patch)
 
 
 async def review_stored(engine: SearchEngine, database: Database, id: str) -> Review | None:
@@ -112,25 +114,23 @@ async def review_written(engine: SearchEngine, database: Database, decision: Nod
 
 async def _review_decision(engine: SearchEngine, database: Database, decision: Node) -> Review:
     """Precedent crosses projects, so this looks in every workspace."""
-    return await _review(Finder(engine, database, None), FINDINGS, await proposal_of(database, decision), [], None)
+    steps = await proposals_of(database, decision)
+    return await _review(Finder(engine, database, None), FINDINGS, steps, [], None, seconds=REVIEW_SECONDS / 2)
 
 
 async def _review(
-    finder: Finder, first: int, proposal: Proposal | None, paths: list[str], patch: Patch | None
+    finder: Finder, first: int, steps: list[Proposal], paths: list[str], patch: Patch | None, seconds: float = 0
 ) -> Review:
-    deadline = asyncio.get_running_loop().time() + CHANGE_SECONDS
+    deadline = asyncio.get_running_loop().time() + (seconds or CHANGE_SECONDS)
     database, change, acknowledgements = finder.database, Excerpts(), Acknowledgements(())
     if patch:
         changed, change, acknowledgements = await in_thread(database.tenant, "patch", lambda: _read(patch))
         paths = [*paths, *changed]
 
-    async def by_meaning() -> list[Finding]:
-        return await finder.on(proposal, first) if proposal else []
-
     async def by_path() -> dict[str, list[str]]:
         return await governing(database, paths, finder.workspaces) if paths else {}
 
-    found, governed = await asyncio.gather(by_meaning(), by_path())
+    (found, gaps), governed = await asyncio.gather(_on_steps(finder, steps, first, deadline), by_path())
     on_excerpts = await _on_excerpts(finder, change.excerpts, deadline)
     found += [finding for findings in on_excerpts for finding in findings]
 
@@ -142,7 +142,7 @@ async def _review(
     found += await finder.bare(FindingKind.GOVERNS, nodes)
     findings, unread = ranked(found, governed, acknowledgements), len(others) - len(wanted)
 
-    notes = list(change.notes)
+    notes = [*gaps, *change.notes]
     if late := len(change.excerpts) - len(on_excerpts):
         notes.append(f"Time ran out before {late:,} of the change's {len(change.excerpts):,} parts were reviewed.")
     if finder.unindexed:
@@ -159,7 +159,7 @@ async def _review(
         ),
         change.is_sampled,
         notes,
-        is_of_nothing=bool(patch and not (patch.messages or paths or proposal)),
+        is_of_nothing=bool(patch and not (patch.messages or paths or steps)),
     )
 
 
@@ -167,6 +167,22 @@ def _read(patch: Patch) -> tuple[list[str], Excerpts, Acknowledgements]:
     files = read_patch(patch.text)
     paths = [path for file in files for path in (file.old_path, file.path) if path]
     return paths, excerpts_of(files, patch.messages, patch.commits), Acknowledgements(patch.messages)
+
+
+async def _on_steps(
+    finder: Finder, steps: list[Proposal], first: int, deadline: float
+) -> tuple[list[Finding], list[str]]:
+    """Returns the findings, best first, and a sentence on each part that was not looked at."""
+    found: list[Finding] = []
+    gaps = []
+    for start in range(0, len(steps), _STEPS_AT_ONCE):
+        if start and asyncio.get_running_loop().time() > deadline:
+            gaps.append(f"Time ran out before the last {len(steps) - start:,} of the text's {len(steps):,} parts.")
+            break
+        found += chain(*await finder.on_each(steps[start : start + _STEPS_AT_ONCE], first))
+    if len(steps) > 1:
+        found.sort(key=lambda finding: (not finding.is_strong, finding.step is not None, -finding.relevance))
+    return found, [*gaps, *filter(None, [finder.notice])]
 
 
 async def _on_excerpts(finder: Finder, excerpts: list[Excerpt], deadline: float) -> list[list[Finding]]:

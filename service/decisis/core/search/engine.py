@@ -31,6 +31,9 @@ LONG_BACKLOG_SECONDS = 2
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FEWEST_SPARE, _MOST_SPARE = 10, 40
 
+Embedded = dict[int, asyncio.Future[Vectors]]
+"""A question's vector by generation, which the searches for that question share."""
+
 
 @dataclass(frozen=True)
 class Search:
@@ -74,17 +77,34 @@ class SearchEngine:
         return await self._search(database, query, wanted, first, favours_important=True)
 
     async def decisions_like(
-        self, database: Database, text: str, labels: tuple[str, ...], workspaces: list[str] | None, first: int
+        self,
+        database: Database,
+        text: str,
+        labels: tuple[str, ...],
+        workspaces: list[str] | None,
+        first: int,
+        embedded: Embedded | None = None,
     ) -> Search:
         """The search for a review, which also finds every decision that uses one of the `labels` word for word."""
         wanted = NodeFilter(kinds=[Kind.DECISION], workspaces=workspaces)
-        return await self._search(database, text, wanted, first, labels=labels)
+        return await self._search(database, text, wanted, first, labels=labels, embedded=embedded)
+
+    def embed_together(self, texts: Sequence[str]) -> list[Embedded]:
+        """Starts one run of the model for the questions of several searches."""
+        generation = self.generations.current
+        vectors = asyncio.ensure_future(asyncio.to_thread(generation.model.embed_questions, texts))
+
+        async def row(index: int) -> Vectors:
+            vector: Vectors = (await vectors)[index]
+            return vector
+
+        return [{generation.number: asyncio.ensure_future(row(index))} for index in range(len(texts))]
 
     async def search_each(
         self, database: Database, text: str, filters: Sequence[NodeFilter], first: int
     ) -> list[Search]:
         """One question under several filters. It is embedded once."""
-        embedded: dict[int, asyncio.Future[Vectors]] = {}
+        embedded: Embedded = {}
         return await asyncio.gather(*(self._search(database, text, one, first, embedded=embedded) for one in filters))
 
     async def _search(
@@ -97,7 +117,7 @@ class SearchEngine:
         min_similarity: float | None = None,
         favours_important: bool = False,
         labels: tuple[str, ...] = (),
-        embedded: dict[int, asyncio.Future[Vectors]] | None = None,
+        embedded: Embedded | None = None,
     ) -> Search:
         check(SearchSize, first, "first")
         assert database.tenant is not None

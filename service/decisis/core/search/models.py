@@ -21,7 +21,7 @@ DEFAULT_MODEL = GRANITE.name
 
 
 class EmbeddingModel(Protocol):
-    """Both methods block, and give vectors of length 1."""
+    """Its methods block, and give vectors of length 1."""
 
     name: str
     max_tokens: int
@@ -29,10 +29,14 @@ class EmbeddingModel(Protocol):
 
     def embed_documents(self, texts: Sequence[str]) -> Vectors: ...
 
-    def embed_question(self, text: str) -> Vectors: ...
+    def embed_questions(self, texts: Sequence[str]) -> Vectors: ...
+
+    def embed_question(self, text: str) -> Vectors:
+        vector: Vectors = self.embed_questions([text])[0]
+        return vector
 
 
-class OnnxModel:
+class OnnxModel(EmbeddingModel):
     def __init__(self, model: Pretrained, folder: Path) -> None:
         self.name, self.max_tokens = model.name, model.max_tokens
         self._encoder = Encoder(model, folder)
@@ -40,12 +44,11 @@ class OnnxModel:
     def embed_documents(self, texts: Sequence[str]) -> Vectors:
         return self._encoder.encode(texts)
 
-    def embed_question(self, text: str) -> Vectors:
-        vector: Vectors = self._encoder.encode([text])[0]
-        return vector
+    def embed_questions(self, texts: Sequence[str]) -> Vectors:
+        return self._encoder.encode(texts)
 
 
-class SentenceTransformersModel:
+class SentenceTransformersModel(EmbeddingModel):
     def __init__(self, name: str) -> None:
         try:
             from sentence_transformers import SentenceTransformer
@@ -74,9 +77,11 @@ class SentenceTransformersModel:
         )
         return np.asarray(vectors, dtype=np.float32)
 
-    def embed_question(self, text: str) -> Vectors:
-        vector = self._model.encode_query(text, normalize_embeddings=True, show_progress_bar=False)
-        return np.asarray(vector, dtype=np.float32)
+    def embed_questions(self, texts: Sequence[str]) -> Vectors:
+        vectors = self._model.encode_query(
+            list(texts), batch_size=8, normalize_embeddings=True, show_progress_bar=False
+        )
+        return np.asarray(vectors, dtype=np.float32)
 
 
 def model_name(given: str | None) -> str:
