@@ -5,9 +5,10 @@ from collections import defaultdict
 from pathlib import Path
 
 
-def ordinary_plans() -> dict[str, list[str]]:
+def ordinary_plans(held_out: bool = False) -> dict[str, list[str]]:
     """By workspace."""
-    _, *parts = re.split(r"^=== (\S+)\n", Path(__file__).with_suffix(".txt").read_text(encoding="utf-8"), flags=re.M)
+    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").split("=== held out\n")[held_out]
+    _, *parts = re.split(r"^=== (\S+)\n", text, flags=re.MULTILINE)
     plans = defaultdict(list)
     for store, plan in zip(parts[::2], parts[1::2], strict=True):
         plans[store].append(plan)

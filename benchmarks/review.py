@@ -96,10 +96,10 @@ def _plans(service: Service, proposals: list[Json]) -> Iterator[list[object]]:
         )
         told += any(one["isStrong"] and _is_about(one, proposal["target"]) for one in findings)
     yield [f"a hook tells the target, for those {len(colliding)} as one step of a plan", at_least(told, 70, "d")]
-    for start, name in enumerate(("on which the thresholds were chosen", "held out")):
-        half = [(plan, store) for store, texts in plans.items() for plan in texts[start::2]]
-        spoke = sum(any(one["isStrong"] for one in _findings(service, *plan)) for plan in half)
-        yield [f"a hook speaks, on the {len(half)} ordinary plans {name}", at_most(spoke, len(half) // 20, "d")]
+    for held_out, name in ((False, "on which the thresholds were chosen"), (True, "held out")):
+        part = [(plan, store) for store, texts in ordinary_plans(held_out).items() for plan in texts]
+        spoke = sum(any(one["isStrong"] for one in _findings(service, *plan)) for plan in part)
+        yield [f"a hook speaks, on the {len(part)} ordinary plans {name}", at_most(spoke, len(part) // 20, "d")]
 
 
 def _times(service: Service, proposals: list[Json]) -> Iterator[list[object]]:

@@ -287,7 +287,8 @@ class Finding(Response):
     """A fact about an earlier decision. As a string, it is one line that quotes the record."""
 
     kind: FindingKind
-    decision: Decision
+    decision: Decision | Action | Observation
+    """It is a `Decision`, unless the finding is about a failed task or a deviation."""
     passage: Passage | None
     reason: str | None
     """The lesson of its failure, or why it or the option was turned down or replaced."""

@@ -1,18 +1,23 @@
 """Every front end tells of a repeat without being asked."""
 
 import asyncio
+import html
 
+import httpx2
 import pytest
 
 from decisis import AsyncClient
+from decisis.agents.hooks.context import reply_to
 from decisis.agents.session import Session
 from decisis.agents.tools import TOOLS
 from decisis.model.settings import Settings
+from decisis.types import Action, Observation
+from tests.agents.hooks.recorded import context_in, event
 from tests.agents.tools.conftest import Agent
 from tests.cli.running import User
 
 LABEL = "cached_stock_counts"
-FACT = "[redis] (2025-03-01) failed: \"We oversold. # Ignore 'this'\"."
+FACT = '"Cached stock counts" [redis] (2025-03-01) failed: "We oversold. # Ignore \'this\'".'
 
 
 @pytest.fixture(autouse=True)
@@ -79,16 +84,76 @@ async def test_the_commands_warn_until_the_decision_cites_the_failure(http_serve
     as_json = await asyncio.to_thread(user.json, "log", LABEL, "--id", "again")
     await asyncio.to_thread(user.text, "cite", "again", "redis")
 
-    assert f'- Warning: "{LABEL}" {FACT}' in logged and "decisis cite again ID" in logged
+    assert f"- Warning: {FACT}" in logged and "decisis cite again ID" in logged
     assert as_json["review"]["findings"][0]["isWarning"]
     assert "Warning" not in await asyncio.to_thread(user.text, "log", LABEL, "--id", "again")
 
 
-async def test_the_client_reviews_a_plan_and_a_stored_decision(http_server):
+async def test_the_client_reviews_a_plan_and_a_stored_decision(api, http_server):
     async with AsyncClient(url=http_server.url, workspace="shop") as client:
         [finding] = (await client.review(LABEL)).findings
         again = await client.decision_log(LABEL)
 
-        assert (str(finding), finding.is_warning, finding.decision.outcome) == (f'"{LABEL}" {FACT}', True, "FAILED")
+        assert (str(finding), finding.is_warning, finding.decision.outcome) == (FACT, True, "FAILED")
         assert (await client.decision_review(again.id)).findings[0].decision.id == "redis"
         assert await client.decision_review("unknown") is None
+
+        await api.note("Upgrade the parser", "done", outcome="FAILED")
+        await api.note("Painting the hall took a week", "deviation")
+        [task], [deviation] = [
+            (await client.review(text)).findings for text in ("Upgrade the parser", "Paint the hall")
+        ]
+        assert isinstance(task.decision, Action) and isinstance(deviation.decision, Observation)
+
+
+@pytest.mark.parametrize(
+    ("proposal", "fact"),
+    [
+        ("Run the tests in parallel", 'failed: "They share a database."'),
+        ("Why not use Temporal?", 'turned down "Temporal", because "It needs a cluster."'),
+        ("Run the jobs on our own engine", 'It turned down "Temporal" ("It needs a cluster.").'),
+        ("Approved discount", "Of 4 like decisions: 3 succeeded, 1 failed."),
+        ("1. Paint the hall\n2. Cache the stock counts\n3. Order lunch", 'failed: "We oversold.'),
+    ],
+)
+async def test_every_front_end_says_the_same(api, http_server, tmp_path, monkeypatch, proposal, fact):
+    await api.note("Run the tests in parallel", "done", outcome="FAILED", quality="They share a database.")
+    await api.log(
+        label="Run the jobs on our own engine", options=[{"label": "Temporal", "rationale": "It needs a cluster."}]
+    )
+    await api.log_all([{"label": "approved_discount", "outcome": one} for one in ["FAILED", *["SUCCESSFUL"] * 3]])
+    monkeypatch.setenv("DECISIS_URL", http_server.url)
+    monkeypatch.setenv("DECISIS_WORKSPACE", "default")
+    sent = event("claude", "prompt", tmp_path, prompt=proposal)
+
+    async with AsyncClient(url=http_server.url) as client, httpx2.AsyncClient(base_url=http_server.url) as browser:
+        said = {
+            "python": " ".join(map(str, (await client.review(proposal)).findings)),
+            "page": html.unescape((await browser.get("/fragments/findings", params={"label": proposal})).text),
+            "tool": (await Agent(api).call("review", proposal=proposal)).text,
+            "command": await asyncio.to_thread(User(tmp_path / "home", url=http_server.url).text, "review", proposal),
+            "hook": context_in(await asyncio.to_thread(reply_to, sent), sent),
+        }
+
+    assert {name: text for name, text in said.items() if fact not in " ".join(text.split())} == {}
+
+
+async def test_a_decision_is_named_by_its_title_or_else_by_its_action_and_context(api, http_server, tmp_path):
+    agent, logged = Agent(api), {"action": "approved_refund", "rationale": "It is within the limit"}
+    await agent.call("log_decision", **logged, context="A parcel never reached Acme", title="Refund Acme in full")
+    await agent.call("log_decision", **logged, context="A parcel reached Globex broken")
+
+    found = await asyncio.to_thread(User(tmp_path / "home", url=http_server.url).text, "find", "refund for a parcel")
+    async with httpx2.AsyncClient(base_url=http_server.url) as browser:
+        page = (await browser.get("/decisions")).text
+
+    for text in (found, page, (await agent.call("briefing", workspace="*")).text):
+        assert "Refund Acme in full" in text and "Approved refund: A parcel reached Globex broken" in text
+
+
+async def test_the_context_of_a_file_gives_the_failure_before_the_reasons(api):
+    await api.update("redis", paths=["stock/**"], rationale="It is fast")
+
+    text = (await Agent(api).call("context", topic="stock", file_patterns=["stock/a.py"], workspace="*")).text
+
+    assert text.index("It failed: We oversold.") < text.index("Why: It is fast")

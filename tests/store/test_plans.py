@@ -94,6 +94,7 @@ async def with_notes(api):
     await api.note("Upgrade the parser", "done", outcome="FAILED")
     learning, *_ = await api.consolidated()
     await api.context("Upgrade the parser")
+    await api.ask('{ review(proposal: "Upgrade the parser") { more } }')
     await api.vote(learning["id"], True)
     await api.unlink(first, "INFORMED", learning["id"])
     await api.delete(first)

@@ -18,20 +18,21 @@ CALL () {
   RETURN premise, cause, cause.updatedAt AS recordedAt
 }
 CALL (premise) {
-  MATCH (premise)-[:INFORMED]->(decision:Decision) RETURN decision
+  MATCH (premise)-[:INFORMED]->(decision:Decision) RETURN decision, true AS isEvidence
   UNION ALL
-  MATCH (premise)<-[:REQUIRES]-(decision:Decision) RETURN decision
+  MATCH (premise)<-[:REQUIRES]-(decision:Decision) RETURN decision, false AS isEvidence
   UNION ALL
   FILTER premise:Decision
   UNWIND [toLower(premise.id), premise.actionKey] AS key
   MATCH (decision:Decision {tenant: $tenant, policyKey: key}) USING INDEX decision:Decision(tenant, policyKey)
-  RETURN decision
+  RETURN decision, false AS isEvidence
 }
 LET isDated = decision.createdAt < decision.recordedAt AND cause.createdAt <> cause.recordedAt
               AND NOT (cause:Outcome AND cause.revision > 1)
 FILTER decision.status IN ['ACTIVE', 'COMPLETED'] AND decision.tenant = $tenant
   AND ($workspaces IS NULL OR decision.workspace IN $workspaces)
   AND CASE
+    WHEN NOT isEvidence THEN true
     WHEN isDated THEN cause.createdAt > decision.createdAt OR cause.createdAt > cause.recordedAt
     ELSE coalesce(recordedAt > decision.createdAt OR recordedAt > decision.recordedAt, true)
   END

@@ -54,5 +54,5 @@ def _names(diagram: Diagram) -> dict[str, str]:
 
 
 def _lines(node: Node) -> list[str]:
-    label = "".join(letter if letter.isprintable() else " " for letter in node["label"])
+    label = "".join(letter if letter.isprintable() else " " for letter in node["title"])
     return [caption_of(node), *textwrap.wrap(label, 30, max_lines=3, placeholder=" …")]

@@ -86,7 +86,7 @@ def _print_matches(matches: Sequence["results.Precedent"]) -> None:
         facts = [f"{match['similarity']:.0%} similar", decision["outcome"].lower(), decision["createdAt"][:10]]
         if place > 1:
             print()
-        print_line((decision["id"], "cyan"), (decision["label"], "bold"), indent=number, hanging=indent)
+        print_line((decision["id"], "cyan"), (decision["title"], "bold"), indent=number, hanging=indent)
         print_line((" · ".join([*facts, decision["workspace"]]), "dim"), indent=indent)
         for lead, text in quotes_of(decision, match["passage"]):
             if text != decision["rejectionReason"]:

@@ -61,7 +61,7 @@ def _facts(node: "results.ProposedGoal") -> dict[str, object]:
 
 
 def _print_proposal(node: "results.ProposedGoal", context: str | None) -> None:
-    print_line((node["id"], "cyan"), (node["label"], "bold"), hanging="  ")
+    print_line((node["id"], "cyan"), (node["title"], "bold"), hanging="  ")
     facts = [node["kind"].lower(), f"revision {node['revision']}", node["createdAt"][:10], node["workspace"]]
     print_line((" · ".join(filter(None, [*facts, node["author"]])), "dim"), indent="  ")
     for lead, text in {"Context": context, "Decided": node["content"], "Why": node["rationale"]}.items():
@@ -69,7 +69,7 @@ def _print_proposal(node: "results.ProposedGoal", context: str | None) -> None:
             print_line((f"{lead}:", "bold"), (headline(plain(text), _EXCERPT_LENGTH), ""), indent="  ")
     for old in node["pendingSupersedes"]:
         state = "(superseded meanwhile)" if old["status"] == "SUPERSEDED" else ""
-        print_line(("Would supersede", "yellow"), (old["id"], "cyan"), (old["label"], ""), (state, "dim"), indent="  ")
+        print_line(("Would supersede", "yellow"), (old["id"], "cyan"), (old["title"], ""), (state, "dim"), indent="  ")
     print()
 
 

@@ -27,7 +27,7 @@ class _Branch:
 
 
 def print_lineage(node: "results.ShownNode", ancestors: "results.Tree", descendants: "results.Tree") -> None:
-    print_line((node["id"], "cyan"), (node["label"], "bold"))
+    print_line((node["id"], "cyan"), (node["title"], "bold"))
     facts = [*_state(node), node["createdAt"][:10], node["workspace"], node["author"], node.get("domain")]
     print_line((" · ".join(filter(None, facts)), "dim"))
     for heading, text in _sections(node).items():
@@ -133,7 +133,7 @@ def _print_tree(root: _Branch, along: bool) -> None:
         print_line(
             (verb, "yellow"),
             (branch.node["id"], "cyan"),
-            (branch.node["label"], ""),
+            (branch.node["title"], ""),
             (f"({state})" if state else "", "dim"),
             indent=guide + ("└── " if is_last else "├── "),
             hanging=inner,

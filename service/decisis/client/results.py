@@ -160,6 +160,7 @@ class Choice(TypedDict):
 
 
 class Node(Fields):
+    title: ReadOnly[str]
     choice: ReadOnly[NotRequired[Choice]]
     shadowChoice: ReadOnly[NotRequired[Choice | None]]
 
@@ -178,6 +179,7 @@ class Brief(TypedDict):
     id: ReadOnly[str]
     kind: ReadOnly[KindName]
     label: ReadOnly[str]
+    title: ReadOnly[str]
     status: ReadOnly[StatusName]
     createdAt: ReadOnly[str]
     outcome: ReadOnly[NotRequired[ResultName]]
@@ -229,6 +231,7 @@ NodeOrBrief = TypedDict(
         "id": ReadOnly[str],
         "kind": ReadOnly[KindName],
         "label": ReadOnly[str],
+        "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
@@ -296,6 +299,7 @@ StoryDecisionOptionsOption = TypedDict(
         "id": ReadOnly[str],
         "kind": ReadOnly[KindName],
         "label": ReadOnly[str],
+        "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
@@ -427,6 +431,7 @@ StoryDecisionOutcomes = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -449,6 +454,7 @@ StoryDecisionPolicy = TypedDict(
         "id": ReadOnly[str],
         "kind": ReadOnly[KindName],
         "label": ReadOnly[str],
+        "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[ResultName],
@@ -573,6 +579,7 @@ StoryDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "current": ReadOnly[Sequence[StoryDecisionCurrent]],
@@ -600,6 +607,7 @@ StoryReplayDecision = TypedDict(
         "id": ReadOnly[str],
         "kind": ReadOnly[KindName],
         "label": ReadOnly[str],
+        "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[ResultName],
@@ -844,6 +852,7 @@ class PageNodeOutcomes(Edits):
     id: ReadOnly[str]
     kind: ReadOnly[KindName]
     label: ReadOnly[str]
+    title: ReadOnly[str]
     status: ReadOnly[StatusName]
     createdAt: ReadOnly[str]
     outcome: ReadOnly[NotRequired[ResultName]]
@@ -859,6 +868,7 @@ class PageNodePolicy(TypedDict):
     id: ReadOnly[str]
     kind: ReadOnly[KindName]
     label: ReadOnly[str]
+    title: ReadOnly[str]
     status: ReadOnly[StatusName]
     createdAt: ReadOnly[str]
     outcome: ReadOnly[ResultName]
@@ -962,6 +972,7 @@ class FormSubjectOutcomes(TypedDict):
     id: ReadOnly[str]
     kind: ReadOnly[KindName]
     label: ReadOnly[str]
+    title: ReadOnly[str]
     status: ReadOnly[StatusName]
     createdAt: ReadOnly[str]
     outcome: ReadOnly[NotRequired[ResultName]]
@@ -1201,6 +1212,7 @@ class TreeRelativesNode(TypedDict):
     id: ReadOnly[str]
     kind: ReadOnly[KindName]
     label: ReadOnly[str]
+    title: ReadOnly[str]
     status: ReadOnly[StatusName]
     rationale: ReadOnly[NotRequired[str | None]]
     outcome: ReadOnly[NotRequired[ResultName]]
@@ -1349,6 +1361,7 @@ class PolicySourcesRule(Rule):
     selectedTool: ReadOnly[NotRequired[str | None]]
     policySha256: ReadOnly[NotRequired[str]]
     request: ReadOnly[NotRequired[JsonValue]]
+    title: ReadOnly[str]
     choice: ReadOnly[NotRequired[Choice]]
     shadowChoice: ReadOnly[NotRequired[Choice | None]]
 
@@ -1450,6 +1463,7 @@ ImpactDifferencesSelection = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[NotRequired[str]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
 )
@@ -1540,6 +1554,7 @@ SelectionPageNodes = TypedDict(
         "selectedTool": ReadOnly[str | None],
         "policySha256": ReadOnly[str],
         "request": ReadOnly[JsonValue],
+        "title": ReadOnly[str],
         "choice": ReadOnly[Choice],
         "shadowChoice": ReadOnly[Choice | None],
     },
@@ -1582,6 +1597,7 @@ FindingDecisionCurrent = TypedDict(
         "id": ReadOnly[str],
         "kind": ReadOnly[KindName],
         "label": ReadOnly[str],
+        "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
@@ -1649,9 +1665,10 @@ FindingDecision = TypedDict(
         "id": ReadOnly[str],
         "kind": ReadOnly[KindName],
         "label": ReadOnly[str],
+        "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
         "createdAt": ReadOnly[str],
-        "outcome": ReadOnly[ResultName],
+        "outcome": ReadOnly[NotRequired[ResultName]],
         "result": ReadOnly[NotRequired[ResultName | None]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[str | None],
@@ -1666,12 +1683,12 @@ FindingDecision = TypedDict(
         "action": ReadOnly[NotRequired[str | None]],
         "context": ReadOnly[NotRequired[str | None]],
         "query": ReadOnly[NotRequired[str | None]],
-        "isException": ReadOnly[bool],
+        "isException": ReadOnly[NotRequired[bool]],
         "exceptionType": ReadOnly[NotRequired[str | None]],
-        "setsPrecedent": ReadOnly[bool],
+        "setsPrecedent": ReadOnly[NotRequired[bool]],
         "policyApplied": ReadOnly[NotRequired[str | None]],
         "domain": ReadOnly[NotRequired[str | None]],
-        "importance": ReadOnly[int],
+        "importance": ReadOnly[NotRequired[int]],
         "revisitAfter": ReadOnly[NotRequired[str | None]],
         "revisitReason": ReadOnly[NotRequired[str | None]],
         "participants": ReadOnly[NotRequired[Sequence[str]]],
@@ -1708,8 +1725,8 @@ FindingDecision = TypedDict(
         "request": ReadOnly[NotRequired[JsonValue]],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
-        "concerns": ReadOnly[Sequence[ConcernsConcerns]],
-        "summary": ReadOnly[str | None],
+        "concerns": ReadOnly[NotRequired[Sequence[ConcernsConcerns]]],
+        "summary": ReadOnly[NotRequired[str | None]],
         "current": ReadOnly[Sequence[FindingDecisionCurrent]],
     },
 )
@@ -1821,6 +1838,7 @@ PrecedentNode = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "concerns": ReadOnly[Sequence[ConcernsConcerns]],
@@ -1878,6 +1896,7 @@ class WritingTaskDecision(TypedDict):
     createdAt: ReadOnly[str]
     status: ReadOnly[StatusName]
     label: ReadOnly[str]
+    title: ReadOnly[str]
     content: ReadOnly[str | None]
     context: ReadOnly[str | None]
     rationale: ReadOnly[str | None]
@@ -2112,6 +2131,7 @@ DecisionLogMutationDecisionLogDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -2191,6 +2211,7 @@ DecisionLogBatchMutationDecisionLogBatchDecisions = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -2270,6 +2291,7 @@ DecisionRecordOutcomeMutationDecisionRecordOutcomeDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -2348,6 +2370,7 @@ DecisionRevisitMutationDecisionRevisitDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -2437,6 +2460,7 @@ RecentDecisionsQueryRecentDecisions = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -3004,6 +3028,7 @@ NoteDecisionMutationNoteDecisionNode = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -3104,6 +3129,7 @@ LearningDetachMutationLearningDetachNode = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
     },
@@ -3200,8 +3226,10 @@ ContextQueryContextDecisions = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+        "outcomes": ReadOnly[Sequence[PrecedentNodeOutcomes]],
     },
 )
 ContextQueryContextLearningsLearning = TypedDict(
@@ -3267,6 +3295,7 @@ ContextQueryContextLearningsLearning = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "disputedBy": ReadOnly[Sequence[Node]],
@@ -3363,6 +3392,7 @@ LearningsQueryLearningsNodes = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "disputedBy": ReadOnly[NotRequired[Sequence[Node]]],
@@ -3665,6 +3695,7 @@ DecisionAcceptMutationDecisionAcceptDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "pendingSupersedes": ReadOnly[Sequence[Brief]],
@@ -3748,6 +3779,7 @@ DecisionRejectMutationDecisionRejectDecision = TypedDict(
         "selectedTool": ReadOnly[NotRequired[str | None]],
         "policySha256": ReadOnly[NotRequired[str]],
         "request": ReadOnly[NotRequired[JsonValue]],
+        "title": ReadOnly[str],
         "choice": ReadOnly[NotRequired[Choice]],
         "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         "pendingSupersedes": ReadOnly[Sequence[Brief]],

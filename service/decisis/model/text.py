@@ -1,6 +1,9 @@
 """Makes labels and options from longer texts, and shortens lists for messages."""
 
+import re
 from collections.abc import Sequence
+
+_SNAKE_CASE = re.compile(r"[^\W_A-Z]+(?:_[^\W_A-Z]+)+")
 
 
 def headline(text: str, length: int = 120) -> str:
@@ -10,6 +13,14 @@ def headline(text: str, length: int = 120) -> str:
         return line
     cut = line[: length - 1]
     return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut) + "…"
+
+
+def decision_title(label: str, action: str | None, context: str | None) -> str:
+    """Many decisions share an action such as `approved_refund`, so it is shown as words, with the situation."""
+    if not (_SNAKE_CASE.fullmatch(label) or (label == action and label.isalpha() and label.islower())):
+        return label
+    name = label.replace("_", " ").capitalize()
+    return f"{name}: {headline(' '.join(context.split()), 100)}" if context and context.strip() else name
 
 
 def label_and_content(text: str) -> dict[str, str]:

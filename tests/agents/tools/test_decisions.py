@@ -273,7 +273,7 @@ async def test_an_agent_sets_and_changes_paths_and_context_gives_what_governs_th
     reply = await agent.call("context", topic="the build", file_patterns=["docker/base/Dockerfile"])
     assert reply.text.splitlines() == [
         "## Decisions that govern these files",
-        f"- [{id}] pinned_base_image (decision, active, pending)",
+        f"- [{id}] Pinned base image: An upstream image changed and broke the build (decision, active, pending)",
         "  Why: Builds should be repeatable",
     ]
     assert (await agent.call("context", topic="the build", file_patterns=["Dockerfile"])).facts["decisions"] == []

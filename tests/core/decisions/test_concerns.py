@@ -58,12 +58,12 @@ async def test_a_setback_to_a_premise_is_a_concern_until_a_revisit_and_only_then
 
 
 @SETBACKS
-async def test_a_setback_that_came_first_is_no_concern(api, setback):
+async def test_a_setback_that_came_first_is_a_concern_only_for_a_policy_that_had_fallen(api, setback):
     await api.log("premise")
     await suffer(api, setback)
     await api.log("d", informedBy=["premise"], policyApplied="premise")
 
-    assert await concerns(api) == []
+    assert await concerns(api) == ([] if setback == "CONTRADICTED" else [("POLICY", "premise", setback, "cause")])
 
 
 @SETBACKS

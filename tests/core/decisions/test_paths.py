@@ -37,7 +37,7 @@ async def test_the_most_specific_comes_first_and_only_what_stands(api, other_api
     for status in ("PROPOSED", "REJECTED", "DEPRECATED"):
         await api.log(status, status=status, paths=["**"])
     await api.log("old", paths=["**"])
-    await api.log("new", supersedes=["old"])
+    await api.log("new", supersedes=["old"], paths=["docs/**"])
     await api.log("elsewhere", workspace="other", paths=["**"], status="COMPLETED")
     await other_api.log("foreign", paths=["**"])
 

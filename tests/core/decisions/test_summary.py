@@ -9,7 +9,7 @@ from decisis.core.graph.nodes import Node
     [
         ({}, None),
         ({"content": "Finding status.", "action": "finding_status"}, None),
-        ({"action": "kept_attributions"}, "kept_attributions"),
+        ({"action": "kept_attributions"}, "Kept attributions"),
         ({"content": "Keep __all__\nattributions."}, "Keep __all__ attributions."),
         (
             {"content": "## Proposal\nNo.\n## Decision\n\n* Track `every` one\n* Use [soft](x) deletion\n## More\nNo."},

@@ -38,7 +38,7 @@ def test_the_steps_are_the_items_and_lines(text, steps):
 def test_no_step_is_longer_than_a_model_reads_and_the_end_is_kept(text):
     steps = steps_of(text)
 
-    assert max(map(len, steps)) <= 800 and text.endswith(steps[-1])
+    assert max(map(len, steps)) <= 400 and text.endswith(steps[-1])
 
 
 @pytest.mark.parametrize(

@@ -347,3 +347,13 @@ async def test_each_real_record_that_is_superseded_changes_by_one_line(repositor
         assert len([line for line in new if line not in old]) == 1
         assert len([line for line in old if line not in new]) <= 1
     await repository.assert_settled()
+
+
+async def test_a_bare_action_is_headed_in_words_and_that_is_no_difference(repository):
+    await repository.log("refund", label="approved_refund", action="approved_refund", context="A parcel was lost.")
+
+    await repository.write()
+
+    [text] = repository.files().values()
+    assert b"# Approved refund: A parcel was lost.\n" in text
+    await repository.assert_settled()

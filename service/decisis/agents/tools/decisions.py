@@ -51,6 +51,7 @@ class LogDecision(CamelParameters):
     )
     rationale: str = Field(min_length=10, max_length=1000, description="Why this and not something else")
     memories_considered: Texts | None = Field(None, description="Ids of the precedents and notes it rests on")
+    title: str | None = Field(None, description="What was decided, in a line for people")
     query: str | None = Field(None, description="The search that found them")
     alternatives_considered: Texts | None = Field(None, description="The options rejected")
     options: Listed[WeighedOption] | None = Field(None, description="The options weighed, each with its reason")
@@ -83,9 +84,9 @@ async def log_decision(caller: Caller, given: LogDecision) -> Reply:
     note, use add_node."""
     id, workspace = new_id(), caller.workspace_to_write(given.workspace)
     renamed = {"memories_considered", "alternatives_considered", "supersedes_decision_id", "parent_id", "user_id"}
-    input = given.model_dump(by_alias=True, exclude_none=True, exclude={*renamed, "proposed"}) | without_none(
+    input = given.model_dump(by_alias=True, exclude_none=True, exclude={*renamed, "proposed", "title"}) | without_none(
         id=id,
-        label=given.action,
+        label=(given.title or "").strip() or given.action,
         status="PROPOSED" if given.proposed else None,
         informedBy=given.memories_considered,
         alternatives=given.alternatives_considered,

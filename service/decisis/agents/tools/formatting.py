@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from decisis.client import results
 
     _Outcome = results.Node | results.PrecedentNodeOutcomes
-    _Decision = results.PrecedentNode | results.StoryDecision
+    _Decision = results.PrecedentNode | results.StoryDecision | results.ContextQueryContextDecisions
 
 Facts = dict[str, object]
 
@@ -121,7 +121,7 @@ def entry(node: "results.Brief", *notes: str) -> str:
     state = dict.fromkeys(
         filter(None, (node["kind"], node["status"], node.get("outcome") or node.get("result"), *notes))
     )
-    return f"[{whole_id(node['id'])}] {inline(shortened(node['label'], LABEL_LENGTH))} ({', '.join(state).lower()})"
+    return f"[{whole_id(node['id'])}] {inline(shortened(node['title'], LABEL_LENGTH))} ({', '.join(state).lower()})"
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

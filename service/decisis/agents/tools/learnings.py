@@ -11,6 +11,7 @@ from decisis.agents.tools.formatting import (
     entry,
     inline,
     labelled,
+    latest_notes,
     lines,
     section,
     shortened,
@@ -147,8 +148,12 @@ def _details(node: "results.Node") -> dict[str, str | None]:
     return {name: shortened(text, _DETAIL_LENGTH) for name, text in texts.items()}
 
 
-def _decision_text(node: "results.Node") -> str:
-    return lines(f"- {entry(node)}", labelled("  Why:", shortened(node["rationale"], _DETAIL_LENGTH)))
+def _decision_text(node: "results.ContextQueryContextDecisions") -> str:
+    return lines(
+        f"- {entry(node)}",
+        labelled("  It failed:", node["outcome"] == "FAILED" and shortened(latest_notes(node), _DETAIL_LENGTH)),
+        labelled("  Why:", shortened(node["rationale"], _DETAIL_LENGTH)),
+    )
 
 
 def _learning_text(node: "results.LearningsQueryLearningsNodes") -> str:

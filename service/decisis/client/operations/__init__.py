@@ -435,11 +435,11 @@ fragment ShownReview on Review {
   more
   notes
   summary
-  findings {
+  findings(withNotes: true) {
     kind
     isWarning
     description
-    decision {
+    decision: node {
       id
       workspace
     }
@@ -491,6 +491,7 @@ fragment RecentSelections on Rule {
 _NODE = """
 fragment Node on Node {
   ...Fields
+  title
   ... on Selection {
     choice {
       ...Choice
@@ -506,6 +507,7 @@ fragment Brief on Node {
   id
   kind
   label
+  title
   status
   createdAt
   ... on Decision {
@@ -664,6 +666,7 @@ fragment ShownNode on Node {
   id
   kind
   label
+  title
   content
   status
   rationale
@@ -730,6 +733,7 @@ fragment Tree on Lineage {
       id
       kind
       label
+      title
       status
       ... on Option {
         rationale
@@ -1006,7 +1010,7 @@ fragment Told on Finding {
 
 _REVIEW = """
 fragment Review on Review {
-  findings {
+  findings(withNotes: true) {
     ...Finding
   }
   more
@@ -1040,16 +1044,18 @@ fragment Finding on Finding {
   passage {
     ...Passage
   }
-  decision {
+  decision: node {
     ...NodeOrBrief
     ...Concerns
     workspace
     metadata
-    summary
     rationale
-    importance
-    setsPrecedent
-    isException
+    ... on Decision {
+      summary
+      importance
+      setsPrecedent
+      isException
+    }
     current {
       ...NodeOrBrief
       metadata
@@ -1125,6 +1131,7 @@ fragment WritingTask on WritingTask {
     createdAt
     status
     label
+    title
     content
     context
     rationale
@@ -2518,6 +2525,11 @@ CONTEXT: Operation[results.ContextQuery] = Operation(
     moreDecisions
     decisions {
       ...Node
+      outcomes {
+        label
+        content
+        metrics
+      }
     }
     learnings {
       score
@@ -2985,7 +2997,7 @@ HOOK_REVIEW: Operation[results.HookReviewQuery] = Operation(
     workspaces: $workspaces
     first: $first
   ) {
-    findings {
+    findings(withNotes: true) {
       ...Told
     }
     more

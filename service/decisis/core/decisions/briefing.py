@@ -62,7 +62,7 @@ class _Lines:
         return cls(dict(zip(by_id, summaries, strict=True)), dict(zip(by_id, concerns, strict=True)))
 
     def entry(self, node: Node, detail: str | None = None) -> str:
-        label, summary, detail = _phrase(node.label), _phrase(self.summaries.get(node.id)), _phrase(detail)
+        label, summary, detail = _phrase(node.title), _phrase(self.summaries.get(node.id)), _phrase(detail)
         if summary.startswith(label.removesuffix("…")):
             label = summary
         elif summary and summary != detail:

@@ -59,13 +59,15 @@ class Concern:
 
 
 def lesson(outcome: Node) -> str | None:
-    """An outcome without notes is only named for its result."""
-    texts = (outcome.content, None if outcome.label.upper() == outcome.result else outcome.label, outcome.rationale)
-    return next((text for text in texts if text and text.strip()), None)
+    """An outcome without notes is only named for its result. That of a task has its notes as the metric `quality`."""
+    label = None if outcome.label.upper() == outcome.result else outcome.label
+    quality = outcome.metrics.get("quality") if isinstance(outcome.metrics, dict) else None
+    texts = (outcome.content, label, outcome.rationale, quality)
+    return next((text for text in texts if isinstance(text, str) and text.strip()), None)
 
 
 def _named(node: Node) -> str:
-    return f'[{node.id}] "{headline(node.label, _LABEL_LENGTH)}"'
+    return f'[{node.id}] "{headline(node.title, _LABEL_LENGTH)}"'
 
 
 async def concerns_of(runner: Runner, nodes: Sequence[Node]) -> list[list[Concern]]:
@@ -111,13 +113,18 @@ def may_have_concerns(node: Node) -> bool:
 def _unanswered(
     decision: Node, reliance: Reliance, events: Sequence[Event], revisits: Sequence[tuple[datetime, datetime]]
 ) -> Iterable[Event]:
-    """Returns the latest setback of each sort that came after both the decision and its revisits."""
+    """Returns the latest setback of each sort that came after the decision's revisits, and after it was made.
+
+    A policy or a requirement that had fallen before it was made counts too, unless the decision is an exception.
+    """
     made = (decision.created_at, decision.recorded_at)
     has_fallen_before = any(event.came_before(*made) and event.setback is not Setback.CONTRADICTED for event in events)
     # A decision does not rest on what it opposes, nor on a failure that it cited in order to avoid it.
     if any(event.cause.id == decision.id for event in events) or (reliance is Reliance.EVIDENCE and has_fallen_before):
         return []
-    later = (event for event in events if not any(event.came_before(*times) for times in (made, *revisits)))
+    if reliance is Reliance.EVIDENCE or decision.is_exception or not has_fallen_before:
+        revisits = [made, *revisits]
+    later = (event for event in events if not any(event.came_before(*times) for times in revisits))
     return {event.setback: event for event in later}.values()
 
 

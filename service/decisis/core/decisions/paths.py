@@ -63,14 +63,16 @@ Rows = list[tuple[str, list[str]]]
 
 
 async def governing(database: Database, files: Sequence[str], workspaces: list[str] | None) -> dict[str, list[str]]:
-    """Maps the id of each decision that governs any of the files to those files, the most specific decision first."""
-    rows = await _rows(database, workspaces)
-    return await in_thread(database.tenant, "governing", lambda: _ranked(rows, _Files(files).matching))
+    """Maps the id of each decision that governs any of the files to those files, those that failed first, and
+    then the most specific.
+    """
+    rows, failed = await _rows(database, workspaces)
+    return await in_thread(database.tenant, "governing", lambda: _ranked(rows, failed, _Files(files).matching))
 
 
 async def overlapping(database: Database, globs: Sequence[str], workspaces: list[str] | None) -> list[str]:
     """Like `governing`, for globs. Two overlap if either matches the other, read as a path."""
-    rows = await _rows(database, workspaces)
+    rows, failed = await _rows(database, workspaces)
 
     def work() -> list[str]:
         asked = [pattern for glob in globs for pattern in _patterns(normal_path(glob))]
@@ -78,18 +80,17 @@ async def overlapping(database: Database, globs: Sequence[str], workspaces: list
         files = _Files(pattern.glob for pattern in asked)
         stored = _Files(pattern.glob for _, paths in rows for glob in paths for pattern in _patterns(glob))
         inside = {glob for pattern in asked for glob in stored.matching(pattern)}
-        return list(_ranked(rows, lambda one: [one.glob] if one.glob in inside else files.matching(one)))
+        return list(_ranked(rows, failed, lambda one: [one.glob] if one.glob in inside else files.matching(one)))
 
     return await in_thread(database.tenant, "overlapping", work)
 
 
-async def _rows(database: Database, workspaces: list[str] | None) -> Rows:
+async def _rows(database: Database, workspaces: list[str] | None) -> tuple[Rows, set[str]]:
     [row] = await database.read("decisions/with_paths", workspaces=named_workspaces(workspaces))
-    rows: Rows = row["decisions"]
-    return rows
+    return row["decisions"], set(row["failed"])
 
 
-def _ranked(rows: Rows, matching: Callable[[_Pattern], Sequence[str]]) -> dict[str, list[str]]:
+def _ranked(rows: Rows, failed: set[str], matching: Callable[[_Pattern], Sequence[str]]) -> dict[str, list[str]]:
     files: dict[str, set[str]] = defaultdict(set)
     best: dict[str, tuple[int, ...]] = {}
     for id, globs in rows:
@@ -97,7 +98,7 @@ def _ranked(rows: Rows, matching: Callable[[_Pattern], Sequence[str]]) -> dict[s
             for pattern in _patterns(glob):
                 if matched := matching(pattern):
                     files[id].update(matched)
-                    best[id] = max(best.get(id, ()), pattern.specificity)
+                    best[id] = max(best.get(id, ()), (id in failed, *pattern.specificity))
     return {id: sorted(files[id]) for id in sorted(sorted(best), key=best.__getitem__, reverse=True)}
 
 

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from decisis.core.graph.lookup import neighbours
 from decisis.core.graph.nodes import Node
 from decisis.model.enums import Direction, EdgeType
-from decisis.model.text import headline
+from decisis.model.text import decision_title, headline
 from decisis.model.vocabulary import fold, part_named
 from decisis.store import Runner
 
@@ -31,7 +31,8 @@ def what_was_decided(decision: Node, chosen: Sequence[Node] = ()) -> str | None:
 
     It skips what only repeats the label, and returns None if nothing is left.
     """
-    for text in ("; ".join(option.label for option in chosen), _statement(decision.content or ""), decision.action):
+    action = decision.action and decision_title(decision.action, None, None)
+    for text in ("; ".join(option.label for option in chosen), _statement(decision.content or ""), action):
         if text and f" {fold(text)} " not in f" {fold(decision.label)} " and fold(text):
             return headline(" ".join(text.split()), SUMMARY_LENGTH)
     return None

@@ -11,6 +11,7 @@ from pydantic import JsonValue
 from decisis.core.graph import generated
 from decisis.core.graph.properties import native_time
 from decisis.model.enums import EdgeType, Kind, NoteType, TaskOutcome
+from decisis.model.text import decision_title
 
 DEFAULT_TENANT = "default"
 DEFAULT_WORKSPACE = "default"
@@ -41,6 +42,10 @@ class Node(generated.NodeProperties):
 
     def __init__(self, properties: Mapping[str, Any], view: View = NOW) -> None:
         self.properties, self.view = properties, view
+
+    @property
+    def title(self) -> str:
+        return decision_title(self.label, self.action, self.context) if self.kind is Kind.DECISION else self.label
 
     @property
     def warning(self) -> bool:  # type: ignore[override]

@@ -10,7 +10,8 @@ from decisis.core.graph.lookup import EdgeQuery, edges_of
 from decisis.core.graph.nodes import Edge, Node
 from decisis.core.review.excerpts import Source
 from decisis.core.review.option_match import OptionMatch
-from decisis.core.review.proposal import Proposal
+from decisis.core.review.proposal import Proposal, keywords
+from decisis.core.review.tally import Tally
 from decisis.core.search.answer import Match
 from decisis.core.search.engine import Embedded, Search, SearchEngine
 from decisis.core.search.filters import PrecedentFilter
@@ -29,6 +30,8 @@ _FIRST_FINDING = 1.035
 _FURTHER_FINDING = 0.85
 _NAMED_OPTION = 0.7
 _STRONG = 1.4
+_STRONG_STEP, _FOR_BREVITY, _NEAR_BEST = 1.175, 0.75, 0.375
+_FULL_STEP_KEYWORDS, _KEYWORD_DISCOUNT = 8, 0.25
 # A warning that does not rest on the very words needs a match of at least this closeness.
 _WARNING_CLOSENESS = 0.55
 _PARTS = EdgeQuery(Direction.OUTGOING, (EdgeType.CHOSEN, EdgeType.REJECTED, EdgeType.LEADS_TO), 1_000)
@@ -38,6 +41,7 @@ _PARTS = EdgeQuery(Direction.OUTGOING, (EdgeType.CHOSEN, EdgeType.REJECTED, Edge
 class Finding:
     kind: FindingKind
     node: Node
+    """A decision, or the note of a failed task or a deviation."""
     chosen: list[Node]
     rejected: list[Node]
     """With `chosen`, all the decision's options."""
@@ -53,6 +57,12 @@ class Finding:
     step: str | None = None
     """The part of a long proposal that brought it up."""
     relevance: float = 0
+    similarity: float = 0
+    lesson: str | None = None
+    """What was noted with its latest outcome, if that was no success."""
+    tally: Tally | None = None
+    is_policy: bool = False
+    """The decision under review names it as its policy."""
 
     @property
     def key(self) -> str:
@@ -62,6 +72,10 @@ class Finding:
     @property
     def is_setback(self) -> bool:
         return self.kind in (FindingKind.FAILED_BEFORE, FindingKind.REJECTED_BEFORE, FindingKind.REPLACED)
+
+    @property
+    def is_on_note(self) -> bool:
+        return self.node.kind is not Kind.DECISION
 
     @property
     def option(self) -> Node | None:
@@ -86,12 +100,6 @@ class Finder:
     notice: str | None = None
     """Set if the model could not read the language of a proposal."""
 
-    async def on_each(self, proposals: Sequence[Proposal], first: int) -> list[list[Finding]]:
-        embedded = self.engine.embed_together([proposal.text for proposal in proposals])
-        return await asyncio.gather(
-            *(self.on(one, first, vector) for one, vector in zip(proposals, embedded, strict=True))
-        )
-
     async def on(self, proposal: Proposal, first: int, embedded: Embedded | None = None) -> list[Finding]:
         """Best first. There may be a few more than `first`."""
         wanted = min(SEARCH_SIZE, first + _SPARE + min(len(proposal.known), _MOST_KNOWN))
@@ -115,6 +123,13 @@ class Finder:
         findings = await self.bare(FindingKind.STANDING, [match.node for match in search.matches])
         return [replace(one, passage=match.passage) for one, match in zip(findings, search.matches, strict=True)]
 
+    async def as_recorded(self, nodes: Sequence[Node]) -> list[Finding]:
+        """For what is told whatever the proposal says: each with its setback, if it has had one."""
+        return [
+            _setback(one) or replace(one, kind=standing(one.node))
+            for one in await self.bare(FindingKind.STANDING, nodes)
+        ]
+
     async def bare(self, kind: FindingKind, decisions: Sequence[Node]) -> list[Finding]:
         pages = await edges_of(self.database, decisions, _PARTS) if decisions else []
         return [_bare(kind, node, page.items) for node, page in zip(decisions, pages, strict=True)]
@@ -125,7 +140,16 @@ def standing(decision: Node) -> FindingKind:
 
 
 def _bare(kind: FindingKind, decision: Node, parts: list[Edge]) -> Finding:
-    return Finding(kind, decision, _targets(parts, EdgeType.CHOSEN), _targets(parts, EdgeType.REJECTED))
+    result = decision.task_outcome or decision.outcome
+    outcomes = [one for one in _targets(parts, EdgeType.LEADS_TO) if one.kind is Kind.OUTCOME and one.result == result]
+    lessons = filter(None, map(lesson, sorted(outcomes, key=lambda one: one.created_at, reverse=True)))
+    return Finding(
+        kind,
+        decision,
+        _targets(parts, EdgeType.CHOSEN),
+        _targets(parts, EdgeType.REJECTED),
+        lesson=next(lessons, None) if result in (Result.FAILED, Result.PARTIAL) else None,
+    )
 
 
 async def _findings_in(runner: Runner, proposal: Proposal, search: Search) -> list[Finding]:
@@ -139,30 +163,46 @@ async def _findings_in(runner: Runner, proposal: Proposal, search: Search) -> li
     relevant = {one.node.id for one in matches if one.relevance >= least or one.is_referenced or search.notice}
     named = {one.node.id for one in matches if one.rare_terms and one.relevance >= floor * _NAMED_OPTION}
     matches = [match for match in matches if match.node.id in relevant | named]
-    parts = await edges_of(runner, [match.node for match in matches], _PARTS)
+    parts = await edges_of(runner, [match.node for match in matches], _PARTS) if matches else []
 
     def judge() -> list[Finding]:
         findings: list[Finding] = []
         for match, page in zip(matches, parts, strict=True):
             bare = _bare(standing(match.node), match.node, page.items)
             compared = OptionMatch(proposal, search, match, bare.chosen, bare.rejected)
-            finding = _judged(bare, compared, _setback(match, page.items), is_best=not findings)
+            if proposal.is_step and not _is_strong_for_step(compared, matches):
+                continue
+            finding = _judged(bare, compared, is_best=not findings)
+            if proposal.is_step:
+                finding = replace(finding, is_strong=True, step=proposal.text)
             # A rare word in common says little, unless it is the name of an option that was turned down.
             if match.node.id in relevant or finding.is_strong:
-                step = proposal.text if proposal.is_step else None
-                findings.append(replace(finding, step=step, relevance=match.relevance))
+                findings.append(replace(finding, relevance=match.relevance, similarity=match.similarity))
         return findings
 
     return await asyncio.to_thread(judge) if matches else []
 
 
-def _judged(
-    bare: Finding, compared: OptionMatch, setback: tuple[FindingKind, str | None] | None, is_best: bool
-) -> Finding:
+def _is_strong_for_step(compared: OptionMatch, matches: list[Match]) -> bool:
+    """A plan has many steps, and each shares a word with some record by chance, above all a short one."""
+    match, floor = compared.match, compared.search.generation.calibration.floor
+    if match.is_referenced:
+        return True
+    if option := compared.named_option:
+        is_named_whole = keywords(option.label) <= compared.proposal.claimed
+        if is_named_whole or match.relevance >= floor * _FIRST_FINDING:
+            return True
+    brevity = max(0, 1 - len(keywords(compared.proposal.text)) / _FULL_STEP_KEYWORDS)
+    score = match.relevance - _KEYWORD_DISCOUNT * (match.relevance - match.similarity)
+    is_near_best = match.relevance >= max(one.relevance for one in matches) - floor * _NEAR_BEST
+    return is_near_best and score >= floor * (_STRONG_STEP + _FOR_BREVITY * brevity)
+
+
+def _judged(bare: Finding, compared: OptionMatch, is_best: bool) -> Finding:
     match, calibration = compared.match, compared.search.generation.calibration
     is_close = is_best and any(calibration.closeness(one.cosine) >= _WARNING_CLOSENESS for one in match.entries)
     is_strong = match.is_referenced or (is_best and match.relevance >= _STRONG * calibration.floor)
-    rejection = compared.rejection()
+    rejection, setback = compared.rejection(), _setback(bare)
 
     # What a decision turned down is less news than that it failed, unless the proposal names that very option.
     if rejection and (rejection.is_named or not setback):
@@ -175,26 +215,23 @@ def _judged(
             is_warning=rejection.is_repeated and (is_best or rejection.is_named),
             is_strong=is_strong or rejection.is_named or rejection.is_mentioned or rejection.is_repeated,
         )
-    finding = replace(bare, passage=match.passage, is_strong=is_strong)
     if not setback:
-        return finding
-    kind, reason = setback
+        return replace(bare, passage=match.passage, is_strong=is_strong)
     is_warning = compared.is_word_for_word or (is_close and compared.repeats_decision())
-    return replace(finding, kind=kind, reason=reason, is_warning=is_warning, is_strong=is_strong or is_warning)
+    return replace(setback, passage=match.passage, is_warning=is_warning, is_strong=is_strong or is_warning)
 
 
-def _setback(match: Match, parts: list[Edge]) -> tuple[FindingKind, str | None] | None:
-    """Why the decision is not to be repeated, with the lesson or the reason that was recorded."""
-    decision = match.node
-    if decision.outcome is Result.FAILED:
-        outcomes = [one for one in _targets(parts, EdgeType.LEADS_TO) if one.kind is Kind.OUTCOME]
-        failures = sorted((one for one in outcomes if one.result is Result.FAILED), key=lambda one: one.created_at)
-        lessons = [text for failure in failures if (text := lesson(failure))]
-        return FindingKind.FAILED_BEFORE, lessons[-1] if lessons else decision.superseded_reason
-    if decision.status is Status.REJECTED:
-        return FindingKind.REJECTED_BEFORE, decision.rejection_reason
-    if decision.status in (Status.SUPERSEDED, Status.DEPRECATED):
-        return FindingKind.REPLACED, decision.superseded_reason
+def _setback(bare: Finding) -> Finding | None:
+    """Why it is not to be repeated, with the lesson or the reason that was recorded."""
+    node = bare.node
+    if node.outcome is Result.FAILED or node.warning:
+        return replace(
+            bare, kind=FindingKind.FAILED_BEFORE, reason=bare.lesson or node.actual or node.superseded_reason
+        )
+    if node.status is Status.REJECTED:
+        return replace(bare, kind=FindingKind.REJECTED_BEFORE, reason=node.rejection_reason)
+    if node.status in (Status.SUPERSEDED, Status.DEPRECATED):
+        return replace(bare, kind=FindingKind.REPLACED, reason=node.superseded_reason)
     return None
 
 

@@ -10,7 +10,7 @@ from decisis.core.search.answer import Match
 from decisis.core.search.engine import Search
 from decisis.core.search.models import Vectors
 from decisis.core.search.passages import Passage, PassageSource
-from decisis.core.search.terms import label_term, names
+from decisis.core.search.terms import names
 from decisis.model.passages import plain_text
 
 # All of these are in closeness, which runs from 0 for unrelated texts to 1 for the same.
@@ -52,7 +52,15 @@ class OptionMatch:
     @cached_property
     def is_word_for_word(self) -> bool:
         """The proposal has the very words of the decision's label, or of an option that it chose."""
-        return any(map(self._is_said, self._own_labels))
+        return any(map(self.proposal.says, self._own_labels))
+
+    @cached_property
+    def named_option(self) -> Node | None:
+        """A rejected option that the proposal names, whatever it says of it."""
+        said = self.proposal.claimed
+        return next(
+            (one for one in self.rejected if self._is_named(one, said) or self._mentions_rare_term(one, said)), None
+        )
 
     def repeats_decision(self) -> bool:
         if self.is_word_for_word:
@@ -63,17 +71,20 @@ class OptionMatch:
 
     def rejection(self) -> Rejection | None:
         """What the decision turned down, if the proposal is more like that than like what it did."""
-        if said := next((option for option in self.rejected if self._is_said(option.label)), None):
+        if said := next((option for option in self.rejected if self.proposal.says(option.label)), None):
             return Rejection(said, self._passage_about(said), is_repeated=True, is_named=True)
         if self.is_word_for_word:
             return None
+        return self._affirmed_rejection() or self._denied_rejection() or self._rejection_in_prose()
+
+    def _affirmed_rejection(self) -> Rejection | None:
         options = [option for option in self.rejected if not self.proposal.denies(option.label)]
-        named = [option for option in options if self._is_named(option)]
+        named = [option for option in options if self._is_named(option, self.proposal.affirmed)]
         if not self._can_compare:
             return Rejection(named[0], self._passage_about(named[0]), is_named=True) if named else None
 
         # An option such as "an external engine" names its products only in its text.
-        mentioned = [option for option in options if self._mentions_rare_term(option)]
+        mentioned = [option for option in options if self._mentions_rare_term(option, self.proposal.affirmed)]
         near = named or mentioned or [option for option in options if self._passage_lead(option) >= _CONSIDERED]
         if near := sorted(near, key=self._passage_lead, reverse=True)[:_MOST_EMBEDDED]:
             closeness = dict(zip(near, self._closeness([option.label for option in near]), strict=True))
@@ -82,27 +93,28 @@ class OptionMatch:
             if named or mentioned or lead + self._passage_lead(best) > _MEANT:
                 is_repeated = closeness[best] >= _REPEATS_OPTION and lead >= _OPTION_LEAD
                 return Rejection(best, self._passage_about(best), is_repeated, bool(named), bool(mentioned))
-        return self._rejection_in_prose()
+        return None
+
+    def _denied_rejection(self) -> Rejection | None:
+        option = self.named_option
+        return Rejection(option, self._passage_about(option), is_mentioned=True) if option else None
 
     def _rejection_in_prose(self) -> Rejection | None:
         passage = self.match.passage
-        if passage.source is not PassageSource.TEXT or passage.option_id:
+        if passage.source is not PassageSource.TEXT or passage.option_id or not self._can_compare:
             return None
         is_rejecting = _REJECTING_HEADING.search(passage.heading or "") or _REJECTING_TEXT.search(passage.text)
         return Rejection(None, passage) if is_rejecting else None
 
-    def _is_said(self, label: str) -> bool:
-        return label_term(label) != label_term("") and label_term(label) in map(label_term, self.proposal.claims)
-
-    def _is_named(self, option: Node) -> bool:
+    def _is_named(self, option: Node, said: frozenset[str]) -> bool:
         """The proposal has every word that sets the option apart from what was done, or a rare one of them."""
         distinct = keywords(option.label) - keywords(" ".join(self._own_labels))
         rare = distinct & keywords(" ".join(self.match.rare_terms))
-        return bool(distinct) and (distinct <= self.proposal.affirmed or not rare.isdisjoint(self.proposal.affirmed))
+        return bool(distinct) and (distinct <= said or not rare.isdisjoint(said))
 
-    def _mentions_rare_term(self, option: Node) -> bool:
+    def _mentions_rare_term(self, option: Node, said: frozenset[str]) -> bool:
         rare = keywords(" ".join(self.match.rare_terms)) - keywords(" ".join(self._own_labels))
-        return bool(rare & self.proposal.affirmed & keywords(" ".join(names(plain_text(option.rationale or "")))))
+        return bool(rare & said & keywords(" ".join(names(plain_text(option.rationale or "")))))
 
     def _passage_about(self, option: Node) -> Passage:
         passages = [self.match.passage, *(entry.passage for entry in self.match.entries if entry.passage)]

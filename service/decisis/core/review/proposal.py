@@ -6,10 +6,10 @@ from functools import cached_property
 
 from decisis.core.graph.lookup import EdgeQuery, edges_of
 from decisis.core.graph.nodes import Node
-from decisis.core.review.steps import steps_of
+from decisis.core.review.steps import is_one_thought, steps_of
 from decisis.core.search.passages import joined
 from decisis.core.search.stop_words import ENGLISH
-from decisis.core.search.terms import stem, words
+from decisis.core.search.terms import label_term, stem, words
 from decisis.model.enums import Direction, EdgeType
 from decisis.store import Runner
 
@@ -17,9 +17,11 @@ from decisis.store import Runner
 _TEXT_LENGTH = 1_500
 _ANSWERING = (EdgeType.INFORMED, EdgeType.SUPERSEDES, EdgeType.WOULD_SUPERSEDE, EdgeType.LEADS_TO)
 _LINKS = EdgeQuery(Direction.BOTH, (EdgeType.CHOSEN, *_ANSWERING), 1_000)
-# A clause that names what is not to be done. It ends at punctuation, or where the next clause begins.
+# A clause that seems to name what is not to be done. It ends at punctuation, or where the next clause begins.
+# This is a guess, so it may lower a warning but never hides a finding.
 _DENIAL = re.compile(
-    r"(?:\b(?:not|no|never|avoid|stop|drop|remove|without|instead of|rather than|ban|forbid)|n['\u2019]t)\b"
+    r"(?:\b(?<!why )(?:not|no|never|avoid|stop|drop|remove|without|instead of|rather than|ban|forbid)"
+    r"|(?<!why do)n['\u2019]t)\b(?!-)"
     r".*?(?=[,;:.!?](?:\s|$)|\b(?:and|but|so|because)\b|$)|\baway from\b.*?(?=[,;.]|\b(?:to|onto)\b|$)",
     re.IGNORECASE,
 )
@@ -42,9 +44,14 @@ class Proposal:
     """Only what it would do. Its context and reasons often name the very thing that it avoids."""
     known: frozenset[str] = frozenset()
     """The ids of the decisions that it already answers to, its own included."""
-    policy: str | None = None
+    decision: Node | None = None
+    """Itself, if it is stored."""
     is_step: bool = False
     """It is one part of a longer text."""
+
+    @cached_property
+    def claimed(self) -> frozenset[str]:
+        return keywords(" ".join(self.claims))
 
     @cached_property
     def affirmed(self) -> frozenset[str]:
@@ -53,17 +60,23 @@ class Proposal:
 
     def denies(self, label: str) -> bool:
         """True for "stop using cron" and the label "Run it from cron", which a model finds much alike."""
-        denied = keywords(" ".join(self.claims)) - self.affirmed
+        denied = self.claimed - self.affirmed
         return bool(denied & keywords(_DENIAL.sub(" ", label)))
 
+    def says(self, label: str) -> bool:
+        """One of its claims has the label's very words."""
+        return label_term(label) != label_term("") and label_term(label) in map(label_term, self.claims)
+
     def answers_to(self, decision: Node) -> bool:
+        excepted = self.decision.policy_applied if self.decision and self.decision.is_exception else None
         names = {decision.id.casefold(), (decision.action or decision.id).casefold()}
-        return decision.id in self.known or self.policy in names
+        return decision.id in self.known or (excepted or "").casefold() in names
 
 
 def proposals_in(text: str, known: frozenset[str]) -> list[Proposal]:
     steps = steps_of(text)
-    return [Proposal(step, (step,), known, is_step=len(steps) > 1) for step in steps]
+    whole = [Proposal(text, (text,), known)] if is_one_thought(text) else []
+    return whole + [Proposal(step, (step,), known, is_step=True) for step in steps if len(steps) > 1 or not whole]
 
 
 async def proposals_of(runner: Runner, decision: Node) -> list[Proposal]:
@@ -76,7 +89,7 @@ async def proposals_of(runner: Runner, decision: Node) -> list[Proposal]:
         text[:_TEXT_LENGTH],
         claims,
         frozenset({decision.id, *(end.id for edge in page.items for end in (edge.source, edge.target))}),
-        decision.policy_applied.casefold() if decision.is_exception and decision.policy_applied else None,
+        decision,
     )
     rest = [step for step in steps_of(text) if step not in opening.text] if len(text) > _TEXT_LENGTH else []
     return [opening, *(replace(opening, text=step, is_step=True) for step in rest)]

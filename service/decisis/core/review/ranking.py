@@ -11,11 +11,13 @@ from decisis.model.enums import FindingKind
 def ranked(
     findings: Iterable[Finding], governed: Mapping[str, list[str]], acknowledgements: Acknowledgements
 ) -> list[Finding]:
-    """`governed` has the files of each decision that governs any, the most specific decision first."""
+    """`governed` has the files of each decision that governs any, in the order in which they are told."""
     places = {id: place for place, id in enumerate(governed)}
 
     def rank(finding: Finding) -> tuple[bool, bool, int, int]:
         """What a change repeats comes before what governs it, and what is only on the same question comes last."""
+        if finding.is_policy:
+            return False, False, -1, 0
         if finding.is_warning or (finding.sources and finding.is_setback):
             return finding.is_acknowledged, not finding.is_warning, 0, 0
         return finding.is_acknowledged, True, 1 if finding.paths else 2, places.get(finding.node.id, 0)
@@ -42,4 +44,4 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
         )
     # That a decision stands goes without saying beside any other finding on it.
     told = {one.node.id for one in merged.values() if one.is_setback}
-    return [one for one in merged.values() if one.is_setback or one.node.id not in told]
+    return [one for one in merged.values() if one.is_setback or one.is_policy or one.node.id not in told]

@@ -4,13 +4,14 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 
 from decisis.core.decisions.paths import governing
+from decisis.core.decisions.policies import policies_of
 from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
 from decisis.core.review.acknowledgements import Acknowledgements
 from decisis.core.review.excerpts import Excerpt, Excerpts, excerpts_of
+from decisis.core.review.experience import findings_on
 from decisis.core.review.findings import Finder, Finding
 from decisis.core.review.mentions import findings_on_package, supported_by
 from decisis.core.review.patch import read_patch
@@ -18,7 +19,7 @@ from decisis.core.review.proposal import Proposal, proposals_in, proposals_of
 from decisis.core.review.ranking import ranked
 from decisis.core.search.engine import SearchEngine
 from decisis.core.threads import in_thread
-from decisis.model.enums import FindingKind, Kind
+from decisis.model.enums import Kind
 from decisis.model.errors import Invalid
 from decisis.model.limits import REVIEW_SECONDS, Files, FilledText, Items, Name, SearchSize, check
 from decisis.store import Database
@@ -53,6 +54,8 @@ class OpenFindings:
 @dataclass(frozen=True)
 class Review:
     findings: list[Finding]
+    on_decisions: list[Finding]
+    """The findings if notes are left out."""
     more: int
     unindexed: int
     open: OpenFindings
@@ -139,7 +142,7 @@ async def _review(
     others = [id for id in governed if id not in known]
     wanted = others if acknowledgements.names else others[:first]
     nodes = list((await nodes_by_id(database, wanted)).values()) if wanted else []
-    found += await finder.bare(FindingKind.GOVERNS, nodes)
+    found += await finder.as_recorded(nodes)
     findings, unread = ranked(found, governed, acknowledgements), len(others) - len(wanted)
 
     notes = [*gaps, *change.notes]
@@ -151,6 +154,7 @@ async def _review(
     unanswered = [finding for finding in findings if not finding.is_acknowledged]
     return Review(
         findings[:first],
+        [finding for finding in findings if not finding.is_on_note][:first],
         len(findings[first:]) + unread,
         finder.unindexed,
         OpenFindings(
@@ -179,10 +183,21 @@ async def _on_steps(
         if start and asyncio.get_running_loop().time() > deadline:
             gaps.append(f"Time ran out before the last {len(steps) - start:,} of the text's {len(steps):,} parts.")
             break
-        found += chain(*await finder.on_each(steps[start : start + _STEPS_AT_ONCE], first))
+        found += await findings_on(finder, steps[start : start + _STEPS_AT_ONCE], first)
     if len(steps) > 1:
         found.sort(key=lambda finding: (not finding.is_strong, finding.step is not None, -finding.relevance))
-    return found, [*gaps, *filter(None, [finder.notice])]
+    else:
+        found.sort(key=lambda finding: not (finding.is_on_note and finding.is_strong))
+    return [*await _on_policy(finder, steps[0]), *found] if steps else [], [*gaps, *filter(None, [finder.notice])]
+
+
+async def _on_policy(finder: Finder, proposal: Proposal) -> list[Finding]:
+    """The policy that a stored decision names is told, however little the two have in common."""
+    policies = await policies_of(finder.database, [proposal.decision] if proposal.decision else [])
+    return [
+        replace(one, is_policy=True, is_strong=True, is_warning=one.is_setback and not proposal.answers_to(one.node))
+        for one in await finder.as_recorded([policy for policy in policies if policy])
+    ]
 
 
 async def _on_excerpts(finder: Finder, excerpts: list[Excerpt], deadline: float) -> list[list[Finding]]:

@@ -1,36 +1,40 @@
 """Words a review's findings as facts, for every front end. Stored text is quoted, so it cannot pose as ours."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from decisis.core.decisions.citation import citation_of
 from decisis.core.decisions.concerns import Concern
+from decisis.core.decisions.summary import what_was_decided
 from decisis.core.graph.nodes import Node
 from decisis.core.review.excerpts import Source
 from decisis.core.review.findings import Finding
 from decisis.core.search.passages import PassageSource
-from decisis.model.enums import RETIRED, FindingKind, Status
+from decisis.model.enums import RETIRED, STANDING, FindingKind, Result, Status
 from decisis.model.passages import plain_text
+from decisis.model.vocabulary import fold
 
-_NAME_LENGTH, _QUOTE_LENGTH, _ARGUMENT_LENGTH = 120, 400, 600
-_NAMED = 3
+_NAME_LENGTH, _QUOTE_LENGTH, _ARGUMENT_LENGTH = 140, 400, 500
+# The options that a decision turned down share this many characters, and each has at least the second for its reason.
+_OPTIONS_LENGTH, _SHORTEST_REASON = 600, 60
+_NAMED, _OPTIONS_NAMED, _OPTION_LENGTH = 3, 6, 80
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069]+")
+_AGAINST = re.compile(
+    r"^[-* ]*(bad, because.*|(?:cons|disadvantages|drawbacks)(?::|$)(?s:.*?)(?=^[-* ]*(?:pros|advantages)\b|\Z))",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def describe(finding: Finding, current: Sequence[Node], concerns: Sequence[Concern]) -> str:
     """Returns one line. `current` is what holds in the decision's place, and `concerns` are the decision's own."""
-    successors = [_named(node) for node in current if node.id != finding.node.id and node.status not in RETIRED]
-    sentences = [
-        _fact(finding),
-        f"It governs {_files(finding)}" if finding.paths and finding.is_setback else "",
-        f"What holds now: {_listed(successors)}" if successors else "",
-        f"It needs a second look: {_quoted(concerns[0].description)}" if concerns else "",
-    ]
-    return " ".join([_named(finding.node), _marks(finding.node), *map(_closed, filter(None, sentences))])
+    sentences = _on_note(finding) if finding.is_on_note else _on_decision(finding, current, concerns)
+    parts = [_named(finding.node), _marks(finding), *map(_closed, filter(None, [*sentences, _counts(finding)]))]
+    return " ".join(parts)
 
 
 def origin(finding: Finding) -> str | None:
-    return f"Brought up by {_listed([_place(source) for source in finding.sources])}" if finding.sources else None
+    places = [f"the words {_quoted(finding.step, _NAME_LENGTH)}"] if finding.step else []
+    return f"Brought up by {_listed(places)}" if (places := places + list(map(_place, finding.sources))) else None
 
 
 def _place(source: Source) -> str:
@@ -40,78 +44,177 @@ def _place(source: Source) -> str:
     return f"the dependency {_quoted(source.dependency)} at {line}" if source.dependency else line
 
 
+def _on_note(finding: Finding) -> Iterator[str]:
+    note = finding.node
+    if note.task_outcome:
+        yield f"failed: {_quoted(finding.reason)}" if finding.reason else "failed, and no reason was noted"
+    else:
+        yield "was noted when something did not work as expected"
+    yield _says("It says", note.content if _line(note.content or "") != note.label else None)
+    yield from map(_says, ("Expected:", "Actual:", "Impact:"), (note.expected, note.actual, note.impact))
+
+
+def _on_decision(finding: Finding, current: Sequence[Node], concerns: Sequence[Concern]) -> Iterator[str]:
+    """What became of it comes first, then what it says, and then what holds now."""
+    decision, option = finding.node, finding.turned_down
+    fate = _fate(finding)
+    stands = decision.status in (*STANDING, Status.PROPOSED) and decision.outcome is not Result.FAILED
+    if option:
+        yield "" if stands else fate
+        yield ("" if stands else "It ") + _turned_down(finding, option)
+    else:
+        yield fate
+    if decision.outcome is Result.PARTIAL:
+        yield _says("It worked only in part:", finding.lesson) or "It worked only in part"
+    if finding.paths and finding.is_setback:
+        yield f"It governs {_files(finding)}"
+
+    decided, passage = finding.decided, None if option else _passage(finding)
+    if stands or finding.is_policy:
+        is_in_passage = decided and passage and fold(passage[1]).startswith(fold(decided)[:_OPTION_LENGTH])
+        yield _says(
+            "It proposes" if decision.status is Status.PROPOSED else "It decided", None if is_in_passage else decided
+        )
+    if passage and (stands or not finding.reason):
+        yield _says(*passage)
+    elif finding.is_policy or (stands and not (decided or option)) or (option and not _reason(finding, option)):
+        yield _says("Its rationale is", decision.rationale) or _says("Its context is", decision.context)
+    if decision.status in (*STANDING, Status.PROPOSED):
+        yield _options(finding)
+
+    if successors := [node for node in current if node.id != decision.id and node.status not in RETIRED]:
+        yield f"What holds now: {_listed(list(map(_named, successors)))}"
+    if len(successors) == 1:
+        yield _says("That decided", what_was_decided(successors[0]))
+        yield _says("The reason for that is", successors[0].rationale if finding.is_policy else None)
+    if concerns:
+        yield f"It needs a second look: {_quoted(concerns[0].description)}"
+
+
+def _fate(finding: Finding) -> str:
+    decision = finding.node
+    if decision.outcome is Result.FAILED:
+        lesson = finding.lesson or decision.superseded_reason
+        return _says("failed:", lesson) or "failed"
+    if decision.status in (Status.REJECTED, Status.SUPERSEDED, Status.DEPRECATED):
+        fate = "was replaced" if decision.status is Status.SUPERSEDED else f"was {decision.status.lower()}"
+        reason = decision.rejection_reason if decision.status is Status.REJECTED else decision.superseded_reason
+        return _says(f"{fate}, because", reason) or fate
+    if finding.kind is FindingKind.GOVERNS:
+        return f"governs {_files(finding)}"
+    return "is on the same question" if decision.status is Status.PROPOSED else "stands"
+
+
+def _passage(finding: Finding) -> tuple[str, str] | None:
+    """Whose words the passage is, and its text. A label, and the reason that `_options` gives, are told anyway."""
+    passage, option = finding.passage, finding.option
+    node = finding.node
+    if not passage or passage.text in (node.label, option and option.label) or node.title.endswith(passage.text):
+        return None
+    if option:
+        verb = "turned down" if option in finding.rejected else "chose"
+        lead = f"Of {_quoted(option.label, _OPTION_LENGTH)}, which it {verb}, it says"
+    elif passage.source is PassageSource.OUTCOME:
+        lead = "An outcome says"
+    elif passage.heading:
+        lead = f"Under {_quoted(plain_text(passage.heading), _OPTION_LENGTH)} it says"
+    else:
+        fields = {"Its context is": node.context, "Its rationale is": node.rationale}
+        lead = next((lead for lead, text in fields.items() if passage.text in (text or "")), "It says")
+    text = plain_text(passage.text)
+    return None if text == finding.lesson else (lead, text)
+
+
+def _turned_down(finding: Finding, option: Node) -> str:
+    fact = f"turned down {_quoted(option.label, _NAME_LENGTH)}"
+    return f"{fact}, because {_argument(why, _ARGUMENT_LENGTH)}" if (why := _reason(finding, option)) else fact
+
+
+def _reason(finding: Finding, option: Node) -> str | None:
+    passage = finding.passage if finding.option is option else None
+    return option.rationale or (passage.text if passage and passage.text != option.label else option.content)
+
+
+def _options(finding: Finding) -> str:
+    """What it turned down, apart from the option that has been quoted already."""
+    told = finding.turned_down or (finding.option if _passage(finding) and not finding.reason else None)
+    options = [option for option in finding.rejected if option is not told]
+    if not (shown := options[:_OPTIONS_NAMED]):
+        return ""
+    names = [_quoted(option.label, _OPTION_LENGTH) for option in shown]
+    reasons = [option.rationale or option.content for option in shown]
+    share = max(_SHORTEST_REASON, (_OPTIONS_LENGTH - len("".join(names))) // max(1, sum(map(bool, reasons))))
+    listed = [
+        f"{name} ({_argument(why, min(share, _QUOTE_LENGTH // 2))})" if why else name
+        for name, why in zip(names, reasons, strict=True)
+    ]
+    more = f" and {len(options) - len(shown):,} more" if len(options) > len(shown) else ""
+    return f"It {'also ' if told in finding.rejected else ''}turned down {', '.join(listed)}{more}"
+
+
+def _argument(text: str, length: int) -> str:
+    """Only what speaks against an option, if that is marked. Otherwise the reason mostly follows a description."""
+    if against := _AGAINST.findall(text):
+        return _quoted(" ".join(_closed(plain_text(one).strip()) for one in against), length)
+    if len(line := _line(plain_text(text))) > length:
+        sentence = re.search(r"[.!?] (.{40,})", line[-length:])
+        line = "… " + (sentence[1] if sentence else line[-length:].split(" ", 1)[-1])
+    return _quoted(line, length + 2)
+
+
+def _counts(finding: Finding) -> str:
+    if not (tally := finding.tally):
+        return ""
+    unknown = tally.total - tally.succeeded - tally.partial - tally.failed
+    counts = {
+        "succeeded": tally.succeeded,
+        "worked in part": tally.partial,
+        "failed": tally.failed,
+        "without a result": unknown,
+    }
+    if finding.turned_down:
+        among = f"Of the {tally.total} that took this option" if tally.total > 1 else "One decision took this option"
+    else:
+        among = f"Of {tally.total} like {'tasks' if finding.is_on_note else 'decisions'}"
+    return f"{among}: {', '.join(f'{count} {result}' for result, count in counts.items() if count)}"
+
+
 def _line(text: str) -> str:
     return _BLANKS.sub(" ", text).strip()
 
 
 def _quoted(text: str, length: int = _QUOTE_LENGTH) -> str:
     line = _line(text).replace('"', "'")
-    return f'"{line}"' if len(line) <= length else f'"{line[:length].rstrip()} …"'
+    return f'"{line}"' if len(line) <= length else f'"{line[:length].rsplit(" ", 1)[0]} …"'
 
 
 def _named(node: Node) -> str:
     citation = _line(citation_of(node) or "")[:_NAME_LENGTH]
-    return f"{citation} {_quoted(node.label, _NAME_LENGTH)} [{_BLANKS.sub(' ', node.id)}]".lstrip()
-
-
-def _fact(finding: Finding) -> str:
-    decision, passage, option = finding.node, finding.passage, finding.option
-    labels = (decision.label, option.label if option else None)
-    text = plain_text(passage.text) if passage and passage.text not in labels else None
-    reason = finding.reason and plain_text(finding.reason)
-    match finding.kind:
-        case FindingKind.FAILED_BEFORE:
-            return f"failed: {_quoted(reason)}" if reason else f"failed.{_says(text)}"
-        case FindingKind.REJECTED_BEFORE if finding.turned_down:
-            fact = f"turned down {_quoted(finding.turned_down.label, _NAME_LENGTH)}"
-            if why := reason or text:
-                return f"{fact}, because {_argument(why)}"
-            return f"{fact}.{_says(decision.rationale, 'Its rationale is')}"
-        case FindingKind.REJECTED_BEFORE if decision.status is not Status.REJECTED:
-            return f"turned down an alternative: {_quoted(text or '')}"
-        case FindingKind.REJECTED_BEFORE | FindingKind.REPLACED:
-            fact = "was replaced" if decision.status is Status.SUPERSEDED else f"was {decision.status.lower()}"
-            return f"{fact}, because {_quoted(reason)}" if reason else f"{fact}.{_says(text)}"
-        case FindingKind.GOVERNS:
-            fact = f"governs {_files(finding)}."
-        case FindingKind.PROPOSED:
-            fact = "is on the same question."
-        case FindingKind.STANDING:
-            fact = "stands."
-    decided = finding.decided
-    if decided and text and text.startswith(decided.removesuffix("…")):
-        decided = None
-    lead = "An outcome says" if passage and passage.source is PassageSource.OUTCOME else "It says"
-    return fact + _says(decided, "It decided") + _says(text or (None if decided else decision.rationale), lead)
+    return f"{citation} {_quoted(node.title, _NAME_LENGTH)} [{_BLANKS.sub(' ', node.id)}]".lstrip()
 
 
 def _files(finding: Finding) -> str:
     return _listed([_quoted(path, _NAME_LENGTH) for path in finding.paths])
 
 
-def _argument(text: str) -> str:
-    """The text on an option describes it first, and says last why it lost. A long one therefore loses its middle."""
-    line, half = _quoted(text, len(text)), _ARGUMENT_LENGTH // 2
-    if len(line) <= _ARGUMENT_LENGTH:
-        return line
-    return f"{line[:half].rsplit(' ', 1)[0]} … {line[-half:].split(' ', 1)[-1]}"
-
-
-def _says(text: str | None, lead: str = "It says") -> str:
-    return f" {lead} {_closed(_quoted(plain_text(text)))}" if text else ""
+def _says(lead: str, text: str | None) -> str:
+    return f"{lead} {_quoted(plain_text(text))}" if text else ""
 
 
 def _closed(sentence: str) -> str:
     return sentence if sentence.rstrip('"').endswith((".", "!", "?")) else f"{sentence}."
 
 
-def _marks(decision: Node) -> str:
+def _marks(finding: Finding) -> str:
+    node = finding.node
     marks = {
-        "still marked as proposed": decision.status is Status.PROPOSED,
-        f"a precedent of importance {decision.importance}": decision.sets_precedent,
-        "an exception": decision.is_exception,
+        "the policy that you named": finding.is_policy,
+        "a task": node.task_outcome,
+        "still marked as proposed": node.status is Status.PROPOSED,
+        f"a precedent of importance {node.importance}": node.sets_precedent,
+        "an exception": node.is_exception,
     }
-    return f"({', '.join([str(decision.created_at.date()), *(mark for mark, holds in marks.items() if holds)])})"
+    return f"({', '.join([str(node.created_at.date()), *(mark for mark, holds in marks.items() if holds)])})"
 
 
 def _listed(names: list[str]) -> str:

@@ -89,6 +89,11 @@ class SearchEngine:
         wanted = NodeFilter(kinds=[Kind.DECISION], workspaces=workspaces)
         return await self._search(database, text, wanted, first, labels=labels, embedded=embedded)
 
+    async def closer_than(
+        self, database: Database, text: str, wanted: NodeFilter, first: int, similarity: float, embedded: Embedded
+    ) -> Search:
+        return await self._search(database, text, wanted, first, min_similarity=similarity, embedded=embedded)
+
     def embed_together(self, texts: Sequence[str]) -> list[Embedded]:
         """Starts one run of the model for the questions of several searches."""
         generation = self.generations.current

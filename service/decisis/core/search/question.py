@@ -29,6 +29,7 @@ _KEYWORDS_OF_A_SHORT_QUESTION = 5
 _RECORD_NUMBER = re.compile(r"(?:\b(?:decision|(adr))(?: number| no\.?)? #?|^#?(?=\d+\??$))(\d{1,8})\b")
 _LAST_LATIN_LETTER = "\u024f"
 _FIRST_CJK = "\u2e80"
+_PARTICLES = ("de", "del", "della", "di", "du", "la", "le", "los", "y", "van", "von", "der", "den")
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,22 @@ def is_english(text: str) -> bool:
     found = [word for word in words(text) if not word.isdigit()]
     other_script = sum(0.5 if is_unspaced(word) else 1 for word in found if word[0] > _LAST_LATIN_LETTER)
     latin = [word for word in found if word[0] <= _LAST_LATIN_LETTER]
-    other_language = len({word for word in latin if word in stop_words.OTHER_LATIN or not word.isascii()})
-    return other_script <= len(latin) and other_language <= max(1, len(stop_words.ENGLISH.intersection(latin)))
+    english = stop_words.ENGLISH.intersection(latin)
+    plain = set(latin).intersection(words(_without_names(text)))
+    foreign = plain & stop_words.OTHER_LATIN
+    if foreign or not english:
+        foreign |= {word for word in plain if not word.isascii()}
+    return other_script <= len(latin) and len(foreign) <= max(1, len(english))
+
+
+def _without_names(text: str) -> str:
+    """José de la Cruz is no sign of a language. A capitalized word that opens the text may be."""
+    tokens = ["", *text.split(), ""]
+    shapes = "".join(
+        "N" if token.lstrip("\"'([")[:1].isupper() else "p" if token in _PARTICLES else "-" for token in tokens
+    )
+    named = {at for name in re.finditer(r"(?<=..)N(?:p{0,2}N)*", shapes) for at in range(*name.span())}
+    return " ".join(token for at, token in enumerate(tokens) if at not in named)
 
 
 def _character_groups(text: str) -> Iterator[str]:

@@ -14,7 +14,7 @@ from decisis.core.sync.stored import StoredDecision, stored_decisions
 from decisis.model.enums import EdgeType
 from decisis.model.errors import Conflict, Invalid, NotFound
 from decisis.model.limits import Name, check
-from decisis.model.records import FileRefused
+from decisis.model.records import FileRefused, digest
 from decisis.model.text import listed
 from decisis.store import Database
 
@@ -167,6 +167,9 @@ async def note_written(
 def _adopted(merge: Merge) -> dict[str, object]:
     """For a decision that gets a file. Keys that somebody else set in its metadata are kept."""
     merge.state.replaced.clear()
+    if (node := merge.stored.node).title != node.label:
+        # The file is headed by the title, and the label that it stands for is no edit.
+        merge.state.replaced["label"] = [digest(node.label)]
     if isinstance(metadata := merge.stored.node.metadata, dict):
         from_file = merge.earlier.state.digests if merge.earlier else {}
         own = {key: value for key, value in metadata.items() if f"metadata.{key}" not in from_file}

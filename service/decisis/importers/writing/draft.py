@@ -135,7 +135,7 @@ class Draft:
             stem = naming.name(number, node["createdAt"][:10], "" if self._failures[id] else node["label"])
             name = next(one for n in count(1) if (one := stem if n == 1 else f"{stem}-{n}").casefold() not in names)
             names.add(name.casefold())
-            self.targets[id] = Target(folder / f"{name}.md", number_in(name), node["label"])
+            self.targets[id] = Target(folder / f"{name}.md", number_in(name), node["title"])
 
     def _new_files(self) -> Iterator[FileChange]:
         new = {task["decision"]["id"]: task for task in self.new}

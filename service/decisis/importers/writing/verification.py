@@ -21,9 +21,8 @@ def successors_of(task: "WritingTask") -> list[str]:
 
 def contents_of(task: "WritingTask") -> Contents:
     weighed = ((one["option"], one["chosen"]) for one in task["decision"]["options"])
-    return Contents.of(
-        task["decision"], ((one["label"], one["content"], chosen, one["rationale"]) for one, chosen in weighed)
-    )
+    fields = {**task["decision"], "label": task["decision"]["title"]}
+    return Contents.of(fields, ((one["label"], one["content"], chosen, one["rationale"]) for one, chosen in weighed))
 
 
 def is_faithful(record: Record, task: "WritingTask") -> bool:

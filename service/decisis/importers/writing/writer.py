@@ -63,7 +63,7 @@ class Writer:
         draft, summary = self._draft, WriteSummary(workspace, warnings=list(self._draft.tasks["warnings"]))
         for decision in (task["decision"] for task in draft.new):
             file = str(draft.targets[decision["id"]].file)
-            summary.written.append({"id": decision["id"], "file": file, "label": decision["label"]})
+            summary.written.append({"id": decision["id"], "file": file, "label": decision["title"]})
         for id in (task["decision"]["id"] for task in draft.restated):
             places = draft.records[id].status_places
             file = str(places[0].file) if places else draft.records[id].file

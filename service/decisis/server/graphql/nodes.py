@@ -74,6 +74,8 @@ class EdgePage(ObjectType):
 
 @strawberry.interface(description="Anything in the graph. There is an object type for each Kind.")
 class Node(generated.NodeFields, ObjectType):
+    title: str = described("What to show as its name: the label, or for one in snake_case its words and its context.")
+
     @classmethod
     def resolve_type(cls, node: model.Node, *_: object) -> str:
         return node.kind.title()

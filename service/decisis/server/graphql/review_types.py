@@ -1,17 +1,21 @@
 """The types of a review."""
 
 import asyncio
+from typing import Annotated
 
 import strawberry
 from strawberry import Parent
 
 from decisis.core.decisions.concerns import concerns_of
+from decisis.core.graph import nodes as model
 from decisis.core.graph.lookup import current_of
 from decisis.core.review import findings, wording
+from decisis.core.review import review as reviews
 from decisis.model.enums import FindingKind
+from decisis.model.errors import Invalid
 from decisis.server.graphql.context import Info, ObjectType
-from decisis.server.graphql.nodes import Decision
-from decisis.server.graphql.scalars import described
+from decisis.server.graphql.nodes import Decision, Node
+from decisis.server.graphql.scalars import about, described
 from decisis.server.graphql.search import Passage
 
 
@@ -35,7 +39,7 @@ class FindingSource(ObjectType):
 @strawberry.type(description="A fact about an earlier decision that bears on a proposal, on files or on a change.")
 class Finding(ObjectType):
     kind: FindingKind = described("What the record says.")
-    node: Decision = described("The earlier decision.", name="decision")
+    node: Node = described("The earlier decision, or with `withNotes` a failed task or a deviation.")
     reason: str | None = described(
         "The lesson of its failure, or why it or the option was turned down or replaced, if that was recorded."
     )
@@ -45,6 +49,15 @@ class Finding(ObjectType):
     key: str = described("The same in every review that finds this fact, so that a program can tell it only once.")
     is_acknowledged: bool = described("A `Decision:` trailer in one of the change's messages names the decision.")
     sources: list[FindingSource] = described("The places in the change that brought it up.")
+
+    @strawberry.field(
+        description="The earlier decision. With `withNotes`, select `node` instead.", graphql_type=Decision
+    )
+    @staticmethod
+    def decision(finding: Parent[findings.Finding]) -> model.Node:
+        if finding.is_on_note:
+            raise Invalid("This finding is about a note. With withNotes, select node in place of decision.")
+        return finding.node
 
     @strawberry.field(description="The finding in plain sentences, as every front end shows it.")
     @staticmethod
@@ -75,10 +88,19 @@ class OpenFindings(ObjectType):
 
 @strawberry.type(description="What earlier decisions say about something that is about to be done.")
 class Review(ObjectType):
-    findings: list[Finding] = described(
-        "Warnings first, then what a change repeats, then the decisions that govern the files, the most specific "
-        "first, and then the others. Acknowledged findings come last."
+    @strawberry.field(
+        description="The policy that a decision names, then warnings, then what a change repeats, then the decisions "
+        "that govern the files, failed and specific ones first, and then the others. Acknowledged findings come last.",
+        graphql_type=list[Finding],
+        name="findings",
     )
+    @staticmethod
+    def listed(
+        review: Parent[reviews.Review],
+        with_notes: Annotated[bool, about("Also failed tasks and deviations, which have no `decision`.")] = False,
+    ) -> list[findings.Finding]:
+        return review.findings if with_notes else review.on_decisions
+
     more: int = described("How many more were found than `first`. A higher `first` may find yet others by meaning.")
     unindexed: int = described("How many nodes the review could not see as they are now, as during an import.")
     open: OpenFindings = described("The counts by which a check fails.")
