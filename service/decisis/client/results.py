@@ -1759,6 +1759,7 @@ class Review(TypedDict):
     isComplete: ReadOnly[bool]
     isSampled: ReadOnly[bool]
     notes: ReadOnly[Sequence[str]]
+    gaps: ReadOnly[Sequence[str]]
     summary: ReadOnly[str | None]
 
 

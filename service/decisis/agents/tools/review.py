@@ -36,6 +36,7 @@ _NOTHING: "results.Review" = {
     "isComplete": True,
     "isSampled": False,
     "notes": [],
+    "gaps": [],
     "summary": None,
 }
 

@@ -1022,6 +1022,7 @@ fragment Review on Review {
   isComplete
   isSampled
   notes
+  gaps
   summary
 }"""
 

@@ -20,6 +20,8 @@ class ChangedFile:
     added: dict[int, str] = field(default_factory=dict)
     """The new lines, by their numbers."""
     removed: list[str] = field(default_factory=list)
+    kept: dict[int, str] = field(default_factory=dict)
+    """The lines of context, by their new numbers."""
     old_path: str | None = None
     """Set if it was renamed."""
     is_cut: bool = False
@@ -61,6 +63,8 @@ def read_patch(patch: str) -> list[ChangedFile]:
                 file.is_cut |= len(line) > LINE_LENGTH
             elif line.startswith("-"):
                 file.removed.append(text)
+            elif line.startswith(" ") or (is_owed and not line):
+                file.kept[number] = text
             old -= line[:1] in ("-", " ", "")
             if line[:1] in ("+", " ", ""):
                 new, number = new - 1, number + 1

@@ -10,7 +10,7 @@ from decisis.core.decisions.policies import policies_of
 from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
 from decisis.core.review.acknowledgements import Acknowledgements
-from decisis.core.review.excerpts import Excerpt, Excerpts, excerpts_of
+from decisis.core.review.excerpts import Excerpt, Excerpts, Source, excerpts_of
 from decisis.core.review.experience import findings_on
 from decisis.core.review.findings import Finder, Finding
 from decisis.core.review.mentions import findings_on_package, supported_by
@@ -62,6 +62,8 @@ class Review:
     is_sampled: bool = False
     notes: list[str] = field(default_factory=list)
     """A sentence on each part of the input or the store that was not looked at."""
+    gaps: list[str] = field(default_factory=list)
+    """The notes by which a check fails, which are all but that on sampling."""
     is_of_nothing: bool = False
 
     @property
@@ -86,17 +88,19 @@ async def review(
     first: int,
     patch: Patch | None = None,
     answered: list[str] | None = None,
+    packages: list[str] | None = None,
 ) -> Review:
     check(FilledText, text, "proposal")
     check(Files, paths, "paths")
     check(SearchSize, first, "first")
     check(Items[Name], answered, "answered")
-    if text is None and paths is None and patch is None:
-        raise Invalid("There is nothing to review. Give a proposal, paths or a change.", ["proposal"])
+    check(Items[Name], packages, "packages")
+    if text is None and paths is None and patch is None and packages is None:
+        raise Invalid("There is nothing to review. Give a proposal, paths, a change or packages.", ["proposal"])
     if patch and patch.commits and len(patch.commits) != len(patch.messages):
         raise Invalid("commits must have one entry for each message, or be left out.", ["change", "commits"])
     steps = [] if text is None else proposals_in(text, frozenset(answered or ()))
-    return await _review(Finder(engine, database, workspaces), first, steps, paths or [], patch)
+    return await _review(Finder(engine, database, workspaces), first, steps, paths or [], patch, packages or ())
 
 
 async def review_stored(engine: SearchEngine, database: Database, id: str) -> Review | None:
@@ -122,7 +126,13 @@ async def _review_decision(engine: SearchEngine, database: Database, decision: N
 
 
 async def _review(
-    finder: Finder, first: int, steps: list[Proposal], paths: list[str], patch: Patch | None, seconds: float = 0
+    finder: Finder,
+    first: int,
+    steps: list[Proposal],
+    paths: list[str],
+    patch: Patch | None,
+    packages: Sequence[str] = (),
+    seconds: float = 0,
 ) -> Review:
     deadline = asyncio.get_running_loop().time() + (seconds or CHANGE_SECONDS)
     database, change, acknowledgements = finder.database, Excerpts(), Acknowledgements(())
@@ -134,7 +144,8 @@ async def _review(
         return await governing(database, paths, finder.workspaces) if paths else {}
 
     (found, gaps), governed = await asyncio.gather(_on_steps(finder, steps, first, deadline), by_path())
-    on_excerpts = await _on_excerpts(finder, change.excerpts, deadline)
+    excerpts = [*(Excerpt(name, Source(dependency=name)) for name in dict.fromkeys(packages)), *change.excerpts]
+    on_excerpts = await _on_excerpts(finder, excerpts, deadline)
     found += [finding for findings in on_excerpts for finding in findings]
 
     # Thousands of decisions may govern the files. Those past `first` are only counted, unless a trailer may name them.
@@ -145,12 +156,11 @@ async def _review(
     found += await finder.as_recorded(nodes)
     findings, unread = ranked(found, governed, acknowledgements), len(others) - len(wanted)
 
-    notes = [*gaps, *change.notes]
-    if late := len(change.excerpts) - len(on_excerpts):
-        notes.append(f"Time ran out before {late:,} of the change's {len(change.excerpts):,} parts were reviewed.")
+    if late := len(excerpts) - len(on_excerpts):
+        gaps.append(f"Time ran out before {late:,} of the change's {len(excerpts):,} parts were reviewed.")
     if finder.unindexed:
         nodes_are = "1 node is" if finder.unindexed == 1 else f"{finder.unindexed:,} nodes are"
-        notes.append(f"{nodes_are} not indexed yet, and could not be searched.")
+        gaps.append(f"{nodes_are} not indexed yet, and could not be searched.")
     unanswered = [finding for finding in findings if not finding.is_acknowledged]
     return Review(
         findings[:first],
@@ -162,8 +172,9 @@ async def _review(
             governed=len({finding.node.id for finding in unanswered if finding.paths}) + unread,
         ),
         change.is_sampled,
-        notes,
-        is_of_nothing=bool(patch and not (patch.messages or paths or steps)),
+        [*gaps, *change.notes],
+        gaps,
+        is_of_nothing=bool(patch and not (patch.messages or paths or steps or packages)),
     )
 
 

@@ -15,7 +15,7 @@ from decisis.server.graphql.scalars import Workspaces, about
 class ReviewQueries:
     @strawberry.field(
         description="What earlier decisions say about something that is about to be done. "
-        "Give a proposal, paths, a change or several of them.",
+        "Give a proposal, paths, a change, packages or several of them.",
         graphql_type=Review,
     )
     async def review(
@@ -29,10 +29,15 @@ class ReviewQueries:
         answered: Annotated[
             list[ID] | None, about("Decisions that the proposal cites or replaces, and so need not be told of.")
         ] = None,
+        packages: Annotated[
+            list[str] | None, about("Dependencies that are about to be added, by name and without a version.")
+        ] = None,
     ) -> reviews.Review:
         patch = reviews.Patch(change.patch, change.messages or (), change.commits or ()) if change else None
         search, known = info.context.services.search, list(map(str, answered or ()))
-        return await reviews.review(search, info.context.database, proposal, paths, workspaces, first, patch, known)
+        return await reviews.review(
+            search, info.context.database, proposal, paths, workspaces, first, patch, known, packages
+        )
 
     @strawberry.field(
         description="What other decisions say about a stored one, or null if no decision has this id.",

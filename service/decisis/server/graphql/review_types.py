@@ -28,7 +28,9 @@ class ChangeInput:
     )
 
 
-@strawberry.type(description="A place in a change that brought up a finding. Without a path, it is a commit message.")
+@strawberry.type(
+    description="A place in a change that brought up a finding. Without a path or a dependency, it is a commit message."
+)
 class FindingSource(ObjectType):
     path: str | None = described("The file.")
     line: int | None = described("The line in the file as it is after the change.")
@@ -107,4 +109,5 @@ class Review(ObjectType):
     is_complete: bool = described("False if a part of the input or of the store was not looked at.")
     is_sampled: bool = described("The change was too large to be read whole.")
     notes: list[str] = described("A sentence on each part that was not looked at.")
+    gaps: list[str] = described("The notes by which a check fails, which are all but that on sampling.")
     summary: str | None = described("What to say in place of the findings if there are none, and otherwise null.")
