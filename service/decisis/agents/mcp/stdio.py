@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Mapping
-from typing import Any
+from typing import Any  # noqa: TID251
 
 from mcp.server.stdio import stdio_server
 
@@ -81,6 +81,6 @@ async def serve_stdio(listing: Listing, pipes: Pipes, *, proposes: bool = False)
         opened().connection.begin_to_locate()
         opened().connection.outbox.start()
     server = create_server(listing, run)
-    streams: Any = _Streams(pipes)
+    streams: Any = _Streams(pipes)  # The SDK asks for files, and uses no more of them than this has.
     async with stdio_server(streams, streams) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
