@@ -50,8 +50,11 @@ async def test_a_repeat_is_found_wherever_it_stands(builds, plan):
     assert (found["findings"], found["isComplete"]) == ([RUNNERS], True)
 
 
-async def test_a_long_decision_is_reviewed_to_its_end(builds):
-    await builds.log("year", label="The plan for the year", content=f"{PROSE} We will buy bigger runners.")
+@pytest.mark.parametrize(
+    "opening", [f"{PROSE[:4_000]}. ", f"{PROSE * 2}\n\n{PROSE.replace('hedge', 'pond')}\n## Builds\n"]
+)
+async def test_a_long_decision_is_reviewed_to_its_end(builds, opening):
+    await builds.log("year", label="The plan for the year", content=f"{opening}We will buy bigger runners.")
 
     found = await builds.ask(f'{{ decisionReview(id: "year") {{ {REVIEW} }} }}')
 

@@ -25,20 +25,22 @@ def said(kind, passage, fields, rejected=(QUEUE,), **finding):
 @pytest.mark.parametrize(
     ("kind", "fields", "fact"),
     [
-        (FindingKind.FAILED_BEFORE, {"outcome": "FAILED"}, 'failed: "It ran twice". It turned down "A queue".'),
+        (FindingKind.FAILED_BEFORE, {"outcome": "FAILED"}, 'failed: "It ran twice".'),
         (FindingKind.REJECTED_BEFORE, {"status": "REJECTED", "rejectionReason": "No"}, 'was rejected, because "No".'),
         (FindingKind.REPLACED, {"status": "SUPERSEDED", "supersededReason": "Old"}, 'was replaced, because "Old".'),
     ],
 )
 def test_a_decisions_own_setback_is_never_given_as_the_reason_against_an_option(kind, fields, fact):
-    assert said(kind, ON_QUEUE, fields, reason="It ran twice", lesson="It ran twice") == fact
+    text = said(kind, ON_QUEUE, fields, reason="It ran twice", lesson="It ran twice")
+
+    assert text == f'{fact} It turned down "A queue", because "It is one more server."'
 
 
 @pytest.mark.parametrize("fields", [{}, {"outcome": "FAILED"}, {"status": "SUPERSEDED"}, {"status": "REJECTED"}])
 @pytest.mark.parametrize(
     ("passage", "lead"),
     [
-        (ON_QUEUE, 'Of "A queue", which it turned down, it says'),
+        (ON_QUEUE, 'It turned down "A queue", because'),
         (Passage(ON_QUEUE.text, PassageSource.TEXT, "Alternatives"), 'Under "Alternatives" it says'),
         (Passage(ON_QUEUE.text, PassageSource.OUTCOME), "An outcome says"),
     ],

@@ -1,5 +1,6 @@
 """What is being reviewed: somebody's words, or a decision that has just been logged."""
 
+import asyncio
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from decisis.core.graph.lookup import EdgeQuery, edges_of
 from decisis.core.graph.nodes import Node
 from decisis.core.review.steps import is_one_thought, steps_of
 from decisis.core.search.passages import joined
+from decisis.core.search.splitting import split
 from decisis.core.search.stop_words import ENGLISH
 from decisis.core.search.terms import label_term, stem, words
 from decisis.model.enums import Direction, EdgeType
@@ -15,6 +17,7 @@ from decisis.store import Runner
 
 # The model reads about this much of a logged decision at once. The rest is read step by step.
 _TEXT_LENGTH = 1_500
+_MOST_SENTENCES = 48
 _ANSWERING = (EdgeType.INFORMED, EdgeType.SUPERSEDES, EdgeType.WOULD_SUPERSEDE, EdgeType.LEADS_TO)
 _LINKS = EdgeQuery(Direction.BOTH, (EdgeType.CHOSEN, *_ANSWERING), 1_000)
 # A clause that seems to name what is not to be done. It ends at punctuation, or where the next clause begins.
@@ -91,5 +94,14 @@ async def proposals_of(runner: Runner, decision: Node) -> list[Proposal]:
         frozenset({decision.id, *(end.id for edge in page.items for end in (edge.source, edge.target))}),
         decision,
     )
-    rest = [step for step in steps_of(text) if step not in opening.text] if len(text) > _TEXT_LENGTH else []
+    rest = await asyncio.to_thread(_past_the_opening, text) if len(text) > _TEXT_LENGTH else []
     return [opening, *(replace(opening, text=step, is_step=True) for step in rest)]
+
+
+def _past_the_opening(text: str) -> list[str]:
+    """A whole ADR is read in passages, since a page of proposals would wait too long for each sentence."""
+    opening = text[:_TEXT_LENGTH]
+    steps = [step for step in steps_of(text) if step not in opening]
+    if len(steps) > _MOST_SENTENCES:
+        return [piece.text for piece in split(text) if not piece.is_heading and piece.text not in opening]
+    return steps

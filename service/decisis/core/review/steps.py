@@ -9,7 +9,7 @@ from decisis.core.search.terms import word_count, words
 _STEP_WORDS, _STEP_LENGTH, _PARAGRAPH_WORDS = 45, 400, 120
 _MARKER = r"(?:(?:[-*+>\u2022]|#{1,6}|\d{1,3}[.)]|\[[ xX]\])[ \t]+)"
 # A line that begins in lower case, after one that is long enough to have been wrapped, carries that one on.
-_WRAPPED = re.compile(r"(?<=[^\n]{50}[^\n.!?])\n[ \t]*(?=[a-z(`])")
+_WRAPPED = re.compile(r"\n(?<=[^\n]{50}[^\n.!?]\n)[ \t]*(?=[a-z(`])")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[\u3002\uff01\uff1f])")
 
 
@@ -27,4 +27,4 @@ def is_one_thought(text: str) -> bool:
 
 def _parts(line: str) -> Iterator[str]:
     for part in [line] if word_count(line) <= _STEP_WORDS else _SENTENCE_END.split(line):
-        yield from wrap(part, _STEP_LENGTH)
+        yield from [part] if len(part) <= _STEP_LENGTH else wrap(part, _STEP_LENGTH)

@@ -56,14 +56,13 @@ def _on_note(finding: Finding) -> Iterator[str]:
 
 def _on_decision(finding: Finding, current: Sequence[Node], concerns: Sequence[Concern]) -> Iterator[str]:
     """What became of it comes first, then what it says, and then what holds now."""
-    decision, option = finding.node, finding.turned_down
-    fate = _fate(finding)
+    decision, fate = finding.node, _fate(finding)
+    option = finding.turned_down or (finding.option if finding.option in finding.rejected else None)
     stands = decision.status in (*STANDING, Status.PROPOSED) and decision.outcome is not Result.FAILED
-    if option:
-        yield "" if stands else fate
-        yield ("" if stands else "It ") + _turned_down(finding, option)
+    if option and stands and finding.turned_down:
+        yield _turned_down(finding, option)
     else:
-        yield fate
+        yield from (fate, f"It {_turned_down(finding, option)}" if option else "")
     if decision.outcome is Result.PARTIAL:
         yield _says("It worked only in part:", finding.lesson) or "It worked only in part"
     if finding.paths and finding.is_setback:
@@ -80,7 +79,7 @@ def _on_decision(finding: Finding, current: Sequence[Node], concerns: Sequence[C
     elif finding.is_policy or (stands and not (decided or option)) or (option and not _reason(finding, option)):
         yield _says("Its rationale is", decision.rationale) or _says("Its context is", decision.context)
     if decision.status in (*STANDING, Status.PROPOSED):
-        yield _options(finding)
+        yield _options(finding.rejected, told=option)
 
     if successors := [node for node in current if node.id != decision.id and node.status not in RETIRED]:
         yield f"What holds now: {_listed(list(map(_named, successors)))}"
@@ -106,14 +105,12 @@ def _fate(finding: Finding) -> str:
 
 
 def _passage(finding: Finding) -> tuple[str, str] | None:
-    """Whose words the passage is, and its text. A label, and the reason that `_options` gives, are told anyway."""
-    passage, option = finding.passage, finding.option
-    node = finding.node
+    """Whose words the passage is, and its text. It is left out if it only repeats a name or the lesson."""
+    node, passage, option = finding.node, finding.passage, finding.option
     if not passage or passage.text in (node.label, option and option.label) or node.title.endswith(passage.text):
         return None
     if option:
-        verb = "turned down" if option in finding.rejected else "chose"
-        lead = f"Of {_quoted(option.label, _OPTION_LENGTH)}, which it {verb}, it says"
+        lead = f"Of its choice {_quoted(option.label, _OPTION_LENGTH)} it says"
     elif passage.source is PassageSource.OUTCOME:
         lead = "An outcome says"
     elif passage.heading:
@@ -135,10 +132,8 @@ def _reason(finding: Finding, option: Node) -> str | None:
     return option.rationale or (passage.text if passage and passage.text != option.label else option.content)
 
 
-def _options(finding: Finding) -> str:
-    """What it turned down, apart from the option that has been quoted already."""
-    told = finding.turned_down or (finding.option if _passage(finding) and not finding.reason else None)
-    options = [option for option in finding.rejected if option is not told]
+def _options(rejected: list[Node], told: Node | None) -> str:
+    options = [option for option in rejected if option is not told]
     if not (shown := options[:_OPTIONS_NAMED]):
         return ""
     names = [_quoted(option.label, _OPTION_LENGTH) for option in shown]
@@ -149,7 +144,7 @@ def _options(finding: Finding) -> str:
         for name, why in zip(names, reasons, strict=True)
     ]
     more = f" and {len(options) - len(shown):,} more" if len(options) > len(shown) else ""
-    return f"It {'also ' if told in finding.rejected else ''}turned down {', '.join(listed)}{more}"
+    return f"It {'also ' if told else ''}turned down {', '.join(listed)}{more}"
 
 
 def _argument(text: str, length: int) -> str:
