@@ -1,4 +1,7 @@
 """What a release offered and today's code deliberately does not. CHANGELOG.md has the upgrade step for each."""
 
 # Each is a loss as `losses` or `schema_losses` words it.
-REMOVED: set[str] = {"Field Outcome.isPlaceholder was removed."}
+REMOVED: set[str] = {
+    "Field Outcome.isPlaceholder was removed.",
+    "decisis.types > Finding > fields > decision > is: lost 'Decision'",
+}
