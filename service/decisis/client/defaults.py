@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from decisis.client.repository import read_config
+from decisis.client.repository import repository_root as repository_root
 from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import Invalid
 
@@ -27,13 +29,10 @@ def workspace_for(settings: "Settings", named: str | None = None, place: Path | 
 
 def workspace_of(folder: Path) -> str:
     """Returns the name of the git repository that holds the folder, or else the folder's own."""
+    if config := read_config(folder):
+        return config.workspace
     root = repository_root(folder) or folder.resolve()
     return _main_repository_name(root / ".git") or root.name or "default"
-
-
-def repository_root(folder: Path) -> Path | None:
-    folder = folder.resolve()
-    return next((candidate for candidate in (folder, *folder.parents) if (candidate / ".git").exists()), None)
 
 
 def default_workspace(settings: "Settings") -> str:
