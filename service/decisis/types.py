@@ -500,6 +500,7 @@ class Tally(Response):
     failed: int
     pending: int
     unknown: int
+    reported: int = 0
     success_rate: float | None
     mean_confidence: float | None
     metrics: list[MetricTotal] = Field(default_factory=list)

@@ -75,3 +75,11 @@ CALL () {
   FILTER decision:Decision
   // include: store/drop_placeholders
 }
+CALL () {
+  UNWIND [row IN $nodes WHERE row.properties.proposer IS NOT NULL | row.properties.id]
+         + [state IN $revisions WHERE state.proposer IS NOT NULL | state.id]
+         + [row IN $edges WHERE row.type = 'LEADS_TO' | row.source] AS id
+  WITH DISTINCT id
+  MATCH (node:Node {tenant: $tenant, id: id}) USING INDEX node:Node(tenant, id)
+  // include: store/settle_proposers
+}

@@ -1,5 +1,5 @@
 // The newest active goals, each with its newest children, and how many there are of both.
-// A child's `result` is that of its latest outcome.
+// What is only a proposer's gets the places that are left. A child's `outcome` is the one that gives its result.
 // params: tenant, workspaces, goalLimit, childLimit
 CYPHER 25
 MATCH (goal:Goal {tenant: $tenant, status: 'ACTIVE'})
@@ -10,16 +10,15 @@ WITH goal ORDER BY goal.createdAt DESC, goal.id DESC
 WITH collect(goal) AS goals
 UNWIND goals[..$goalLimit] AS goal
 CALL (goal) {
-  MATCH (goal)-[edge:LEADS_TO|CHOSEN|REJECTED]->(child:Node)
+  MATCH (goal)-[edge:LEADS_TO|CHOSEN|REJECTED]->(child:Node) WHERE NOT coalesce(child.isWithdrawn, false)
   WITH child, collect(type(edge)) AS edges
-  ORDER BY child.createdAt DESC, child.id DESC
+  ORDER BY child.proposer IS NULL OR (child:Decision|Goal AND NOT child.status IN ['PROPOSED', 'REJECTED']) DESC,
+           child.createdAt DESC, child.id DESC
   RETURN collect({node: child, edges: edges}) AS children
 }
 RETURN properties(goal) AS goal, size(goals) AS goalCount, size(children) AS childCount, COLLECT {
   UNWIND reverse(children[..$childLimit]) AS child
   LET node = child.node
-  RETURN {node: properties(node), edges: child.edges, result: head(COLLECT {
-    MATCH (node)-[:LEADS_TO]->(outcome:Outcome) WHERE outcome.result IS NOT NULL
-    RETURN outcome.result ORDER BY outcome.createdAt DESC, outcome.recordedAt DESC, outcome.id DESC
-  })}
+  // include: graph/counted_outcome
+  RETURN {node: properties(node), edges: child.edges, outcome: properties(counted)}
 } AS children

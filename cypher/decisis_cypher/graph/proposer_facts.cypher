@@ -8,7 +8,7 @@ CYPHER 25
 UNWIND $ids AS id
 MATCH (node:Node {tenant: $tenant, id: id})
 LET isPart = node.proposer = $proposer AND node.kind IN ['OPTION', 'ACTION']
-RETURN node {.id, .kind, .status, .proposer, .noteType, .createdAt} AS node,
+RETURN node {.id, .kind, .status, .proposer, .noteType, .statedAt} AS node,
        EXISTS {
          FILTER isPart
          MATCH (node)-[edge:!UNLINKED]-(other:Node)

@@ -20,6 +20,7 @@ LET resolution = coalesce(change.properties.resolution, CASE WHEN past.status = 
 WITH collect(node) AS nodes, $now AS now, collect({
   type: CASE
     WHEN node.status = 'SUPERSEDED' AND past.status <> 'SUPERSEDED' THEN 'SUPERSEDED'
+    WHEN change.properties.isWithdrawn THEN 'WITHDRAWN'
     WHEN node:Decision AND resolution IN ['ACTIVE', 'COMPLETED'] THEN 'ACCEPTED'
     WHEN node:Decision AND resolution = 'REJECTED' THEN 'REJECTED'
     ELSE 'UPDATED'

@@ -13,6 +13,7 @@ from decisis.client.defaults import author_for, workspace_for
 from decisis.model.defaults import without_none
 from decisis.model.enums import Result, Status
 from decisis.model.ids import new_id
+from decisis.model.states import result_of
 from decisis.model.text import listed, option_from
 
 if TYPE_CHECKING:
@@ -135,7 +136,7 @@ def outcome(
         if as_json:
             print_json(_facts(judged))
         else:
-            print(plain(f"Recorded. The outcome of {decision} is {judged['outcome'].lower()}."))
+            print(plain(f"Recorded. The outcome of {decision} is {result_of(judged)}."))
 
 
 def revisit(

@@ -13,6 +13,7 @@ from decisis.client import operations
 from decisis.model.defaults import without_none
 from decisis.model.enums import Result, Status
 from decisis.model.passages import quotes_of
+from decisis.model.states import result_of
 
 if TYPE_CHECKING:
     from decisis.client import results
@@ -83,7 +84,7 @@ def _print_matches(matches: Sequence["results.Precedent"]) -> None:
         decision = match["node"]
         number = f"{place}. "
         indent = " " * len(number)
-        facts = [f"{match['similarity']:.0%} similar", decision["outcome"].lower(), decision["createdAt"][:10]]
+        facts = [f"{match['similarity']:.0%} similar", result_of(decision), decision["createdAt"][:10]]
         if place > 1:
             print()
         print_line((decision["id"], "cyan"), (decision["title"], "bold"), indent=number, hanging=indent)

@@ -24,6 +24,7 @@ from decisis.model.enums import EdgeType, Kind, Status
 from decisis.model.errors import Invalid
 from decisis.model.ids import new_id
 from decisis.model.resolutions import resolution_text
+from decisis.model.states import status_of
 
 _FIELDS: Final = "id", "kind", "label", "status", "workspace", "author", "createdAt", "revision"
 
@@ -126,7 +127,7 @@ def edit(
         node = connection.execute(operations.NODE_UPDATE, **asked, withStanding=True)["nodeUpdate"]["node"]
         if as_json:
             return print_json({name: node[name] for name in _FIELDS} | {"approval": node.get("approval")})
-        print(plain(f"{id} is at revision {node['revision']}, and is {node['status'].lower()}: {node['label']}"))
+        print(plain(f"{id} is at revision {node['revision']}, and is {status_of(node)}: {node['label']}"))
         if (approval := node.get("approval")) and approval["isOutdated"]:
             print(plain(f"{resolution_text(node)}"))
         return None

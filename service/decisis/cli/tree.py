@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from decisis.cli.terminal import plain, print_line
 from decisis.model.enums import EDGE_VERBS, RETIRED
 from decisis.model.resolutions import resolution_text
+from decisis.model.states import result_of, status_of
 
 if TYPE_CHECKING:
     from decisis.client import results
@@ -51,7 +52,7 @@ def _print_heading(heading: str) -> None:
 
 def _state(node: "_Node") -> list[str]:
     is_usual = (node["kind"], node["status"]) == ("OUTCOME", "COMPLETED")
-    values = (node["kind"], None if is_usual else node["status"], node.get("outcome") or node.get("result"))
+    values = (node["kind"], None if is_usual else status_of(node), result_of(node))
     return [value.lower() for value in values if value]
 
 

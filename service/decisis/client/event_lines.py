@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from decisis.model.enums import EDGE_VERBS, EdgeType, EventType, Kind, Status
+from decisis.model.quoting import escaped_id, one_line
 from decisis.model.text import headline
 from decisis.types import Event
 
@@ -41,11 +42,12 @@ def who(event: Event) -> str:
 
 
 def what(event: Event) -> str:
-    label = f' "{headline(event.node.label, _LABEL_LENGTH)}"' if event.node else ""
-    node = f"{event.kind.lower()} [{event.node_id}]{label}"
+    words = event.node and one_line(headline(event.node.label, _LABEL_LENGTH)).replace('"', "'")
+    label = f' "{words}"' if words else ""
+    node = f"{event.kind.lower()} [{escaped_id(event.node_id)}]{label}"
     if edge := event.edge:
         is_source = edge.source == event.node_id
-        other = f"[{edge.target if is_source else edge.source}]"
+        other = f"[{escaped_id(edge.target if is_source else edge.source)}]"
         if event.type is EventType.SUPERSEDED:
             return f"superseded {node} by {other}"
         return f"{event.type.lower()} {node}: {EDGE_VERBS[edge.type][is_source]} {other}"
@@ -53,4 +55,5 @@ def what(event: Event) -> str:
         return f"proposed {node}"
     if event.type is EventType.UPDATED and event.fields:
         return f"changed {', '.join(event.fields)} of {node}"
-    return f"{'voted on' if event.type is EventType.VOTED else event.type.lower()} {node}"
+    verbs = {EventType.VOTED: "voted on", EventType.WITHDRAWN: "withdrew"}
+    return f"{verbs.get(event.type, event.type.lower())} {node}"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from decisis.client import operations, results
 from decisis.client.documents import Send
 from decisis.model.enums import EDGE_VERBS
+from decisis.model.states import is_reported, status_of
 
 Node = results.Named
 
@@ -86,7 +87,9 @@ def caption_of(node: results.Brief) -> str:
     is_usual = node["status"] == "ACTIVE" or (
         node["status"] == "COMPLETED" and node["kind"] in ("OUTCOME", "SELECTION")
     )
-    state = (None if result in ("PENDING", "UNKNOWN") else result) if is_usual else node["status"]
+    state = (None if result in ("PENDING", "UNKNOWN") else result) if is_usual else status_of(node)
+    if is_usual and state and is_reported(node):
+        state = f"reported {state}"
     return " · ".join(filter(None, (node["kind"], state))).lower()
 
 

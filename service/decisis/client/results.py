@@ -23,7 +23,17 @@ TaskOutcomeName = Literal["SUCCESS", "PARTIAL", "FAILED"]
 RuleStateName = Literal["DRAFT", "SHADOW", "ACTIVE", "DISABLED"]
 RelationName = Literal["INFORMED_BY", "DECISION", "RESULTED_IN", "SUPERSEDES", "SUPERSEDED_BY"]
 EventTypeName = Literal[
-    "ADDED", "UPDATED", "ACCEPTED", "REJECTED", "SUPERSEDED", "LINKED", "UNLINKED", "VOTED", "DELETED", "RESTORED"
+    "ADDED",
+    "UPDATED",
+    "ACCEPTED",
+    "REJECTED",
+    "WITHDRAWN",
+    "SUPERSEDED",
+    "LINKED",
+    "UNLINKED",
+    "VOTED",
+    "DELETED",
+    "RESTORED",
 ]
 EdgeTypeName = Literal[
     "LEADS_TO",
@@ -89,10 +99,13 @@ Fields = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[NotRequired[str | None]],
         "context": ReadOnly[NotRequired[str | None]],
         "query": ReadOnly[NotRequired[str | None]],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "isException": ReadOnly[NotRequired[bool]],
         "exceptionType": ReadOnly[NotRequired[str | None]],
         "setsPrecedent": ReadOnly[NotRequired[bool]],
@@ -181,9 +194,12 @@ class Brief(TypedDict):
     label: ReadOnly[str]
     title: ReadOnly[str]
     status: ReadOnly[StatusName]
+    isWithdrawn: ReadOnly[bool]
     createdAt: ReadOnly[str]
     outcome: ReadOnly[NotRequired[ResultName]]
+    outcomeByProposer: ReadOnly[NotRequired[bool]]
     result: ReadOnly[NotRequired[ResultName | None]]
+    byProposer: ReadOnly[NotRequired[bool]]
 
 
 class StandingApproval(TypedDict):
@@ -233,9 +249,12 @@ NodeOrBrief = TypedDict(
         "label": ReadOnly[str],
         "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
+        "isWithdrawn": ReadOnly[bool],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "result": ReadOnly[NotRequired[ResultName | None]],
+        "byProposer": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[NotRequired[str | None]],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -301,9 +320,12 @@ StoryDecisionOptionsOption = TypedDict(
         "label": ReadOnly[str],
         "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
+        "isWithdrawn": ReadOnly[bool],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "result": ReadOnly[NotRequired[ResultName | None]],
+        "byProposer": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[str | None],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -386,10 +408,13 @@ StoryDecisionOutcomes = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[NotRequired[str | None]],
         "context": ReadOnly[NotRequired[str | None]],
         "query": ReadOnly[NotRequired[str | None]],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "isException": ReadOnly[NotRequired[bool]],
         "exceptionType": ReadOnly[NotRequired[str | None]],
         "setsPrecedent": ReadOnly[NotRequired[bool]],
@@ -456,9 +481,12 @@ StoryDecisionPolicy = TypedDict(
         "label": ReadOnly[str],
         "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
+        "isWithdrawn": ReadOnly[bool],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "result": ReadOnly[NotRequired[ResultName | None]],
+        "byProposer": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[NotRequired[str | None]],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -534,10 +562,13 @@ StoryDecision = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -609,9 +640,12 @@ StoryReplayDecision = TypedDict(
         "label": ReadOnly[str],
         "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
+        "isWithdrawn": ReadOnly[bool],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "result": ReadOnly[NotRequired[ResultName | None]],
+        "byProposer": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[NotRequired[str | None]],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -703,6 +737,7 @@ class Tally(TypedDict):
     failed: ReadOnly[int]
     pending: ReadOnly[int]
     unknown: ReadOnly[int]
+    reported: ReadOnly[int]
     successRate: ReadOnly[float | None]
     meanConfidence: ReadOnly[float | None]
     metrics: ReadOnly[Sequence[TallyMetrics]]
@@ -854,9 +889,12 @@ class PageNodeOutcomes(Edits):
     label: ReadOnly[str]
     title: ReadOnly[str]
     status: ReadOnly[StatusName]
+    isWithdrawn: ReadOnly[bool]
     createdAt: ReadOnly[str]
     outcome: ReadOnly[NotRequired[ResultName]]
+    outcomeByProposer: ReadOnly[NotRequired[bool]]
     result: ReadOnly[ResultName | None]
+    byProposer: ReadOnly[bool]
     citation: ReadOnly[NotRequired[str | None]]
     source: ReadOnly[NotRequired[str | None]]
     content: ReadOnly[str | None]
@@ -870,9 +908,12 @@ class PageNodePolicy(TypedDict):
     label: ReadOnly[str]
     title: ReadOnly[str]
     status: ReadOnly[StatusName]
+    isWithdrawn: ReadOnly[bool]
     createdAt: ReadOnly[str]
     outcome: ReadOnly[ResultName]
+    outcomeByProposer: ReadOnly[bool]
     result: ReadOnly[NotRequired[ResultName | None]]
+    byProposer: ReadOnly[NotRequired[bool]]
     citation: ReadOnly[str | None]
     source: ReadOnly[str | None]
 
@@ -974,9 +1015,12 @@ class FormSubjectOutcomes(TypedDict):
     label: ReadOnly[str]
     title: ReadOnly[str]
     status: ReadOnly[StatusName]
+    isWithdrawn: ReadOnly[bool]
     createdAt: ReadOnly[str]
     outcome: ReadOnly[NotRequired[ResultName]]
+    outcomeByProposer: ReadOnly[NotRequired[bool]]
     result: ReadOnly[ResultName | None]
+    byProposer: ReadOnly[bool]
 
 
 class FormSubject(Node):
@@ -1217,6 +1261,7 @@ class TreeRelativesNode(TypedDict):
     rationale: ReadOnly[NotRequired[str | None]]
     outcome: ReadOnly[NotRequired[ResultName]]
     result: ReadOnly[NotRequired[ResultName | None]]
+    byProposer: ReadOnly[NotRequired[bool]]
     metrics: ReadOnly[NotRequired[JsonValue | None]]
 
 
@@ -1327,10 +1372,13 @@ class PolicySourcesRule(Rule):
     updatedAt: ReadOnly[str]
     revision: ReadOnly[int]
     supersededReason: ReadOnly[str | None]
+    byProposer: ReadOnly[bool]
+    isWithdrawn: ReadOnly[bool]
     action: ReadOnly[NotRequired[str | None]]
     context: ReadOnly[NotRequired[str | None]]
     query: ReadOnly[NotRequired[str | None]]
     outcome: ReadOnly[NotRequired[ResultName]]
+    outcomeByProposer: ReadOnly[NotRequired[bool]]
     isException: ReadOnly[NotRequired[bool]]
     exceptionType: ReadOnly[NotRequired[str | None]]
     setsPrecedent: ReadOnly[NotRequired[bool]]
@@ -1418,10 +1466,13 @@ ImpactDifferencesSelection = TypedDict(
         "updatedAt": ReadOnly[NotRequired[str]],
         "revision": ReadOnly[NotRequired[int]],
         "supersededReason": ReadOnly[NotRequired[str | None]],
+        "byProposer": ReadOnly[NotRequired[bool]],
+        "isWithdrawn": ReadOnly[NotRequired[bool]],
         "action": ReadOnly[NotRequired[str | None]],
         "context": ReadOnly[NotRequired[str | None]],
         "query": ReadOnly[NotRequired[str | None]],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "isException": ReadOnly[NotRequired[bool]],
         "exceptionType": ReadOnly[NotRequired[str | None]],
         "setsPrecedent": ReadOnly[NotRequired[bool]],
@@ -1509,10 +1560,13 @@ SelectionPageNodes = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[NotRequired[str | None]],
         "context": ReadOnly[NotRequired[str | None]],
         "query": ReadOnly[NotRequired[str | None]],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "isException": ReadOnly[NotRequired[bool]],
         "exceptionType": ReadOnly[NotRequired[str | None]],
         "setsPrecedent": ReadOnly[NotRequired[bool]],
@@ -1599,9 +1653,12 @@ FindingDecisionCurrent = TypedDict(
         "label": ReadOnly[str],
         "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
+        "isWithdrawn": ReadOnly[bool],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "result": ReadOnly[NotRequired[ResultName | None]],
+        "byProposer": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[NotRequired[str | None]],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -1667,9 +1724,12 @@ FindingDecision = TypedDict(
         "label": ReadOnly[str],
         "title": ReadOnly[str],
         "status": ReadOnly[StatusName],
+        "isWithdrawn": ReadOnly[bool],
         "createdAt": ReadOnly[str],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "result": ReadOnly[NotRequired[ResultName | None]],
+        "byProposer": ReadOnly[NotRequired[bool]],
         "content": ReadOnly[NotRequired[str | None]],
         "rationale": ReadOnly[str | None],
         "confidence": ReadOnly[NotRequired[float | None]],
@@ -1774,6 +1834,8 @@ class PrecedentNodeOutcomes(TypedDict):
     label: ReadOnly[str]
     content: ReadOnly[str | None]
     metrics: ReadOnly[JsonValue | None]
+    result: ReadOnly[ResultName | None]
+    byProposer: ReadOnly[bool]
 
 
 PrecedentNode = TypedDict(
@@ -1794,10 +1856,13 @@ PrecedentNode = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -2087,10 +2152,13 @@ DecisionLogMutationDecisionLogDecision = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -2167,10 +2235,13 @@ DecisionLogBatchMutationDecisionLogBatchDecisions = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -2247,10 +2318,13 @@ DecisionRecordOutcomeMutationDecisionRecordOutcomeDecision = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -2326,10 +2400,13 @@ DecisionRevisitMutationDecisionRevisitDecision = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -2416,10 +2493,13 @@ RecentDecisionsQueryRecentDecisions = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -2984,10 +3064,13 @@ NoteDecisionMutationNoteDecisionNode = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -3085,10 +3168,13 @@ LearningDetachMutationLearningDetachNode = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[NotRequired[str | None]],
         "context": ReadOnly[NotRequired[str | None]],
         "query": ReadOnly[NotRequired[str | None]],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "isException": ReadOnly[NotRequired[bool]],
         "exceptionType": ReadOnly[NotRequired[str | None]],
         "setsPrecedent": ReadOnly[NotRequired[bool]],
@@ -3182,10 +3268,13 @@ ContextQueryContextDecisions = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -3251,10 +3340,13 @@ ContextQueryContextLearningsLearning = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[NotRequired[str | None]],
         "context": ReadOnly[NotRequired[str | None]],
         "query": ReadOnly[NotRequired[str | None]],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "isException": ReadOnly[NotRequired[bool]],
         "exceptionType": ReadOnly[NotRequired[str | None]],
         "setsPrecedent": ReadOnly[NotRequired[bool]],
@@ -3348,10 +3440,13 @@ LearningsQueryLearningsNodes = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[NotRequired[str | None]],
         "context": ReadOnly[NotRequired[str | None]],
         "query": ReadOnly[NotRequired[str | None]],
         "outcome": ReadOnly[NotRequired[ResultName]],
+        "outcomeByProposer": ReadOnly[NotRequired[bool]],
         "isException": ReadOnly[NotRequired[bool]],
         "exceptionType": ReadOnly[NotRequired[str | None]],
         "setsPrecedent": ReadOnly[NotRequired[bool]],
@@ -3651,10 +3746,13 @@ DecisionAcceptMutationDecisionAcceptDecision = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],
@@ -3735,10 +3833,13 @@ DecisionRejectMutationDecisionRejectDecision = TypedDict(
         "updatedAt": ReadOnly[str],
         "revision": ReadOnly[int],
         "supersededReason": ReadOnly[str | None],
+        "byProposer": ReadOnly[bool],
+        "isWithdrawn": ReadOnly[bool],
         "action": ReadOnly[str | None],
         "context": ReadOnly[str | None],
         "query": ReadOnly[str | None],
         "outcome": ReadOnly[ResultName],
+        "outcomeByProposer": ReadOnly[bool],
         "isException": ReadOnly[bool],
         "exceptionType": ReadOnly[str | None],
         "setsPrecedent": ReadOnly[bool],

@@ -30,6 +30,7 @@ class Status(StrEnum):
 
 
 STANDING = (Status.ACTIVE, Status.COMPLETED)
+TAKEN = (*STANDING, Status.SUPERSEDED, Status.DEPRECATED)
 NOT_ACCEPTED = (Status.PROPOSED, Status.REJECTED)
 RETIRED = (Status.SUPERSEDED, Status.DEPRECATED, Status.REJECTED)
 
@@ -73,6 +74,7 @@ class EventType(StrEnum):
     UPDATED = "UPDATED"
     ACCEPTED = "ACCEPTED"
     REJECTED = "REJECTED"
+    WITHDRAWN = "WITHDRAWN"
     SUPERSEDED = "SUPERSEDED"
     LINKED = "LINKED"
     UNLINKED = "UNLINKED"
@@ -133,6 +135,9 @@ class NoteType(StrEnum):
     DEVIATION = "DEVIATION"
     DONE = "DONE"
     LEARNING = "LEARNING"
+
+
+VERDICTS = (Result.SUCCESSFUL, Result.PARTIAL, Result.FAILED)
 
 
 class Category(StrEnum):

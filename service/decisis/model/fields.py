@@ -49,6 +49,11 @@ NODE = [
     Field("updated_at", TIME, "When its latest revision was recorded.", DERIVED, required=True),
     Field("revision", between(1, 2**31), "The number of its latest revision.", DERIVED, required=True),
     Field("superseded_reason", TEXT, "Why it was superseded.", DERIVED),
+    Field("by_proposer", BOOL, "Whether a caller with the role PROPOSE made it.", DERIVED, default=False),
+    Field(
+        "is_withdrawn", BOOL, "Whether it is REJECTED only because its proposer withdrew it.", DERIVED, default=False
+    ),
+    Field("stated_at", TIME, "The date that it was given, if that was ahead of the clock.", INTERNAL),
     Field("recorded_at", TIME, "When the service first stored it.", INTERNAL, required=True),
     Field("updated_by", NAME, "The author of its latest revision.", INTERNAL),
     Field("key_id", NAME, "The API key that made its latest revision.", INTERNAL),
@@ -62,7 +67,14 @@ DECISION = [
     Field("action", LABEL, "A short name for what was done, such as pinned_base_image.", is_substance=True),
     Field("context", SECTION, "The situation in which the decision was made.", is_substance=True),
     Field("query", TEXT, "The question or search that led to the decision.", is_substance=True),
-    Field("outcome", one_of(Result), "The result of its latest outcome that has one.", DERIVED, default=Result.PENDING),
+    Field(
+        "outcome",
+        one_of(Result),
+        "Its latest result. A writer's verdict comes before a proposer's.",
+        DERIVED,
+        default=Result.PENDING,
+    ),
+    Field("outcome_by_proposer", BOOL, "Whether that result is only a proposer's word.", DERIVED, default=False),
     Field("first_outcome", one_of(Result), "The outcome that it has while no outcome node gives one.", INTERNAL),
     Field("changed_parts", list_of(NAME), "What its latest revision did to its parts.", INTERNAL),
     Field("is_exception", BOOL, "Whether the decision departs from the usual policy.", default=False),
@@ -170,5 +182,8 @@ KINDS = {
     Kind.SELECTION: SELECTION,
 }
 BY_KEY = {field.key: field for fields in (*reversed(KINDS.values()), NODE) for field in fields}
-DECISION_DEFAULTS = {field.key: field.default for field in DECISION if field.default is not None}
+# What a new decision stores. The mark is stored only where it holds.
+DECISION_DEFAULTS = {
+    field.key: field.default for field in DECISION if field.default is not None and field.key != "outcomeByProposer"
+}
 SUBSTANCE = frozenset(field.key for fields in (NODE, *KINDS.values()) for field in fields if field.is_substance)

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import AsyncExitStack
+from datetime import UTC, datetime, timedelta
 
 import graphql
 import pytest
@@ -195,7 +196,7 @@ async def test_a_read_key_changes_nothing_and_a_write_key_is_no_admin(http, key_
 async def test_a_propose_key_changes_nothing_that_stands(http, key_for, api):
     def standing(records):
         """Leaves out what outcomes and notes may change: a decision's result, and with it its revision."""
-        moving = ("outcome", "revision", "updatedBy", "keyId", "keyName")
+        moving = ("outcome", "outcomeByProposer", "changedParts", "revision", "updatedBy", "keyId", "keyName")
         return [
             {name: value for name, value in record["properties"].items() if name not in moving}
             for record in records
@@ -228,6 +229,44 @@ async def test_a_propose_key_changes_nothing_that_stands(http, key_for, api):
     assert [edge for edge in among if edge not in before] == []
     made = [record["properties"] for record in after if "proposer" in record.get("properties", ())]
     assert {node["status"] for node in made if node["kind"] in ("DECISION", "GOAL")} == {"PROPOSED"}
+
+
+async def test_a_propose_key_takes_nothing_from_what_a_bystander_is_told(http, key_for, api):
+    plans = ("Buy bigger runners", "Deploy on Fridays", "Keep invoices in Postgres")
+
+    async def told():
+        await api.indexed()
+        review = "query($plan: String!) { review(proposal: $plan) { findings { isWarning description } } }"
+        findings = [one for plan in plans for one in (await api.ask(review, plan=plan))["findings"]]
+        tally = "{ decisions successful partial failed pending metrics { total } }"
+        return {
+            "warnings": [one["description"] for one in findings if one["isWarning"]],
+            "briefing": (await api.ask("{ briefing }")).split("\n\n## Recent Proposals")[0].splitlines(),
+            "record": await api.ask(f"{{ trackRecord {{ overall {tally} byPolicy {tally} }} }}"),
+        }
+
+    await api.add("goal", "GOAL")
+    await api.log("runners", label=plans[0], policyApplied="budget")
+    await api.outcome("runners", "FAILED", notes="The tests wait on the network", metrics={"cost": 900})
+    await api.log("invoices", label=plans[2], setsPrecedent=True, outcome="SUCCESSFUL")
+    await api.log("open", label="Name branches after tickets")
+    key, agent, before = await key_for(api.tenant, "PROPOSE"), api.as_proposer(), await told()
+
+    for id in ("runners", "invoices"):
+        for path, body, writes in requests(id).values():
+            if writes:
+                await send(http, path, body, key)
+    soon = (datetime.now(UTC) + timedelta(hours=23)).isoformat()
+    await agent.outcome("runners", "SUCCESSFUL", notes="Fine now", metrics={"cost": 1}, createdAt=soon)
+    await agent.outcome("invoices", "FAILED")
+    await agent.outcome("open", "SUCCESSFUL")
+    await agent.log("withdrawn", label=plans[1], setsPrecedent=True, createdAt="2020-01-01", outcome="FAILED")
+    await agent.update("withdrawn", status="REJECTED")
+    await agent.log(label="Choose the day of deploys", chosen="Mondays", alternatives=plans[1:], outcome="FAILED")
+    await agent.log_all([{"label": plans[0], "createdAt": "2099-01-01"}] * 30)
+
+    assert len(before["warnings"]) == 1
+    assert await told() == before
 
 
 async def test_a_header_lowers_a_role_and_never_raises_one(http, key_for, api):

@@ -16,7 +16,9 @@ from decisis.agents.tools.formatting import (
     labelled,
     latest_metrics,
     latest_notes,
+    latest_place,
     lines,
+    marks,
     metrics_text,
     notes_of,
     own_label,
@@ -31,7 +33,9 @@ from decisis.agents.tools.tool import Caller, Reply, reads
 from decisis.client import operations
 from decisis.model.defaults import without_none
 from decisis.model.errors import NotFound
+from decisis.model.quoting import id_in_prose, one_line
 from decisis.model.resolutions import resolution_text
+from decisis.model.states import result_of
 
 if TYPE_CHECKING:
     from decisis.client import results
@@ -74,7 +78,7 @@ def _facts(story: "results.Story") -> Facts:
     decision, replay = story["decision"], story.get("replay")
     lists: dict[str, Sequence[object]] = {
         "alternatives": [_option(weighed) for weighed in decision["options"]],
-        "earlierOutcomes": [_outcome(outcome) for outcome in reversed(decision["outcomes"][:-1])],
+        "earlierOutcomes": [_outcome(outcome) for outcome in _other_outcomes(decision)],
         "pendingSupersedes": [brief(node) for node in decision["pendingSupersedes"]],
         "pendingSupersededBy": [brief(node) for node in decision["pendingSupersededBy"]],
         "informedBy": [brief(node) for node in story.get("informedBy", ())],
@@ -92,6 +96,7 @@ def _facts(story: "results.Story") -> Facts:
         label=own_label(decision),
         status=decision["status"].lower(),
         outcome=decision["outcome"].lower(),
+        **marks(decision),
         flags=flags(decision),
         concerns=concerns(decision),
         resolution=shortened(resolution_text(decision), _TEXT_LENGTH),
@@ -119,10 +124,16 @@ def _option_text(weighed: "results.StoryDecisionOptions") -> str:
     )
 
 
+def _other_outcomes(decision: "results.StoryDecision") -> Sequence["results.Node"]:
+    """Newest first."""
+    shown = latest_place(decision)
+    return [outcome for place, outcome in enumerate(decision["outcomes"]) if place != shown][::-1]
+
+
 def _outcome(outcome: "results.Node") -> dict[str, str]:
     return without_none(
         createdAt=outcome["createdAt"],
-        result=outcome["result"] and outcome["result"].lower(),
+        result=result_of(outcome) or None,
         notes=shortened(notes_of(outcome), _NOTE_LENGTH),
         metrics=metrics_text(outcome["metrics"], _NOTE_LENGTH),
     )
@@ -156,7 +167,7 @@ def _text(story: "results.Story") -> str:
         # Alone on its line, stored text could begin as one of our lines does.
         **{title: [labelled(">", shortened(text, _TEXT_LENGTH))] for title, text in texts.items()},
         "Alternatives": _listed(list(map(_option_text, decision["options"])), "pass section=options"),
-        "Earlier Outcomes": _listed(list(map(_outcome_text, decision["outcomes"][-2::-1])), "pass section=outcomes"),
+        "Earlier Outcomes": _listed(list(map(_outcome_text, _other_outcomes(decision))), "pass section=outcomes"),
         "Informed By": _listed(informed_by, "query_decisions lists its ancestors"),
         "Led To": _listed(led_to, "query_decisions lists its descendants"),
         "Related Entities": _listed(entities, "pass page=1"),
@@ -176,7 +187,7 @@ def _details(decision: "results.StoryDecision") -> Sequence[str | None]:
     details = {
         "Action": decision["action"] or decision["label"],
         "Label": own_label(decision),
-        "Outcome": decision["outcome"].lower(),
+        "Outcome": result_of(decision),
         "Outcome notes": shortened(latest_notes(decision), _TEXT_LENGTH),
         "Outcome metrics": latest_metrics(decision, _TEXT_LENGTH),
         "Domain": decision["domain"],
@@ -189,12 +200,16 @@ def _details(decision: "results.StoryDecision") -> Sequence[str | None]:
         "Superseded because": shortened(decision["supersededReason"], _NOTE_LENGTH),
         "Exception": decision["exceptionType"],
         "Policy": decision["policyApplied"],
-        "Policy decision": policy and f"{policy['id']} ({policy['status'].lower()})",
+        "Policy decision": policy and f"{id_in_prose(policy['id'])} ({policy['status'].lower()})",
         "Revisit": after and f"after {after[:10]} {shortened(decision['revisitReason'], _NOTE_LENGTH) or ''}",
     }
     return [
         f"- ID: {whole_id(decision['id'])}",
         *(labelled(f"- {name}:", value) for name, value in details.items()),
         # Escaped stars would no longer be the glob.
-        f"- Paths: {whole_id(', '.join(decision['paths']))}" if decision["paths"] else None,
+        f"- Paths: {_globs(decision['paths'])}" if decision["paths"] else None,
     ]
+
+
+def _globs(paths: Sequence[str]) -> str:
+    return one_line(", ".join(paths)).replace("ID:", "ID\\:")

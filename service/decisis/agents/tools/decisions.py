@@ -24,6 +24,7 @@ from decisis.agents.tools.tool import Caller, Reply, writes
 from decisis.client import operations
 from decisis.model.defaults import without_none
 from decisis.model.ids import new_id
+from decisis.model.quoting import id_in_prose
 
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[\s_!-/:-@\[-`{-~\x00-\x1f]+")
 _METRICS_LENGTH = 2_000
@@ -116,7 +117,7 @@ async def log_decision(caller: Caller, given: LogDecision) -> Reply:
     text = lines(
         f"Decision logged: {given.action}" + (f" [{inline(', '.join(flags))}]" if flags else ""),
         f"ID: {id}",
-        labelled("Links:", ", ".join(f"{link['type']}:{link['id']}" for link in links)),
+        labelled("Links:", ", ".join(f"{link['type']}:{id_in_prose(link['id'])}" for link in links)),
         IS_PROPOSAL if is_proposal else None,
     )
     facts = {"id": id, "action": given.action, "workspace": workspace, "status": status, "flags": flags, "links": links}
@@ -144,10 +145,13 @@ async def update_decision_outcome(caller: Caller, given: UpdateOutcome) -> Reply
         metrics=given.outcome_metrics,
         author=given.user_id or caller.author,
     )
-    await caller.ask(operations.DECISION_RECORD_OUTCOME, input=input)
+    decision = (await caller.ask(operations.DECISION_RECORD_OUTCOME, input=input))["decisionRecordOutcome"]["decision"]
+    held = decision["outcome"].lower()
 
     text = lines(
-        f"Decision outcome updated: {given.outcome}",
+        f"Decision outcome updated: {given.outcome}"
+        if held == given.outcome
+        else f"Outcome recorded: {given.outcome}. The decision stays {held}, as a writer recorded it.",
         f"ID: {whole_id(given.decision_id)}",
         labelled("Notes:", given.outcome_notes),
         labelled("Metrics:", metrics_text(given.outcome_metrics, _METRICS_LENGTH)),

@@ -1,11 +1,13 @@
 """Puts stored text into an answer: bounded, and so that it cannot pass for a heading, an id or a flag of ours."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from decisis.model.enums import Result
+from decisis.model.enums import VERDICTS, Result
 from decisis.model.limits import json_text
+from decisis.model.quoting import escaped_id, id_in_prose, one_line
+from decisis.model.states import REPORTED, is_reported, result_of, status_of
 
 if TYPE_CHECKING:
     from decisis.client import results
@@ -17,7 +19,6 @@ Facts = dict[str, object]
 
 LABEL_LENGTH = 200
 
-_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069]+")
 _OUR_MARKS = re.compile(
     r"(?:(?<=\bID)|(?<=\bFlags)|(?<=\bSimilarity)|(?<=\bLinks)):|\*(?=\*)|(?<=\*)\*|#(?=#)|(?<=#)#|^[#\[]"
 )
@@ -43,20 +44,30 @@ def metrics_text(metrics: object, length: int) -> str | None:
 
 def inline(text: object) -> str:
     """Flattens text and escapes our markers, so it cannot pose as our output."""
-    return _OUR_MARKS.sub(lambda mark: "\\" + mark[0], _BLANKS.sub(" ", str(text)).strip())
+    return _OUR_MARKS.sub(lambda mark: "\\" + mark[0], one_line(str(text)))
 
 
 def whole_id(id: str) -> str:
-    """As it is, so that the model can pass it back. It has no control characters, but may have a line separator."""
-    return " ".join(id.splitlines()).replace("ID:", "ID\\:")
+    """Without the escapes of `inline`, so that the model can pass it back."""
+    return escaped_id(id).replace("ID:", "ID\\:")
+
+
+def latest_place(decision: "_Decision") -> int | None:
+    """Which outcome to show beside the decision's result: the latest, but no proposer's beside a writer's verdict."""
+    outcomes = decision["outcomes"]
+    is_judged = any(one["result"] in VERDICTS and not one["byProposer"] for one in outcomes)
+    return max((at for at, one in enumerate(outcomes) if not (is_judged and one["byProposer"])), default=None)
 
 
 def latest_notes(decision: "_Decision") -> str | None:
-    return notes_of(decision["outcomes"][-1]) if decision["outcomes"] else None
+    if (place := latest_place(decision)) is None or not (notes := notes_of(decision["outcomes"][place])):
+        return None
+    return f"({REPORTED}) {notes}" if decision["outcomes"][place]["byProposer"] else notes
 
 
 def latest_metrics(decision: "_Decision", length: int) -> str | None:
-    return metrics_text(decision["outcomes"][-1]["metrics"], length) if decision["outcomes"] else None
+    place = latest_place(decision)
+    return None if place is None else metrics_text(decision["outcomes"][place]["metrics"], length)
 
 
 def notes_of(outcome: "_Outcome") -> str | None:
@@ -80,17 +91,17 @@ def labelled(label: str, value: object) -> str | None:
 
 def _some_ids(ids: Sequence[str]) -> str:
     more = " and more" if len(ids) > _NAMED_SUCCESSORS else ""
-    return ", ".join(ids[:_NAMED_SUCCESSORS]) + more
+    return ", ".join(map(id_in_prose, ids[:_NAMED_SUCCESSORS])) + more
 
 
 def flags(node: "results.Match | results.StoryDecision") -> list[str]:
     current, pending = [one["id"] for one in node["current"]], [one["id"] for one in node["pendingSupersededBy"]]
     result = node.get("outcome") or node.get("result")
     candidates = {
-        "Precedent": node.get("setsPrecedent"),
+        "Precedent": node.get("setsPrecedent") and not node["isWithdrawn"],
         "Exception": node.get("isException"),
-        str(result).title(): result in ("SUCCESSFUL", "PARTIAL", "FAILED"),
-        node["status"].title(): node["status"] in ("PROPOSED", "REJECTED", "DEPRECATED"),
+        result_of(node).capitalize(): result in VERDICTS,
+        status_of(node).title(): node["status"] in ("PROPOSED", "REJECTED", "DEPRECATED"),
         f"Superseded by {_some_ids(current)}": node["status"] == "SUPERSEDED",
         f"Replacement pending: {_some_ids(pending)}": pending,
         "Needs a second look": node.get("concerns"),
@@ -113,14 +124,19 @@ def brief(node: "results.Brief", **more: object) -> Facts:
     """The facts of a node in a list."""
     result = node.get("outcome") or node.get("result")
     facts = {"id": node["id"], "kind": node["kind"].lower(), "label": shortened(node["label"], LABEL_LENGTH)}
-    return {**facts, "status": node["status"].lower(), **({"outcome": result.lower()} if result else {}), **more}
+    outcome = {"outcome": result.lower()} if result else {}
+    return {**facts, "status": node["status"].lower(), **outcome, **marks(node), **more}
+
+
+def marks(node: Mapping[str, object]) -> Facts:
+    """What qualifies a status or an outcome, among facts."""
+    held = {"isWithdrawn": node.get("isWithdrawn"), "outcomeByProposer": is_reported(node)}
+    return {name: True for name, holds in held.items() if holds}
 
 
 def entry(node: "results.Brief", *notes: str) -> str:
     """The text of a node in a list."""
-    state = dict.fromkeys(
-        filter(None, (node["kind"], node["status"], node.get("outcome") or node.get("result"), *notes))
-    )
+    state = dict.fromkeys(filter(None, (node["kind"].lower(), status_of(node), result_of(node), *notes)))
     return f"[{whole_id(node['id'])}] {inline(shortened(node['title'], LABEL_LENGTH))} ({', '.join(state).lower()})"
 
 

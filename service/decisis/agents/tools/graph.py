@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from decisis.agents.tools.formatting import IS_PROPOSAL, brief, entry, inline, labelled, lines
+from decisis.agents.tools.formatting import IS_PROPOSAL, brief, entry, inline, labelled, lines, whole_id
 from decisis.agents.tools.parameters import (
     Author,
     Choice,
@@ -112,7 +112,7 @@ async def link(caller: Caller, given: Link) -> Reply:
     edge = {"from": given.from_id, "to": given.to_id, "type": given.edge_type.upper()}
     await caller.ask(operations.EDGE_ADD, input={**edge, "author": given.user_id or caller.author})
     facts = {"fromId": given.from_id, "toId": given.to_id, "edgeType": given.edge_type}
-    return Reply(f"Linked: [{inline(given.from_id)}] {given.edge_type} [{inline(given.to_id)}]", facts)
+    return Reply(f"Linked: [{whole_id(given.from_id)}] {given.edge_type} [{whole_id(given.to_id)}]", facts)
 
 
 class Supersede(Parameters):

@@ -23,6 +23,7 @@ from decisis.agents.tools.tool import Caller, Reply, reads
 from decisis.client import operations
 from decisis.model.defaults import without_none
 from decisis.model.enums import LearningView
+from decisis.model.quoting import id_in_prose
 
 if TYPE_CHECKING:
     from decisis.client import results
@@ -126,7 +127,7 @@ def _learning(node: "results.LearningsQueryLearningsNodes") -> Facts:
         evidence_count=node["evidenceCount"],
         last_evidence_at=node["lastEvidenceAt"],
         disputed_by=list(map(_note, node["disputedBy"])),
-        superseded_by=[other["id"] for other in node["supersededBy"]],
+        superseded_by=[id_in_prose(other["id"]) for other in node["supersededBy"]],
     )
 
 
@@ -168,9 +169,9 @@ def _learning_text(node: "results.LearningsQueryLearningsNodes") -> str:
         node["status"].lower() if node["status"] != "ACTIVE" else None,
     ]
     return lines(
-        f"- [{node['id']}] ({', '.join(filter(None, remarks))}) {inline(_content(node))}",
+        f"- [{whole_id(node['id'])}] ({', '.join(filter(None, remarks))}) {inline(_content(node))}",
         *(f"  Against: {_note_line(note)}" for note in node["disputedBy"]),
-        labelled("  Superseded by:", ", ".join(other["id"] for other in node["supersededBy"])),
+        labelled("  Superseded by:", ", ".join(id_in_prose(other["id"]) for other in node["supersededBy"])),
     )
 
 
@@ -188,6 +189,7 @@ def _note_line(node: "results.Node") -> str:
         "WARNING" if node.get("warning") else None,
         outcome and f"task: {outcome.lower()}",
         node["createdAt"][:10],
+        "by a proposer" if node["byProposer"] else None,
     ]
     return f"[{whole_id(node['id'])}] ({', '.join(filter(None, remarks))}) {inline(_content(node))}"
 

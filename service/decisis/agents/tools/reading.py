@@ -12,6 +12,7 @@ from decisis.client import operations
 from decisis.client.revisions import revision_heading, revision_lines
 from decisis.model.errors import Invalid, NotFound
 from decisis.model.limits import json_text
+from decisis.model.states import result_of
 from decisis.model.text import headline
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def _option(weighed: "results.WholeTextOptions") -> list[_Line]:
 
 
 def _outcome(outcome: "results.Node") -> list[_Line]:
-    heading = _Line(f"### {outcome['createdAt'][:10]} {(outcome['result'] or '').lower()}".rstrip(), level=2)
+    heading = _Line(f"### {outcome['createdAt'][:10]} {result_of(outcome)}".rstrip(), level=2)
     return [
         heading,
         *_quoted(notes_of(outcome), 2),

@@ -118,6 +118,7 @@ fragment Tally on Tally {
   failed
   pending
   unknown
+  reported
   successRate
   meanConfidence
   metrics {
@@ -509,12 +510,15 @@ fragment Brief on Node {
   label
   title
   status
+  isWithdrawn
   createdAt
   ... on Decision {
     outcome
+    outcomeByProposer
   }
   ... on Outcome {
     result
+    byProposer
   }
 }"""
 
@@ -669,6 +673,7 @@ fragment ShownNode on Node {
   title
   content
   status
+  isWithdrawn
   rationale
   confidence
   tags
@@ -699,6 +704,7 @@ fragment ShownNode on Node {
     action
     context
     outcome
+    outcomeByProposer
     domain
     importance
     setsPrecedent
@@ -721,6 +727,7 @@ fragment ShownNode on Node {
   }
   ... on Outcome {
     result
+    byProposer
     metrics
   }
 }"""
@@ -743,6 +750,7 @@ fragment Tree on Lineage {
       }
       ... on Outcome {
         result
+        byProposer
         metrics
       }
     }
@@ -1078,6 +1086,8 @@ fragment Precedent on Precedent {
       label
       content
       metrics
+      result
+      byProposer
     }
   }
 }"""
@@ -1193,12 +1203,15 @@ fragment Fields on Node {
     updatedAt
     revision
     supersededReason
+    byProposer
+    isWithdrawn
   }
   ... on Decision {
     action
     context
     query
     outcome
+    outcomeByProposer
     isException
     exceptionType
     setsPrecedent
@@ -2527,6 +2540,8 @@ CONTEXT: Operation[results.ContextQuery] = Operation(
     decisions {
       ...Node
       outcomes {
+        result
+        byProposer
         label
         content
         metrics

@@ -204,7 +204,7 @@ async def _wrongly_derived(change: Change, nodes: dict[str, Node]) -> dict[str, 
         node = nodes[row["node"]["id"]]
         # Derive nothing from a damaged node.
         is_intact = row["result"] in (None, *Result)
-        wanted[node.id] = derived(node, row["successors"], row["result"]) if is_intact else {}
+        wanted[node.id] = derived(node, row["successors"], row["result"], row["byProposer"]) if is_intact else {}
         if isinstance(node, RuleNode):
             wanted[node.id]["status"] = STATUSES[node.state].value
     for id, evidence in (

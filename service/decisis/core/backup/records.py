@@ -82,6 +82,9 @@ class _WithProperties(_Record):
 
     def stored(self) -> dict[str, Any]:
         times: dict[str, datetime] = {name: native_time(text) for name, text in self.times.items()}
+        # A release stored dates that were ahead of the clock.
+        if "createdAt" in times and times["createdAt"] > times.get("recordedAt", times["createdAt"]):
+            times |= {"statedAt": times["createdAt"], "createdAt": times["recordedAt"]}
         return {name: value for name, value in (self.properties | times).items() if name not in _LOCAL}
 
 

@@ -16,6 +16,8 @@ from decisis.core.graph.pagination import Page, decode_cursor
 from decisis.core.graph.properties import native_time
 from decisis.model.enums import RETIRED, STANDING, Kind, Reliance, Setback
 from decisis.model.limits import ANSWER_OBJECTS, PageSize, check, check_answer_size
+from decisis.model.quoting import escaped_id, id_in_prose, one_line
+from decisis.model.states import REPORTED
 from decisis.model.text import headline
 from decisis.store import Runner
 
@@ -38,8 +40,8 @@ class Concern:
     @property
     def reason(self) -> str:
         """In a few words, for the reasons of a match."""
-        now = f", and {self.current[0].id} holds now" if len(self.current) == 1 else ""
-        return f"needs a second look: its {self.reliance.lower()} {self.node.id} {self._verb}{now}"
+        now = f", and {id_in_prose(self.current[0].id)} holds now" if len(self.current) == 1 else ""
+        return f"needs a second look: its {self.reliance.lower()} {id_in_prose(self.node.id)} {self._verb}{now}"
 
     @property
     def description(self) -> str:
@@ -47,7 +49,7 @@ class Concern:
         if self.setback is Setback.CONTRADICTED:
             text += f" by {_named(self.cause)}"
         elif self.setback is Setback.FAILED and (notes := lesson(self.cause)):
-            text += f": {headline(notes, _LABEL_LENGTH).removesuffix('.')}"
+            text += f": {one_line(headline(notes, _LABEL_LENGTH)).removesuffix('.')}"
         if self.current:
             more = f" and {len(self.current) - _NAMED} more" if len(self.current) > _NAMED else ""
             text += f". Now current: {', '.join(map(_named, self.current[:_NAMED]))}{more}"
@@ -55,7 +57,9 @@ class Concern:
 
     @property
     def _verb(self) -> str:
-        return "failed" if self.setback is Setback.FAILED else f"was {self.setback.lower()}"
+        if self.setback is Setback.FAILED:
+            return f"failed ({REPORTED})" if self.cause.by_proposer else "failed"
+        return f"was {self.setback.lower()}"
 
 
 def lesson(outcome: Node) -> str | None:
@@ -67,7 +71,8 @@ def lesson(outcome: Node) -> str | None:
 
 
 def _named(node: Node) -> str:
-    return f'[{node.id}] "{headline(node.title, _LABEL_LENGTH)}"'
+    title = one_line(headline(node.title, _LABEL_LENGTH)).replace('"', "'")
+    return f'[{escaped_id(node.id)}] "{title}"'
 
 
 async def concerns_of(runner: Runner, nodes: Sequence[Node]) -> list[list[Concern]]:

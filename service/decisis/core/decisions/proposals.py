@@ -15,6 +15,7 @@ from decisis.model.enums import STANDING, Direction, EdgeType, Kind, Status
 from decisis.model.errors import Conflict, Invalid
 from decisis.model.fields import DECISION_DEFAULTS, SUBSTANCE
 from decisis.model.limits import Name, Text, check
+from decisis.model.states import status_of
 from decisis.store import Database, Runner
 
 # The digest is stored, so these keep their places in it. Any other field of substance is added only if it has a value.
@@ -125,7 +126,7 @@ def _check_status(node: Node, wanted: Status) -> None:
     if node.status is Status.PROPOSED or node.status in (STANDING if wanted is Status.ACTIVE else (wanted,)):
         return
     earlier = resolution_of(node, node.status)
-    state = f"was {_described(earlier)}" if earlier else f"is {node.status.lower()}"
+    state = f"was {_described(earlier)}" if earlier else f"is {status_of(node.properties)}"
     way_out = (
         "Name the decision that replaced it."
         if node.status is Status.SUPERSEDED

@@ -7,11 +7,11 @@ from datetime import datetime
 from decisis.core.graph.history import history_of
 from decisis.core.graph.lookup import EdgeQuery, edges_of
 from decisis.core.graph.nodes import Edge, Node
-from decisis.model.enums import Direction, EdgeType, Kind, Result, Setback, Status
+from decisis.core.graph.results import that_count
+from decisis.model.enums import RETIRED, Direction, EdgeType, Kind, Result, Setback
 from decisis.store import Runner
 
 _EDGES = EdgeQuery(Direction.BOTH, (EdgeType.SUPERSEDES, EdgeType.CONTRADICTS, EdgeType.LEADS_TO))
-_WITHDRAWN = (Status.SUPERSEDED, Status.REJECTED, Status.DEPRECATED)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def _opposition(node: Node, edges: Sequence[Edge]) -> Iterator[Event]:
         cause = edge.source
         if cause.id == node.id or edge.type is EdgeType.LEADS_TO:
             continue
-        if edge.type is EdgeType.CONTRADICTS and cause.status in _WITHDRAWN:
+        if edge.type is EdgeType.CONTRADICTS and cause.status in RETIRED:
             continue
         # An import may add the edge long after the date of the record that it comes from.
         at = cause.created_at if cause.created_at < cause.recorded_at else edge.created_at
@@ -60,7 +60,7 @@ def _failure(node: Node, edges: Sequence[Edge]) -> Node | None:
         if edge.type is EdgeType.LEADS_TO and edge.source.id == node.id and edge.target.kind is Kind.OUTCOME
     ]
     failure = None
-    for outcome in sorted(outcomes, key=lambda outcome: (outcome.created_at, outcome.recorded_at, outcome.id)):
+    for outcome in that_count(outcomes):
         if outcome.result:
             failure = (failure or outcome) if outcome.result is Result.FAILED else None
     return failure

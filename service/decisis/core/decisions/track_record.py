@@ -8,7 +8,7 @@ from neo4j import Record
 
 from decisis.core.decisions.metrics import MetricTotal, totals
 from decisis.core.graph.listing import named_workspaces
-from decisis.model.enums import Result
+from decisis.model.enums import VERDICTS, Result
 from decisis.store import Runner
 
 BANDS = 10
@@ -23,13 +23,19 @@ class Tally:
     failed: int
     pending: int
     unknown: int
+    reported: int
+    """Those of the pending for which only a proposer has recorded a result."""
     mean_confidence: float | None
     """Over decisions with a result and a confidence."""
     metrics: list[MetricTotal]
 
     @classmethod
     def of(cls, name: str | None, rows: Sequence[Record]) -> "Tally":
-        counts = {result.lower(): sum(row["count"] for row in rows if row["outcome"] == result) for result in Result}
+        counts = {
+            result.lower(): sum(row["count"] for row in rows if row["outcome"] == result)
+            for result in (*Result, "REPORTED")
+        }
+        counts["pending"] += counts["reported"]
         stated = [row for row in rows if _is_judged(row) and row["band"] is not None]
         mean = sum(row["confidence"] for row in stated) / sum(row["count"] for row in stated) if stated else None
         return cls(name, mean_confidence=mean, metrics=[], **counts)
@@ -92,7 +98,7 @@ def _by_policy(rows: Sequence[Record], measured: Sequence[Record]) -> list[Tally
 
 
 def _is_judged(row: Record) -> bool:
-    return row["outcome"] in (Result.SUCCESSFUL, Result.PARTIAL, Result.FAILED)
+    return row["outcome"] in VERDICTS
 
 
 def _band_name(row: Record) -> str:

@@ -11,7 +11,7 @@ from decisis.core.graph.parts import PartChange, Verb, may_count, owners_of, par
 from decisis.core.graph.properties import as_properties, native_time, stored_kind
 from decisis.core.graph.refusals import id_deleted, id_taken, not_found, protected
 from decisis.core.secrets.fingerprints import is_retry
-from decisis.model.enums import PROPOSED_KINDS, EdgeType, Kind, Result, Role, Status
+from decisis.model.enums import PROPOSED_KINDS, VERDICTS, EdgeType, Kind, Result, Role, Status
 from decisis.model.errors import FieldPath
 from decisis.model.fields import DECISION_DEFAULTS
 from decisis.store import Database, Transaction
@@ -204,12 +204,22 @@ class Change:
     def _hold(self, node: NewNode) -> None:
         self.locked[node.id] = Locked(node.kind, str(node.properties["workspace"]), node.fingerprint)
 
+    def _stamp(self, node: NewNode) -> None:
+        """A date ahead of the clock would stay the latest in every order, so it is only kept to be shown."""
+        properties = node.properties
+        if isinstance(date := properties.get("createdAt"), datetime) and date > self.now:
+            properties |= {"statedAt": date, "createdAt": self.now}
+        if self.proposer:
+            properties["proposer"] = self.proposer
+            if node.kind in PROPOSED_KINDS:
+                properties["status"] = Status.PROPOSED.value
+            if properties.get("outcome") in VERDICTS:
+                properties["outcomeByProposer"] = True
+
     async def add(self, nodes: Sequence[NewNode], edges: Sequence[NewEdge]) -> list[Mapping[str, object]]:
         """Returns each edge's stored properties. An existing edge keeps its own."""
-        for node in nodes if self.proposer else ():
-            node.properties["proposer"] = self.proposer
-            if node.kind in PROPOSED_KINDS:
-                node.properties["status"] = Status.PROPOSED.value
+        for node in nodes:
+            self._stamp(node)
         distinct: dict[tuple[str, EdgeType, str], NewEdge] = {}
         for edge in edges:
             distinct.setdefault((edge.source, edge.type, edge.target), edge)
@@ -226,7 +236,7 @@ class Change:
                     "target": edge.target,
                     "type": edge.type.value,
                     "author": edge.author,
-                    "createdAt": edge.created_at,
+                    "createdAt": edge.created_at and min(edge.created_at, self.now),
                     "metadata": edge.metadata,
                     # A new node has an event already, but every edge is told of at least once.
                     "told": [end for end in (edge.source, edge.target) if end not in authors] or [edge.source],
@@ -292,7 +302,7 @@ class Change:
         changes = {}
         for row in await self.transaction.read("graph/derived_facts", ids=ids):
             node = Node(row["node"])
-            if differing := differences(node, derived(node, row["successors"], row["result"])):
+            if differing := differences(node, derived(node, row["successors"], row["result"], row["byProposer"])):
                 changes[node.id] = differing
         if changes:
             await self.revise(changes, author)
@@ -317,7 +327,9 @@ def differences(node: Node, wanted: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in wanted.items() if stored(name) != value}
 
 
-def derived(node: Node, successors: Sequence[Mapping[str, str | None]], result: str | None) -> dict[str, object]:
+def derived(
+    node: Node, successors: Sequence[Mapping[str, str | None]], result: str | None, by_proposer: bool
+) -> dict[str, object]:
     # Only an edit in Neo4j leaves a node superseded with no earlier status.
     own_status = (node.status_before or (Status.ACTIVE if node.status is Status.SUPERSEDED else node.status)).value
     reasons = [successor["reason"] for successor in successors if successor["reason"] is not None]
@@ -327,4 +339,5 @@ def derived(node: Node, successors: Sequence[Mapping[str, str | None]], result: 
         "supersededBy": [successor["id"] for successor in successors] or None,
         "supersededReason": reasons[-1] if reasons else None,
         "outcome": (result or (node.first_outcome or Result.PENDING).value) if node.kind is Kind.DECISION else None,
+        "outcomeByProposer": (node.kind is Kind.DECISION and by_proposer and result in VERDICTS) or None,
     }

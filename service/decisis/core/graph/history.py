@@ -137,9 +137,12 @@ def field_changes(before: Mapping[str, object], after: Mapping[str, object]) -> 
 
 def _revision(before: Mapping[str, object], after: Mapping[str, object]) -> Revision:
     node = Node(after)
-    return Revision(
-        node.revision, node.updated_at, node.updated_by, node.key_id, node.key_name, field_changes(before, after)
-    )
+    changes = field_changes(before, after) + [
+        FieldChange(mark, bool(before.get(mark)), bool(after.get(mark)))
+        for mark in ("isWithdrawn", "outcomeByProposer")
+        if bool(before.get(mark)) != bool(after.get(mark))
+    ]
+    return Revision(node.revision, node.updated_at, node.updated_by, node.key_id, node.key_name, changes)
 
 
 def _as_json(name: str, value: object) -> JsonValue:

@@ -9,7 +9,8 @@ from typing import Any
 
 from decisis.core.graph.nodes import NOW, Edge, Node, View
 from decisis.core.graph.pagination import Page, decode_cursor
-from decisis.model.enums import Direction, EdgeType, Kind, Result, Status
+from decisis.core.graph.results import that_count
+from decisis.model.enums import VERDICTS, Direction, EdgeType, Kind, Result, Status
 from decisis.model.limits import ANSWER_OBJECTS, check_answer_size
 from decisis.store import Runner
 
@@ -49,8 +50,9 @@ async def _without_hindsight(runner: Runner, nodes: dict[str, Node], view: View,
     for node, outcomes, superseded_by in zip(recorded, results, successors, strict=True):
         properties = dict(node.properties)
         if node.kind is Kind.DECISION:
-            stated = [outcome.result for outcome in outcomes if outcome.result and outcome.created_at <= horizon]
-            properties["outcome"] = stated[-1] if stated else node.first_outcome or Result.PENDING
+            stated = that_count(outcome for outcome in outcomes if outcome.result and outcome.created_at <= horizon)
+            properties["outcome"] = stated[-1].result if stated else node.first_outcome or Result.PENDING
+            properties["outcomeByProposer"] = properties["outcome"] in VERDICTS and stated[-1].by_proposer
         if node.status_before and all(other.created_at > horizon for other in superseded_by):
             properties |= {"status": node.status_before, "supersededReason": None, "supersededBy": []}
         seen[node.id] = Node(properties, view)

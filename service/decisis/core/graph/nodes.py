@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from decisis.core.graph import generated
 from decisis.core.graph.properties import native_time
-from decisis.model.enums import EdgeType, Kind, NoteType, TaskOutcome
+from decisis.model.enums import EdgeType, Kind, NoteType, Status, TaskOutcome
 from decisis.model.text import decision_title
 
 DEFAULT_TENANT = "default"
@@ -46,6 +46,15 @@ class Node(generated.NodeProperties):
     @property
     def title(self) -> str:
         return decision_title(self.label, self.action, self.context) if self.kind is Kind.DECISION else self.label
+
+    @property
+    def by_proposer(self) -> bool:  # type: ignore[override]
+        return self.proposer is not None
+
+    @property
+    def is_tentative(self) -> bool:
+        """Nobody has decided on it. Teams leave adopted records at Proposed, so an imported one does not count."""
+        return self.is_withdrawn or (self.status is Status.PROPOSED and self.record_name is None)
 
     @property
     def warning(self) -> bool:  # type: ignore[override]

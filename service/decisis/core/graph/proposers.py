@@ -69,7 +69,7 @@ async def limit_proposers(change: Change, effects: Effects) -> None:
 
 def _check_revision(touched: _Touched, properties: set[str]) -> None:
     node = touched.node
-    if properties <= {"outcome"}:  # It follows from a change to a part, which is checked itself.
+    if properties <= {"outcome", "outcomeByProposer"}:  # It follows from a change to a part, which is checked itself.
         return
     if "supersededBy" in properties:
         raise _forbidden(f"change what supersedes {node.id}", "Log a proposal that supersedes it.")
@@ -99,8 +99,7 @@ def _check_edge(source: _Touched, type: EdgeType, target: _Touched, *, is_remove
 
 
 def _check_date(change: Change, node: Node) -> None:
-    """The latest outcome counts, so one that is dated ahead would hide all those recorded until then."""
-    if node.kind is Kind.OUTCOME and node.created_at > change.now + _CLOCK_SKEW:
+    if node.kind is Kind.OUTCOME and node.stated_at and node.stated_at > change.now + _CLOCK_SKEW:
         raise _forbidden("date an outcome in the future", "Leave out createdAt.")
 
 

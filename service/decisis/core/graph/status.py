@@ -39,7 +39,9 @@ async def change_status(
         rows = await change.transaction.read("graph/supersessions_by", id=node.id, type=type.value)
     if rows:
         await change.lock(row["old"] for row in rows)
-    [revised] = await change.revise({node.id: {**_overruled(node, status), **properties}}, author)
+    # False is stored too, since a rejection without this mark is taken for a release's, and its history is read.
+    withdrawal = {"isWithdrawn": bool(change.proposer) if status is Status.REJECTED and node.by_proposer else None}
+    [revised] = await change.revise({node.id: {**_overruled(node, status), **withdrawal, **properties}}, author)
     for row in rows:
         if takes_effect:
             await _carry_out(change, row["old"], node.id, Terms.of(row["metadata"]), author, field)

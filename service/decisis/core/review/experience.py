@@ -12,7 +12,7 @@ from decisis.core.review.proposal import Proposal, names_of
 from decisis.core.review.tally import Tally
 from decisis.core.search.answer import Match
 from decisis.core.search.engine import Embedded
-from decisis.model.enums import STANDING, FindingKind, Kind, Status
+from decisis.model.enums import STANDING, TAKEN, FindingKind, Kind
 from decisis.model.limits import SEARCH_SIZE
 
 # These are similarities. A like one has the same name, or is about as near to the proposal as the finding is.
@@ -43,8 +43,7 @@ async def _on_decisions(finder: Finder, proposal: Proposal, embedded: Embedded, 
         counted = [one for one in close if one.kind is FindingKind.FAILED_BEFORE] or close[:1]
     if not counted:
         return findings
-    taken = [*STANDING, Status.SUPERSEDED, Status.DEPRECATED]
-    wanted = NodeFilter(kinds=[Kind.DECISION], statuses=taken, workspaces=finder.workspaces)
+    wanted = NodeFilter(kinds=[Kind.DECISION], statuses=list(TAKEN), workspaces=finder.workspaces)
     search = await finder.engine.closer_than(finder.database, proposal.text, wanted, SEARCH_SIZE, _NAMESAKE, embedded)
     others = [one for one in search.matches if not (proposal.decision and proposal.decision.id == one.node.id)]
     return [_counted(one, _like(one, proposal, others)) if one in counted else one for one in findings]
@@ -61,7 +60,8 @@ def _like(finding: Finding, proposal: Proposal, matches: list[Match]) -> list[No
 
 
 def _counted(finding: Finding, like: list[Node]) -> Finding:
-    tally = Tally.of(like)
+    # What proposers report does not outweigh what a writer recorded.
+    tally = Tally.of(one for one in like if _is_reported(finding.node) or not _is_reported(one))
     if tally.total < (1 if finding.turned_down else 2) or not (tally.succeeded or tally.partial or tally.failed):
         return finding
     # An option that lost in one case may suit another, and has never failed by losing.
@@ -69,12 +69,17 @@ def _counted(finding: Finding, like: list[Node]) -> Finding:
     return replace(finding, tally=tally, is_warning=finding.is_warning and not is_proven)
 
 
+def _is_reported(node: Node) -> bool:
+    return node.outcome_by_proposer if node.kind is Kind.DECISION else node.by_proposer
+
+
 async def _on_notes(finder: Finder, proposal: Proposal, embedded: Embedded) -> list[Finding]:
     wanted = NodeFilter(kinds=[Kind.OBSERVATION, Kind.ACTION], statuses=list(STANDING), workspaces=finder.workspaces)
     search = await finder.engine.closer_than(
         finder.database, proposal.text, wanted, _NOTES_READ, _NOTE_FINDING, embedded
     )
-    warning = [one for one in search.matches if one.node.warning and not proposal.answers_to(one.node)][:_NOTES_TOLD]
+    warning = [one for one in search.matches if one.node.warning and not proposal.answers_to(one.node)]
+    warning = sorted(warning, key=lambda one: one.node.by_proposer)[:_NOTES_TOLD]
     findings = []
     for match, recorded in zip(warning, await finder.as_recorded([one.node for one in warning]), strict=True):
         label, least = match.node.label, match.similarity - _ABOUT_AS_NEAR

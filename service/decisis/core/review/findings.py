@@ -8,6 +8,7 @@ from decisis.core.decisions.concerns import lesson
 from decisis.core.decisions.summary import what_was_decided
 from decisis.core.graph.lookup import EdgeQuery, edges_of
 from decisis.core.graph.nodes import Edge, Node
+from decisis.core.graph.results import that_count
 from decisis.core.review.excerpts import Source
 from decisis.core.review.option_match import OptionMatch
 from decisis.core.review.proposal import Proposal, keywords
@@ -16,7 +17,7 @@ from decisis.core.search.answer import Match
 from decisis.core.search.engine import Embedded, Search, SearchEngine
 from decisis.core.search.filters import PrecedentFilter
 from decisis.core.search.passages import Passage
-from decisis.model.enums import Direction, EdgeType, FindingKind, Kind, Result, Status
+from decisis.model.enums import NOT_ACCEPTED, TAKEN, Direction, EdgeType, FindingKind, Kind, Result, Status
 from decisis.model.limits import SEARCH_SIZE
 from decisis.store import Database, Runner
 
@@ -74,6 +75,12 @@ class Finding:
         return self.kind in (FindingKind.FAILED_BEFORE, FindingKind.REJECTED_BEFORE, FindingKind.REPLACED)
 
     @property
+    def has_failed(self) -> bool:
+        """What was never accepted has not failed on its proposer's word alone."""
+        node = self.node
+        return node.outcome is Result.FAILED and not (node.outcome_by_proposer and node.status in NOT_ACCEPTED)
+
+    @property
     def is_on_note(self) -> bool:
         return self.node.kind is not Kind.DECISION
 
@@ -108,7 +115,17 @@ class Finder:
         )
         self.notice = self.notice or search.notice
         self.unindexed = max(self.unindexed, search.unindexed)
-        return await _findings_in(self.database, proposal, search)
+        findings = await _findings_in(self.database, proposal, search)
+        if len(search.matches) < wanted or not any(match.node.is_tentative for match in search.matches):
+            return findings
+        # Proposals may have pushed what was decided out of the answer.
+        search = await self.engine.decisions_like(
+            self.database, proposal.text, proposal.claims, self.workspaces, wanted, embedded, list(TAKEN)
+        )
+        taken = await _findings_in(self.database, proposal, search)
+        told = {finding.node.id for finding in findings}
+        findings += [finding for finding in taken if finding.node.id not in told]
+        return sorted(findings, key=lambda finding: finding.node.is_tentative)
 
     async def strong_on(self, text: str) -> list[Finding]:
         """For a text that nobody asked to have reviewed."""
@@ -120,8 +137,13 @@ class Finder:
         wanted = PrecedentFilter.parse({"workspaces": self.workspaces, "minSimilarity": 0})
         search = await self.engine.precedents(self.database, word, wanted, _PER_EXCERPT)
         self.unindexed = max(self.unindexed, search.unindexed)
-        findings = await self.bare(FindingKind.STANDING, [match.node for match in search.matches])
-        return [replace(one, passage=match.passage) for one, match in zip(findings, search.matches, strict=True)]
+        matches = [match for match in search.matches if not _is_unadopted(match.node)]
+        if len(matches) < len(search.matches):
+            wanted = wanted.model_copy(update={"statuses": list(TAKEN)})
+            search = await self.engine.precedents(self.database, word, wanted, _PER_EXCERPT)
+            matches = list({match.node.id: match for match in (*matches, *search.matches)}.values())
+        findings = await self.bare(FindingKind.STANDING, [match.node for match in matches])
+        return [replace(one, passage=match.passage) for one, match in zip(findings, matches, strict=True)]
 
     async def as_recorded(self, nodes: Sequence[Node]) -> list[Finding]:
         """For what is told whatever the proposal says: each with its setback, if it has had one."""
@@ -136,13 +158,18 @@ class Finder:
 
 
 def standing(decision: Node) -> FindingKind:
-    return FindingKind.PROPOSED if decision.status is Status.PROPOSED else FindingKind.STANDING
+    return FindingKind.PROPOSED if decision.status is Status.PROPOSED or decision.is_withdrawn else FindingKind.STANDING
+
+
+def _is_unadopted(decision: Node) -> bool:
+    """The team has not turned down the options that such a decision would have."""
+    return decision.is_tentative or (decision.by_proposer and decision.status is Status.REJECTED)
 
 
 def _bare(kind: FindingKind, decision: Node, parts: list[Edge]) -> Finding:
     result = decision.task_outcome or decision.outcome
-    outcomes = [one for one in _targets(parts, EdgeType.LEADS_TO) if one.kind is Kind.OUTCOME and one.result == result]
-    lessons = filter(None, map(lesson, sorted(outcomes, key=lambda one: one.created_at, reverse=True)))
+    outcomes = that_count(one for one in _targets(parts, EdgeType.LEADS_TO) if one.kind is Kind.OUTCOME)
+    lessons = filter(None, (lesson(one) for one in reversed(outcomes) if one.result == result))
     return Finding(
         kind,
         decision,
@@ -154,8 +181,8 @@ def _bare(kind: FindingKind, decision: Node, parts: list[Edge]) -> Finding:
 
 async def _findings_in(runner: Runner, proposal: Proposal, search: Search) -> list[Finding]:
     """Best first. A decision that the proposal already answers to is left out."""
-    matches = sorted(search.matches, key=lambda match: -match.directness)
-    matches = [match for match in matches if not proposal.answers_to(match.node)]
+    matches = sorted(search.matches, key=lambda match: (match.node.is_tentative, -match.directness))
+    matches = [match for match in matches if not (match.node.is_withdrawn or proposal.answers_to(match.node))]
     floor = search.generation.calibration.floor
     is_on_record = any(match.relevance >= floor * _FIRST_FINDING for match in matches)
     least = floor * (_FURTHER_FINDING if is_on_record else _FIRST_FINDING)
@@ -194,7 +221,8 @@ def _is_strong_for_step(compared: OptionMatch, matches: list[Match]) -> bool:
             return True
     brevity = max(0, 1 - len(keywords(compared.proposal.text)) / _FULL_STEP_KEYWORDS)
     score = match.relevance - _KEYWORD_DISCOUNT * (match.relevance - match.similarity)
-    is_near_best = match.relevance >= max(one.relevance for one in matches) - floor * _NEAR_BEST
+    rivals = [one for one in matches if match.node.is_tentative or not one.node.is_tentative]
+    is_near_best = match.relevance >= max(one.relevance for one in rivals) - floor * _NEAR_BEST
     return is_near_best and score >= floor * (_STRONG_STEP + _FOR_BREVITY * brevity)
 
 
@@ -202,7 +230,7 @@ def _judged(bare: Finding, compared: OptionMatch, is_best: bool) -> Finding:
     match, calibration = compared.match, compared.search.generation.calibration
     is_close = is_best and any(calibration.closeness(one.cosine) >= _WARNING_CLOSENESS for one in match.entries)
     is_strong = match.is_referenced or (is_best and match.relevance >= _STRONG * calibration.floor)
-    rejection, setback = compared.rejection(), _setback(bare)
+    rejection, setback = None if _is_unadopted(bare.node) else compared.rejection(), _setback(bare)
 
     # What a decision turned down is less news than that it failed, unless the proposal names that very option.
     if rejection and (rejection.is_named or not setback):
@@ -224,11 +252,11 @@ def _judged(bare: Finding, compared: OptionMatch, is_best: bool) -> Finding:
 def _setback(bare: Finding) -> Finding | None:
     """Why it is not to be repeated, with the lesson or the reason that was recorded."""
     node = bare.node
-    if node.outcome is Result.FAILED or node.warning:
+    if bare.has_failed or node.warning:
         return replace(
             bare, kind=FindingKind.FAILED_BEFORE, reason=bare.lesson or node.actual or node.superseded_reason
         )
-    if node.status is Status.REJECTED:
+    if node.status is Status.REJECTED and not node.is_withdrawn:
         return replace(bare, kind=FindingKind.REJECTED_BEFORE, reason=node.rejection_reason)
     if node.status in (Status.SUPERSEDED, Status.DEPRECATED):
         return replace(bare, kind=FindingKind.REPLACED, reason=node.superseded_reason)

@@ -20,7 +20,12 @@ def ranked(
             return False, False, -1, 0
         if finding.is_warning or (finding.sources and finding.is_setback):
             return finding.is_acknowledged, not finding.is_warning, 0, 0
-        return finding.is_acknowledged, True, 1 if finding.paths else 2, places.get(finding.node.id, 0)
+        return (
+            finding.is_acknowledged,
+            True,
+            1 if finding.paths else 2 + finding.node.is_tentative,
+            places.get(finding.node.id, 0),
+        )
 
     def completed(finding: Finding) -> Finding:
         if paths := governed.get(finding.node.id):

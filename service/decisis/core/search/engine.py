@@ -20,7 +20,7 @@ from decisis.core.search.question import Question, is_english
 from decisis.core.search.quotes import read_found
 from decisis.core.search.ranking import Scoring
 from decisis.core.search.unindexed import Unindexed
-from decisis.model.enums import Kind
+from decisis.model.enums import Kind, Status
 from decisis.model.limits import FilledText, SearchSize, check
 from decisis.store import Database
 
@@ -84,9 +84,10 @@ class SearchEngine:
         workspaces: list[str] | None,
         first: int,
         embedded: Embedded | None = None,
+        statuses: list[Status] | None = None,
     ) -> Search:
         """The search for a review, which also finds every decision that uses one of the `labels` word for word."""
-        wanted = NodeFilter(kinds=[Kind.DECISION], workspaces=workspaces)
+        wanted = NodeFilter(kinds=[Kind.DECISION], workspaces=workspaces, statuses=statuses)
         return await self._search(database, text, wanted, first, labels=labels, embedded=embedded)
 
     async def closer_than(

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from decisis.core.graph.nodes import Node
 from decisis.core.search.ranking import LESSER_MATCH, Ranked, Scoring
 from decisis.model.enums import RETIRED, Result, Status
+from decisis.model.quoting import id_in_prose
+from decisis.model.states import result_of, status_of
 
 _NAMED = 3
 _SEVERAL_KEYWORDS = 2
@@ -36,13 +38,13 @@ def reasons(
 
 
 def _flags(node: Node, current: Sequence[str]) -> list[str]:
-    flags = ["sets a precedent"] if node.sets_precedent else []
+    flags = ["sets a precedent"] if node.sets_precedent and not node.is_tentative else []
     if node.is_exception:
         flags.append("an exception")
     if node.outcome is Result.FAILED:
-        flags.append("failed")
+        flags.append(result_of(node.properties))
     if node.status in (Status.PROPOSED, Status.REJECTED, Status.DEPRECATED):
-        flags.append(node.status.lower())
+        flags.append(status_of(node.properties))
     if current:
         flags.append(f"superseded by {_some(current)}")
     return flags
@@ -50,4 +52,4 @@ def _flags(node: Node, current: Sequence[str]) -> list[str]:
 
 def _some(names: Sequence[str]) -> str:
     more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more
+    return ", ".join(map(id_in_prose, names[:_NAMED])) + more

@@ -88,7 +88,7 @@ class Comparison:
         if merge.is_outdated:
             status = stored.node.status.lower()
             self.remarks.warn(record, f"it has the status that `decisis adr write` replaced, so it stays {status}")
-        kept = stored.node.created_at.date().isoformat()
+        kept = (stored.node.stated_at or stored.node.created_at).date().isoformat()
         if "date" in merge.changed and (record.outline.date or kept)[:10] != kept:
             self.remarks.warn(record, f"its new date is in metadata.date, while createdAt stays {kept}")
         return merge

@@ -128,9 +128,6 @@ async def _add(change: Change, comparison: Comparison, missing: set[Link], autho
             own = {"id": record.id, "workspace": comparison.source.workspace, "status": record.status}
             # Its links are those of its outline.
             unused = {"parent": None, "informed_by": None, "supersedes": None}
-            # The latest outcome counts, and notes dated ahead would hide those recorded until then.
-            is_ahead = decision.outcome_notes and decision.created_at and decision.created_at > change.now
-            unused |= {"outcome": None} if is_ahead and decision.outcome is Result.UNKNOWN else {}
             plans[record.id] = plan = Plan(decision.model_copy(update=own | unused), ["input", "records"])
             plan.decision.properties |= {name: value for name, value in filing.as_properties().items() if value}
     edges = [edge for plan in plans.values() for edge in plan.edges]

@@ -26,13 +26,16 @@ class Node(Response):
     updated_at: datetime = Field(description="When its latest revision was recorded.")
     revision: int = Field(description="The number of its latest revision.")
     superseded_reason: str | None = Field(description="Why it was superseded.")
+    by_proposer: bool = Field(description="Whether a caller with the role PROPOSE made it.")
+    is_withdrawn: bool = Field(description="Whether it is REJECTED only because its proposer withdrew it.")
 
 
 class Decision(Node):
     action: str | None = Field(description="A short name for what was done, such as pinned_base_image.")
     context: str | None = Field(description="The situation in which the decision was made.")
     query: str | None = Field(description="The question or search that led to the decision.")
-    outcome: Result = Field(description="The result of its latest outcome that has one.")
+    outcome: Result = Field(description="Its latest result. A writer's verdict comes before a proposer's.")
+    outcome_by_proposer: bool = Field(description="Whether that result is only a proposer's word.")
     is_exception: bool = Field(description="Whether the decision departs from the usual policy.")
     exception_type: str | None = Field(description="What kind of exception it is. Required with isException.")
     sets_precedent: bool = Field(description="Whether later cases should follow the decision.")

@@ -28,6 +28,8 @@ class NodeFields:
     updated_at: datetime = described("When its latest revision was recorded.", name="updatedAt")
     revision: int = described("The number of its latest revision.", name="revision")
     superseded_reason: str | None = described("Why it was superseded.", name="supersededReason")
+    by_proposer: bool = described("Whether a caller with the role PROPOSE made it.", name="byProposer")
+    is_withdrawn: bool = described("Whether it is REJECTED only because its proposer withdrew it.", name="isWithdrawn")
 
 
 @strawberry.type
@@ -41,7 +43,8 @@ class DecisionFields:
     query: str | None = described(
         "The question or search that led to the decision. Up to 50,000 characters.", name="query"
     )
-    outcome: Result = described("The result of its latest outcome that has one.", name="outcome")
+    outcome: Result = described("Its latest result. A writer's verdict comes before a proposer's.", name="outcome")
+    outcome_by_proposer: bool = described("Whether that result is only a proposer's word.", name="outcomeByProposer")
     is_exception: bool = described("Whether the decision departs from the usual policy.", name="isException")
     exception_type: str | None = described(
         "What kind of exception it is. Required with isException. Up to 500 characters.", name="exceptionType"

@@ -80,6 +80,13 @@ class Node(generated.NodeFields, ObjectType):
     def resolve_type(cls, node: model.Node, *_: object) -> str:
         return node.kind.title()
 
+    @strawberry.field(  # type: ignore[misc]
+        description="When it happened. By default, when it is stored, which is also how a later date is ordered."
+    )
+    @staticmethod
+    def created_at(node: Parent[model.Node]) -> datetime:
+        return node.stated_at or node.created_at
+
     @strawberry.field(description="Its edges, oldest first.", graphql_type=EdgePage)
     @staticmethod
     async def edges(

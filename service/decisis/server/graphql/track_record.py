@@ -25,6 +25,7 @@ class Tally(ObjectType):
     failed: int = described("Those that failed.")
     pending: int = described("Those that wait for an outcome.")
     unknown: int = described("Those whose outcome is not known.")
+    reported: int = described("Those of the pending for which only a proposer has recorded a result.")
     success_rate: float | None = described("The successful among the judged. Null if none is judged.")
     mean_confidence: float | None = described("Among the judged that state a confidence.")
     metrics: list[MetricTotal] = described("For a policy, the 100 most reported. Empty in the other tallies.")

@@ -16,7 +16,7 @@ from decisis.server.web.page_context import PageContext
 
 _ON_A_PAGE = 20
 # A match's badges and notices say these already.
-_SHOWN_OTHERWISE = re.compile(r"failed|proposed|rejected|deprecated|superseded by |needs a second look")
+_SHOWN_OTHERWISE = re.compile(r"failed|proposed|withdrawn|rejected|deprecated|superseded by |needs a second look")
 _NAMES_OTHERS = re.compile(r"(?:current )?successor of |cited by |builds on ")
 
 

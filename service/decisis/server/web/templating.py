@@ -7,6 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from decisis.client.lineage import caption_of
 from decisis.model.enums import RETIRED, Result, Status
+from decisis.model.quoting import escaped_id
+from decisis.model.states import is_reported, status_of
 from decisis.server.web.labels import words_for
 from decisis.server.web.markdown import excerpt
 from decisis.server.web.naming import name_of, number_of, short_id_of
@@ -35,10 +37,13 @@ TEMPLATES.globals |= {
     "Status": Status,
     "address": address,
     "caption_of": caption_of,
+    "escaped_id": escaped_id,
     "facts_of": facts_of,
+    "is_reported": is_reported,
     "name_of": name_of,
     "number_of": number_of,
     "short_id_of": short_id_of,
+    "status_of": status_of,
     "words_for": words_for,
 }
 TEMPLATES.filters.update(
