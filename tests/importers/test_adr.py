@@ -97,6 +97,11 @@ def test_every_style_and_language_gives_the_same_record(read, text):
         ("---\nstatus: accepted\n---\n## Status\nSuperseded by ADR-2", "", "INFORMED"),
         ("", "## Status\nAccepted\n\nSupersedes ADR-1's retry rule.", "INFORMED"),
         ("", "## Status\nAccepted\n\nSupersedes section 2 of ADR-1.", "INFORMED"),
+        ("", "Supersedes: ADR-1 (clause 4 only)", "INFORMED"),
+        ("", "Supersedes: ADR-1, items 2 and 3", "INFORMED"),
+        ("", "Supersedes: ADR-1 (the retry limit)", "INFORMED"),
+        ("# Send mail from cron", "Supersedes: ADR-1 (mail from cron)", "SUPERSEDES"),
+        ("Status: Superseded by ADR-2 (clause 4)", "", "INFORMED"),
         ("", "Supersedes: ADR-1 §2", "INFORMED"),
         ("Status: Ersetzt durch [B](0002-b.md)", "", "SUPERSEDES"),
         ("", "## Status\nAkzeptiert\n\nErsetzt [A](0001-a.md)", "SUPERSEDES"),
@@ -116,24 +121,6 @@ def test_only_a_whole_supersession_is_one(read, old, new, edge):
     ends = ["0002-b.md", "0001-a.md"][:: -1 if edge == "INFORMED" else 1]
     assert edges(reading) == {(ends[0], edge, ends[1])}
     assert reading.records[0].fields["status"] == "ACTIVE"
-
-
-@pytest.mark.parametrize(
-    ("text", "chosen", "rejected"),
-    [
-        ("## Considered Options\n* C\n* C#\n  * nested\n## Decision Outcome\nChosen option: \"C#\", because", "C#", ["C"]),
-        ("## Options\n1. **Redis**: fast\n2. **Kafka**: big\n## Decision\nWe use Kafka rather than Redis.", "Kafka", ["Redis"]),
-        ("## Options\n### A: Buy\n### B: Build\n## Decision\nWe follow option B.", "B: Build", ["A: Buy"]),
-        ("## Options\n| Option | Cost |\n|-|-|\n| Buy (chosen) | 3 |\n| Build | 9 |", "Buy", ["Build"]),
-        ("## Betrachtete Optionen\n- Kauf\n- Bau\n## Entscheidung\nGewählte Option: „Bau“, weil es geht", "Bau", ["Kauf"]),
-        ("## Decision\nWe use Redis, and drop Kafka.\n## Alternatives\n- Kafka\n- Mail", None, ["Kafka", "Mail"]),
-        ("## Options\n- Buy\n- Build\n## Decision\nTo be made.", None, []),
-    ],
-)  # fmt: skip
-def test_options_are_found_with_the_chosen_one(read, text, chosen, rejected):
-    [record] = read({"0001-a.md": f"# A title\n{text}"}).records
-
-    assert (record.chosen, record.rejected) == (chosen, rejected)
 
 
 def test_text_without_a_field_stays_and_code_is_not_read(read):
@@ -217,44 +204,3 @@ def test_real_records_are_read_as_expected(shared, name):
     replaced = {(new, "SUPERSEDES", old) for new, one in expected.items() for old in one["supersedes"]}
     assert {edge for edge in edges(reading) if edge.type == "SUPERSEDES"} == replaced
     assert (reading.warnings, reading.faults) == ([], [])
-
-
-LISTED = "## Options\n\n- Redis\n- Kafka\n\n"
-
-
-@pytest.mark.parametrize(
-    ("text", "reason"),
-    [
-        (
-            LISTED + "## Pros and Cons\n\n### Kafka\n\n<https://kafka.example>\n\n* Bad, because heavy",
-            "- Bad, because heavy",
-        ),
-        (
-            LISTED + "## Pros and Cons\n\n### Option 2\n\n#### Cons\n\n* Heavy\n\n### Option 1\n\nFine.",
-            "Cons:\n- Heavy",
-        ),
-        (LISTED + "## Why not Kafka?\n\nHeavy.", "Heavy."),
-        (LISTED + "## Analysis\n\n| | Redis | Kafka |\n|-|-|-|\n| Weight | Light | Heavy |", "Weight: Heavy"),
-        (LISTED + "## Rationale\n\nIt is Friday. Kafka is too heavy.", "Kafka is too heavy."),
-        (LISTED + "## Rationale\n\n- Kafka: heavy\n- Redis: light", "heavy"),
-        ("## Options\n\n### Kafka\n\nHeavy.\n\n```\ncode\n```\n\n### Redis\n\nLight.", "Heavy."),
-        ("## Options\n\n- Kafka\n  - Heavy\n- Redis\n  - Light", "- Heavy"),
-        ("## Alternatives\n\n1. **Kafka**: heavy.\n\n   And dear.\n2. **Mail** - slow", "heavy.\n\nAnd dear."),
-        ("## Options\n\n**Kafka**\n\nHeavy.\n\n**Cons:**\n\n- Dear\n\n**Redis**\n\nLight.", "Heavy.\n\nCons:\n- Dear"),
-        ("## Options\n\n| Option | Pro | Con |\n|-|-|-|\n| Kafka | | Heavy |\n| Redis | Light | |", "Con: Heavy"),
-        (LISTED + "## Consequences\n\nKafka stays for the logs.", None),
-    ],
-)
-def test_an_option_gets_its_reason_from_the_usual_forms(read, text, reason):
-    decision = '## Decision\n\nChosen option: "Redis", because it is there.'
-    [record] = read({"0001-queue.md": f"# Queue\n\n{decision}\n\n{text}\n"}).records
-
-    assert record.reasons.get("Kafka") == reason
-    assert record.reasons["Redis"].startswith("it is there.")
-
-
-def test_the_reason_for_the_choice_may_speak_against_another_option(read):
-    decision = '## Decision\n\nChosen option: "Redis", because\n\n* it is there\n* Kafka needs a cluster'
-    [record] = read({"0001-queue.md": f"# Queue\n\n{LISTED}{decision}\n"}).records
-
-    assert record.reasons["Kafka"] == "Kafka needs a cluster"

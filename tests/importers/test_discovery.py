@@ -12,6 +12,10 @@ def test_adrs_are_found_by_their_folders_name_their_content_or_the_setting_of_ad
         ".adr-dir": "why\n",
         "DECISIONS.md": RECORD,
         "docs/adr/decisions.md": "# Index",
+        ".gsd/DECISIONS.md": RECORD,
+        ".squad/decisions.md": RECORD,
+        ".squad/decisions/inbox/note.md": RECORD,
+        ".venv/lib/decisions.md": RECORD,
         "why/queue.md": "# Queue",
         "src/decisions/engine.py": "",
         "blog/2024-hello.md": "# Hello",
@@ -27,6 +31,8 @@ def test_adrs_are_found_by_their_folders_name_their_content_or_the_setting_of_ad
         (tmp_path / name).write_text(text)
 
     assert [str(folder.relative_to(tmp_path)) for folder in find_adr_folders(tmp_path)] == [
+        ".gsd/DECISIONS.md",
+        ".squad/decisions.md",
         "DECISIONS.md",
         "docs/adr",
         "handbook/choices",

@@ -1,9 +1,11 @@
+import json
 import os
 import subprocess
 
 import pytest
 
 from decisis.importers.adr.folder import read_adrs
+from decisis.importers.sheets.sheet import read_sheet
 from decisis.model.limits import CONTENT_LENGTH
 from decisis.model.records import Relation
 
@@ -108,6 +110,7 @@ def test_a_file_may_hold_many_decisions(read, text):
     [
         "# Log\n\n## 2023-01-09: Cron\n\nOld.\n\n## 2024-06-03 - Queue\n\nNew.\n\n### Details\n\nMore.",
         "# Log\n\n## 2023-01-09\n\n### Cron\n\nOld.\n\n## 2024-06-03\n\n### Queue\n\nNew.",
+        "# Log\n\n### 2023-01-09T09:15:00Z: Cron\n**What:** Old.\n\n### 2024-06-03T14:40+02:00 — Queue\n**What:** New.\n\n## Governance\n\n- Agree.",
         "# Log\n\n- 2023-01-09: Cron, because it is there.\n- 2024-06-03: Queue. It retries.",
     ],
 )
@@ -116,6 +119,45 @@ def test_a_log_may_date_its_records_in_their_headings(read, text):
         ("Cron", "ACTIVE", "2023-01-09"),
         ("Queue", "ACTIVE", "2024-06-03"),
     ]
+
+
+def test_a_log_may_have_sections_and_a_table_whose_when_is_no_date(read):
+    sections = "## D-001 — Cron\n\nStatus: superseded by D003\n\n## D-002 — Mail\n\nText.\n\n"
+    table = "## All\n\n| # | When | Decision |\n|-|-|-|\n| D002 | M1 | Send mail |\n| D003 | M1/S2 | Queue |\n| D004 | M2 | Retry |"
+
+    reading = read({"DECISIONS.md": sections + table})
+
+    assert sorted(facts(reading)) == [("Cron", "SUPERSEDED", ""), *((name, "ACTIVE", "") for name in ("Mail", "Queue", "Retry"))]  # fmt: skip
+    assert (successors(reading), reading.faults, reading.skipped_files) == ({"Cron": "Queue"}, [], {})
+    assert reading.records[0].metadata["When"] == "M1/S2"
+
+
+def test_a_log_may_be_a_bare_list(read):
+    assert [label for label, *_ in facts(read({"DECISIONS.md": '- "Use cron"\n- "Send mail"'}))] == ["Use cron", "Send mail"]  # fmt: skip
+
+
+def test_every_file_that_is_passed_over_is_listed(read):
+    others = ["notes.txt", "img/plan.png", "choice.pdf", ".0002-draft.md"]
+
+    reading = read({"0001-a.md": "# A", "0001-a.yaml": "status: draft", ".old/0003-c.md": "# C", ".gitkeep": "", **dict.fromkeys(others, "Text")})  # fmt: skip
+
+    assert reading.skipped_files.keys() == {*others, ".old"}
+
+
+def test_the_inputs_that_were_misread_give_what_is_expected(shared):
+    for case in sorted((shared / "data" / "import-cases").glob("*/expected.json")):
+        expected = json.loads(case.read_text(encoding="utf-8"))
+        path = case.parent / expected["import"]
+        reading = (read_sheet if path.suffix == ".csv" else read_adrs)(path)
+        records = {record.label: record for record in reading.records}
+
+        assert (records.keys(), reading.faults) == ({one["title"] for one in expected["records"]}, []), case
+        for one in expected["records"]:
+            record = records[one["title"]]
+            assert one["date"] in (None, (record.date or "")[:10]), case
+            assert one["options"] in (None, len(record.options)), case
+            assert one["status"] in (None, record.status), case
+            assert one["superseded_by"] in (None, [new for old, new in successors(reading).items() if old == record.label]), case  # fmt: skip
 
 
 def test_a_heading_above_records_gives_their_status(read):
@@ -128,9 +170,11 @@ def test_a_record_with_several_parts_and_an_index_are_not_split(read):
     record = "# Storage\n\nStatus: accepted\n\n## Decision 1: Disk\n\nA.\n\n## Decision 2: Tape\n\nB."
     index = "# Decisions\n\n## [ADR-1: Storage](0001-a.md)\n\nStatus: accepted"
 
-    reading = read({"0001-a.md": record, "storage.md": record, "DECISIONS.md": index})
+    nested = "# Fair\n\n## Context\n\nC.\n\n## Decision Outcome\n\n#### Decision 1: Field\n\nA.\n\n#### Decision 2: June\n\nB."
 
-    assert (len(reading.records), reading.skipped_files) == (2, {"DECISIONS.md": "an index page"})
+    reading = read({"0001-a.md": record, "storage.md": record, "fair.md": nested, "DECISIONS.md": index})
+
+    assert (len(reading.records), reading.skipped_files) == (3, {"DECISIONS.md": "an index page"})
 
 
 def test_a_sidecar_gives_the_status_date_and_successor(read):
@@ -149,7 +193,10 @@ def test_a_sidecar_gives_the_status_date_and_successor(read):
     )
 
     assert facts(reading) == [("Cron", "SUPERSEDED", "2023-01-09"), ("Queue", "COMPLETED", "2024-06-03"), ("Mail", "REJECTED", ""), ("Pods", "PROPOSED", "")]  # fmt: skip
-    assert (successors(reading), list(reading.skipped_files)) == ({"Cron": "Queue"}, ["12-cron/faq.md"])
+    assert (successors(reading), list(reading.skipped_files)) == (
+        {"Cron": "Queue"},
+        ["12-cron/faq.md", "15-pods/example.yaml"],
+    )
     assert [record.author for record in reading.records] == [None, "Billing", None, None]
 
 
@@ -167,6 +214,11 @@ def test_a_sidecar_gives_the_status_date_and_successor(read):
         ("# ADR-12: K12", "K12"),
         ("# K12: one plan", "K12: one plan"),
         ("# JDK 12 everywhere", "JDK 12 everywhere"),
+        ("# 12) Queues {#adr_0012}", "Queues"),
+        ("## Status\n\nAccepted\n\n# Queues\n\n## Context\n\nSlow.", "Queues"),
+        ("# Status\n\nAccepted\n\n# Queues\n\n# Context\n\nSlow.", "Queues"),
+        ("## Status\n\n### Accepted\n\n## Context\n\nSlow.", "From the name"),
+        ("# ADRXXX: Title\n\nStatus: accepted\n\n## Decision\n\nWe queue mail.", "From the name"),
         ("# 12 Queues", "Queues"),
         ("# Shop - SHOP-ADR-0012 - Queues", "Queues"),
         ("---\ntitle: KEP Template\n---\n# RFC: Queues (supersedes ADR-3)", "Queues"),
@@ -190,6 +242,8 @@ def test_a_title_loses_its_number_and_status_and_nothing_else(read, text, title)
     [
         "---\nlast-updated: 2025-01-01\ncreation-date: 2024-03-15\n---\n# A",
         "- Start Date: 2024-03-15\n- Review date: 2025-01-01\n\n# Summary",
+        "# A\n\n* Dates: proposed - 2024-03-15",
+        "# A\n\n**Date** 2024-03-15",
         "# A\n\n**Accepted on:** 15 March 2024",
         "# A\n\n## Changelog\n\n- 2024-09-01: Revised\n- March 15, 2024: First draft, due 2020-01-01",
         "# A\n\n## Context\n\nSince 2020-01-01.\n\n## Revision history\n\n| Version | Day |\n|-|-|\n| 1 | 2024-03-15 |",

@@ -36,7 +36,7 @@ class Dating:
 
 def dating_of(record: Record, page: Page, facts: list[Fact], status: Status, title: Title, stem: str) -> Dating:
     def found(fact: Fact) -> tuple[str, Origin]:
-        return words_of(fact.text), page.origins[min(fact.line, len(page.origins)) - 1]
+        return words_of(fact.text), page.origin(fact.line)
 
     labelled = [fact for fact in facts if fact.part == "date"]
     others = [fact for fact in facts if not fact.part and is_date_label(fact.label) and is_date(words_of(fact.text))]

@@ -15,7 +15,7 @@ _SKIPPED = frozenset(
     {"node_modules", "vendor", "third_party", "site-packages", "build", "dist", "target"}
     | {"test", "tests", "testdata", "fixtures", "examples"}
 )
-_SEARCHED_THOUGH_HIDDEN = (".github", ".archgate")
+_SEARCHED = (".github", ".archgate")
 
 
 def find_adr_folders(root: Path) -> list[Path]:
@@ -47,15 +47,13 @@ def find_adr_folders(root: Path) -> list[Path]:
 def _pages(root: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(root):
         is_deep = len(Path(parent).relative_to(root).parts) >= _DEPTH
-        folders[:] = [] if is_deep else [name for name in folders if _is_searched(Path(parent, name))]
-        yield from (Path(parent, name) for name in names if name.lower().endswith(PAGES))
-
-
-def _is_searched(folder: Path) -> bool:
-    if folder.name in _SKIPPED or os.path.lexists(folder / ".git"):
-        return False
-    is_hidden = folder.name.startswith(".")
-    return not is_hidden or folder.name in _SEARCHED_THOUGH_HIDDEN or bool(USUAL_FOLDER.fullmatch(folder.name))
+        own = [name for name in folders if name not in _SKIPPED and not os.path.lexists(Path(parent, name, ".git"))]
+        hidden = [name for name in own if name[0] == "." and name not in _SEARCHED and not USUAL_FOLDER.fullmatch(name)]
+        folders[:] = [] if is_deep else [name for name in own if name not in hidden]
+        # Coding agents keep their logs in a folder of their own, such as .gsd or .squad.
+        files = [log for name in hidden for log in Path(parent, name).glob("*") if LOG_NAME.match(log.name)]
+        files += [Path(parent, name) for name in names]
+        yield from (file for file in files if file.suffix.lower() in PAGES)
 
 
 def _looks_like_a_record(page: Path) -> bool:

@@ -11,7 +11,6 @@ from decisis.importers.adr.titles import number_in
 from decisis.importers.common.text import read_lines
 from decisis.model.errors import Invalid, Refusal
 
-_UNREAD_MARKUP = (".org", ".txt", ".docx")
 FILE_BYTES = 4 * 2**20
 _SIDECAR_BYTES = 2**16
 _YAML = (".yaml", ".yml")
@@ -20,14 +19,20 @@ _MAIN_PAGES = ("readme", "index", "_index", "proposal", "rfc", "design")
 
 
 def walk(folder: Path) -> Iterator[Path]:
+    """Yields the files, and the folders that it does not enter."""
+
     def refuse(error: OSError) -> None:
         raise Invalid(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.")
 
     for parent, folders, names in os.walk(folder, onerror=refuse) if folder.exists() else ():
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
-        for file in (Path(parent, name) for name in names if not name.startswith(".")):
-            if file.suffix.lower() in PAGES or (file.suffix.lower() in _UNREAD_MARKUP and number_in(file.stem)):
-                yield file
+        closed = {name for name in folders if is_hidden(name) or Path(parent, name).is_symlink()}
+        folders[:] = [name for name in folders if name not in closed]
+        names = [name for name in names if not is_hidden(name) or name.lower().endswith(PAGES)]
+        yield from (Path(parent, name) for name in (*names, *closed - {".git"}))
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "node_modules"
 
 
 class Listing:

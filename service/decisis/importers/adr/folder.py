@@ -5,13 +5,14 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from decisis.importers import PAGES
 from decisis.importers.adr.dating import set_dates
-from decisis.importers.adr.files import Listing, read_page, walk
+from decisis.importers.adr.files import Listing, is_hidden, read_page, walk
 from decisis.importers.adr.links import Mention, as_link
 from decisis.importers.adr.log import Part, is_index, is_log_name, parts_of, table_of
 from decisis.importers.adr.markdown import Page, words_of
@@ -25,6 +26,7 @@ from decisis.model.errors import Invalid, Refusal, TooLarge
 from decisis.model.records import Relation
 from decisis.model.vocabulary import fold
 
+_NO_PAGE = "not Markdown, reStructuredText or AsciiDoc"
 _SUPERSESSIONS = (Relation.SUPERSEDES, Relation.SUPERSEDED_BY)
 
 
@@ -49,37 +51,35 @@ def read_adrs(
 
     reading.records += [adr.record for adr in reader.adrs]
     if planned is None and not any(record.is_asked_for for record in reading.records):
-        found = "".join(f" Skipped {name}: {reason}." for name, reason in list(reading.skipped_files.items())[:5])
+        found = "".join(f" Skipped {name}: {why}." for name, why in reading.skipped_files.items() if why != _NO_PAGE)
         raise Invalid(f"{path} holds no decision records. Name their folder, such as docs/adr.{found}")
     set_dates(reading, folder, [adr.dating for adr in reader.adrs], date_order)
     _Links(reading, _normal(folder), reader.adrs, reader.by_file).resolve()
     return reading
 
 
+@dataclass
 class _Reader:
-    def __init__(
-        self,
-        reading: Reading,
-        folder: Path,
-        only: Path | None,
-        order: str | None,
-        encoding: str | None,
-        planned: Mapping[Path, bytes],
-    ) -> None:
-        self._reading, self._folder, self._only, self._order, self._encoding = reading, folder, only, order, encoding
-        self._planned = planned
-        self.listing = cache(lambda folder: Listing(folder, encoding, planned))
+    reading: Reading
+    folder: Path
+    only: Path | None
+    order: str | None
+    encoding: str | None
+    planned: Mapping[Path, bytes]
+
+    def __post_init__(self) -> None:
+        self.listing = cache(lambda folder: Listing(folder, self.encoding, self.planned))
         self.adrs: list[Adr] = []
         self.by_file: dict[Path, Record] = {}
         """The records that have a file, or a folder, to themselves."""
 
     def read(self, file: Path) -> None:
-        record = Record(str(file), 1, is_asked_for=self._only in (None, file))
-        record.metadata["source"] = source = _printable(file.relative_to(self._folder).as_posix())
+        record = Record(str(file), 1, is_asked_for=self.only in (None, file))
+        record.metadata["source"] = source = _printable(file.relative_to(self.folder).as_posix())
         try:
             reason = self._read(record, file)
         except Refusal as refusal:
-            if record.is_asked_for and (self._only or not isinstance(refusal, TooLarge)):
+            if record.is_asked_for and (self.only or not isinstance(refusal, TooLarge)):
                 raise
             reason = "too long: the file is larger than 4 MiB"
         if reason:
@@ -87,28 +87,31 @@ class _Reader:
 
     def _skip(self, record: Record, name: str, reason: str) -> None:
         if record.is_asked_for:
-            self._reading.skipped_files[name] = reason
+            self.reading.skipped_files[name] = reason
         if reason.startswith("too long"):
-            self._reading.warn(record, f"skipped, because it is {reason}. Split it")
+            self.reading.warn(record, f"skipped, because it is {reason}. Split it")
 
     def _read(self, record: Record, file: Path) -> str | None:
         """Returns the reason if the file is skipped."""
-        if file.suffix.lower() not in PAGES:
-            return "not Markdown, reStructuredText or AsciiDoc"
+        if file != self.only and is_hidden(file.name):
+            return "hidden, or installed"
         if file.is_symlink() or (file.exists() and not file.is_file()):
             return "a link, or no ordinary file"
+        if file.suffix.lower() not in PAGES:
+            is_read = file in self.listing(file.parent).sidecars.values()
+            return None if is_read else _NO_PAGE
         if HOUSEKEEPING.fullmatch(file.stem):
             return "a page about the project"
         named, listing = _normal(file), self.listing(file.parent)
-        inner = [*reversed(file.relative_to(self._folder).parts[:-1])]
-        above = [self.listing(self._folder / parent) for parent in file.relative_to(self._folder).parents]
+        inner = [*reversed(file.relative_to(self.folder).parts[:-1])]
+        above = [self.listing(self.folder / parent) for parent in file.relative_to(self.folder).parents]
         if (whole := next((one.main for one in above if one.main), file)) != file and file not in listing.sidecars:
             return f"a part of the proposal in {whole.parent.name or whole.name}"
         is_index_page, needs_status = bool(INDEX.fullmatch(file.stem)), False
         if is_index_page and listing.main != file:
             needs_status = not re.match(r"(adr.?)?\d{3,}[-_][^\W\d]", named.parent.name, re.IGNORECASE)
             has_folder = inner and (listing.pages == [file] or number_in(named.parent.name))
-            if needs_status and not (self._only == file or has_folder):
+            if needs_status and not (self.only == file or has_folder):
                 return "an index page"
         if is_index_page or listing.main == file:
             named = named.parent.with_name(f"{named.parent.name}.md")  # A record with a folder of its own.
@@ -117,29 +120,29 @@ class _Reader:
 
         record.collection, record.name = _printable(collection_name(named.parent)), _printable(named.stem)
         record.number = number_in(record.name)
-        warnings = self._reading.warnings if record.is_asked_for else []
-        page = read_page(file, listing.sidecars.get(file), self._encoding, warnings, self._planned)
-        folders = [*inner, _normal(self._folder).name, named.parent.name]
+        warnings = self.reading.warnings if record.is_asked_for else []
+        page = read_page(file, listing.sidecars.get(file), self.encoding, warnings, self.planned)
+        folders = [*inner, _normal(self.folder).name, named.parent.name]
         setting = Setting(record.name, folders, needs_status=needs_status)
         if written_id(page.lines):
             return self._read_record(record, file, page, setting)
-        parts, others = parts_of(page, record.name) if not needs_status or self._only == file else ([], [])
+        parts, others = parts_of(page, record.name) if not needs_status or self.only == file else ([], [])
         if is_log_name(record.name) and is_index(page, parts):
             return "an index page"
-        if is_log_name(record.name) and not any(part.is_marked for part in parts) and (rows := table_of(page)):
-            if record.is_asked_for:
-                read_table(self._reading, record, rows, f"{record.collection}/{file.name}", self._order)
+        rows = table_of(page, parts) if is_log_name(record.name) else []
+        if rows and record.is_asked_for:
+            read_table(self.reading, record, rows, f"{record.collection}/{file.name}", self.order)
+        if rows and not any(part.is_marked for part in parts):
             return None
-        if parts:
-            for heading in others:
+        for heading in others if parts else ():
+            if not any(heading.start < row.line <= page.end_of(heading) for row in rows):
                 self._skip(record, f"{record.metadata['source']}, {words_of(heading.text)}", "no id, date or status")
-            self._read_parts(record, file, parts, setting)
-            return None
-        return self._read_record(record, file, page, setting)
+        self._read_parts(record, file, parts, setting)
+        return None if parts else self._read_record(record, file, page, setting)
 
     def _read_record(self, record: Record, file: Path, page: Page, setting: Setting) -> str | None:
         read = read_written if written_id(page.lines) else read_adr
-        if isinstance(adr := read(self._reading, record, page, setting), str):
+        if isinstance(adr := read(self.reading, record, page, setting), str):
             return adr
         self.adrs.append(adr)
         self.by_file[_normal(file)] = record
@@ -152,7 +155,7 @@ class _Reader:
             origin, number = part.page.origins[0], part.title.number
             record = Record(whole.file, origin.line, f"{whole.collection}/{_printable(file.name)}", part.name, number)
             record.metadata, record.is_asked_for = dict(whole.metadata), whole.is_asked_for
-            adr = read_adr(self._reading, record, part.page, Setting(setting.stem, part.groups, part.title))
+            adr = read_adr(self.reading, record, part.page, Setting(setting.stem, part.groups, part.title))
             if isinstance(adr, str):
                 self._skip(record, f"{whole.metadata['source']}, line {origin.line}", adr)
             else:
@@ -174,10 +177,11 @@ class _Links:
         self._reading, self._folder, self._adrs, self._by_file = reading, folder, adrs, by_file
         self._numbered: dict[int, list[Record]] = defaultdict(list)
         self._named: dict[str, list[Record]] = defaultdict(list)
-        for adr in adrs:
-            self._named[adr.record.name.lower()].append(adr.record)
-            if adr.record.number:
-                self._numbered[int(adr.record.number)].append(adr.record)
+        logs = {adr.record.collection for adr in adrs}  # A log's sections may name the rows of its table.
+        for record in (record for record in reading.records if record.collection in logs):
+            self._named[record.name.lower()].append(record)
+            if number := re.fullmatch(r"\D*(\d{1,9})", record.number or ""):
+                self._numbered[int(number[1])].append(record)
 
     def resolve(self) -> None:
         found = [
@@ -187,18 +191,12 @@ class _Links:
             if (target := (self._by_number if mention.number else self._by_address)(adr.record, mention))
             and target is not adr.record
         ]
-        stated = {
-            frozenset((record, target))
-            for record, mention, target in found
-            if mention.relation in _SUPERSESSIONS and not mention.is_prose
-        }
+        stated = {frozenset((record, target)) for record, mention, target in found if _is_sure(mention, target)}
         for record, mention, target in found:
             old = target if mention.relation is Relation.SUPERSEDES else record
             is_confirmed = old.status == "SUPERSEDED" or frozenset((record, target)) in stated
             if mention.relation in _SUPERSESSIONS and not is_confirmed:
-                self._warn(
-                    record, mention, f"only prose says that {old.name} is superseded, so it stands. Set its status"
-                )
+                self._warn(record, mention, f"{old.name} may not be wholly superseded, so it stands. Set its status")
                 mention = as_link(mention)
             record.links.append(Link(mention.relation, target, mention.line))
 
@@ -244,6 +242,13 @@ class _Links:
         ):
             self._warn(record, mention, f"the link to {address[:200]} leads to no record here")
         return None
+
+
+def _is_sure(mention: Mention, target: Record) -> bool:
+    remark = set(re.findall(r"[^\W\d]{3,}", fold(mention.remark))) - {"fully", "entirely", "full", "see", "below"}
+    is_title = len(remark & set(fold(f"{target.label} {target.status}").split())) * 2 >= len(remark)
+    is_whole = is_title or mention.relation is Relation.SUPERSEDED_BY
+    return mention.relation in _SUPERSESSIONS and not mention.is_prose and is_whole
 
 
 def _is_same_place(address: Path, record: Record) -> bool:

@@ -7,11 +7,11 @@ from itertools import takewhile
 
 import yaml
 
-from decisis.importers.adr.markdown import LABEL_LEVEL, LINK, Block, Page, labelled, words_of
+from decisis.importers.adr.markdown import FACTS, LABEL_LEVEL, LINK, Block, Page, labelled, words_of
+from decisis.importers.adr.options import is_option_heading
 from decisis.importers.common.status import read_status
 from decisis.model.vocabulary import fold, part_named
 
-_FACTS = ("title", "status", "date", "participants", "approvedBy", "tags", "supersedes", "supersededBy")
 _TEXTS = ("context", "decision", "rationale", "drivers", "consequences", "options", "alternatives", "comparison")
 _DATE_LABEL = re.compile(
     r"\b(?:date|revdate|datum|creat\w+|published|authored|written|updated|modified|edited|erstellt)\b"
@@ -78,23 +78,19 @@ def stated_facts(page: Page) -> list[Fact]:
     """Labels count only above the text: further down they are examples, or are about something else."""
     facts: list[Fact] = []
     is_above = True
-    levels = [block.level for block in page.blocks if block.level and part_named(words_of(block.text)) in _TEXTS]
+    levels = [block.level for block in page.blocks if block.part in _TEXTS]
     top = max(2, min(levels, default=0) % LABEL_LEVEL)
     for index, block in enumerate(page.blocks):
-        part = part_named(words_of(block.text)) if block.level else None
         # A record that has only labels, and no sections, may give its status after its decision.
-        is_above = is_above and not (0 < block.level < LABEL_LEVEL and (part in _TEXTS or _is_option(block)))
-        if part in _FACTS and (is_above or block.level <= top):
+        is_text = block.part in _TEXTS or is_option_heading(block.text)
+        is_above = is_above and not (is_text and 0 < block.level < LABEL_LEVEL)
+        if block.part in FACTS and (is_above or block.level <= top):
             facts += _section(page, block)
         elif is_above and block.rows:
             facts += _table(block)
         elif is_above or 0 < block.level <= top:
             facts += _labelled_lines(block, page.blocks[index + 1 : index + 200])
-    return [fact for fact in facts if fact.part in _FACTS or is_date_label(fact.label)]
-
-
-def _is_option(heading: Block) -> bool:
-    return re.match(r"(?:option|alternative) #?\w{1,2}\b", heading.text, re.IGNORECASE) is not None
+    return [fact for fact in facts if fact.part in FACTS or is_date_label(fact.label)]
 
 
 def _yaml_text(value: str) -> str:
@@ -117,7 +113,7 @@ def _flat(value: object) -> str:
 
 def _section(page: Page, heading: Block) -> Iterator[Fact]:
     label, blocks = words_of(heading.text), page.under(heading)
-    own = blocks[: next((index for index, block in enumerate(blocks) if block.level), len(blocks))]
+    own = list(takewhile(lambda block: not block.level, blocks))
     filled = [line for line in page.lines[heading.end : page.end_of(heading)] if line.strip()]
     whole = range(heading.start, page.end_of(heading)) if len(filled) == 1 else range(0)
     facts: list[Fact] = []
@@ -127,7 +123,7 @@ def _section(page: Page, heading: Block) -> Iterator[Fact]:
             pair = labelled(text)
             if facts and _continues(facts[-1], text):
                 facts[-1] = _joined(facts[-1], text, number)
-            elif pair and (part_named(pair[0]) in _FACTS or (part_named(label) == "date" and is_date_label(pair[0]))):
+            elif pair and (part_named(pair[0]) in FACTS or (part_named(label) == "date" and is_date_label(pair[0]))):
                 facts.append(Fact(*pair, number))
             else:
                 facts.append(Fact(label, text, number, whole))
@@ -171,7 +167,7 @@ def _is_wrapped(before: str, text: str) -> bool:
 
 def _table(table: Block) -> Iterator[Fact]:
     rows = table.rows
-    if len(rows) > 1 and sum(part_named(cell) in _FACTS for cell in rows[0]) >= min(2, len(rows[0])):
+    if len(rows) > 1 and sum(part_named(cell) in FACTS for cell in rows[0]) >= min(2, len(rows[0])):
         if len(rows) > 2 and any(part_named(cell) in ("title", "decision", "participants") for cell in rows[0][:1]):
             return  # These rows are other records, or the votes of reviewers.
         for line, row in enumerate(rows[1:], table.start + 3):

@@ -3,29 +3,30 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from decisis.importers.adr.header import Fact
-from decisis.importers.adr.markdown import LINK, Block, Page, words_of
-from decisis.importers.common.status import PAUSE, REFERENCE, THIS, clauses, read_status
+from decisis.importers.adr.markdown import LINK, Block, Page
+from decisis.importers.adr.options import OPTION_PARTS
+from decisis.importers.common.status import PAUSE, PIECE, REFERENCE, THIS, clauses, read_status
 from decisis.model.records import Relation
-from decisis.model.vocabulary import PARTLY, any_of, fold, part_named, words_for
+from decisis.model.vocabulary import PARTLY, any_of, fold, words_for
 
 _VERB = rf"(?:(?P<passive>{any_of(words_for('supersededBy'))})|(?P<active>{any_of(words_for('supersedes'))}))"
 _CLAIM = re.compile(rf"{_VERB}(?: (?:the|adr|decision|record|o|a|la|le|l|die|den|{PAUSE}))* $")
 # A date may stand inside the verb, or before it, and its day is no record's number.
 _DAY = r"\(?(?:\d{4}-\d\d-\d\d|(?:\d\d? )?[A-Z][a-z]{2,8} (?:\d\d?, )?(?:19|20)\d\d\b)\)?"
 _WHEN = re.compile(rf"(?:\b(?:on|in|as of) )?(?<![\w/-]){_DAY}(?![\w/-])")
+_PIECE_NUMBER = re.compile(rf"(\b{PIECE}|§) ?\d[\d.]*(?:(?:, | and |-)\d[\d.]*)*", re.IGNORECASE)
 _SUBJECT = re.compile(rf"(?:(?:note|update|status|warning|important|and|but|then|\d+|{PAUSE}) )*{THIS}")
 _AND = re.compile(rf"(?:(?:and|und|et|y|e|en|и|adr|{PAUSE}) ?)*")
 _DONE_TO_IT = re.compile(
     r"\b(?:amended|superseded|replaced|extended|clarified|refined|updated|modified|changed) (?:in part )?(?:by|in) $"
 )
-_SCOPE = re.compile(rf"{PARTLY.pattern}|\b(?:sections?|parts?|paragraphs?|points?|clauses?|items?)\b")
+_SCOPE = re.compile(rf"{PARTLY.pattern}|\b{PIECE}\b")
 # What follows the name of a record may narrow the claim, or make it depend on something.
 _NARROWED = re.compile(
-    rf" (?:s |(?:{PAUSE} )?(?:but )?(?:sections?|parts?|only|partial (?={PAUSE})|regarding|concerning"
+    rf" (?:s |(?:{PAUSE} )?(?:but )?(?:{PIECE}|only|partial (?={PAUSE})|regarding|concerning"
     r"|with (?:respect|regard)|where|as (?:to|regards|far)|insofar|if|once|when|upon)\b)"
     r"|.*\b(?:in part|partly|partially|except|teilweise|partiellement|parcialmente|(?:rest|remainder) \w*\s?stands)\b"
     rf"|.*\bonly ?(?:{PAUSE} ?)*$"
@@ -40,11 +41,13 @@ class Mention:
     line: int
     address: str | None
     number: str | None
-    file: Path | None = None
     is_prose: bool = False
     """A supersession that is only said in running text needs the older record's status to confirm it."""
     is_loose: bool = False
     """A number such as that of an RFC may be another collection's, so it need not lead anywhere."""
+    remark: str = ""
+    """What follows the name in brackets. Unless that is the record's title, it may narrow the claim."""
+    file: Path | None = None
 
 
 def is_claim(text: str) -> bool:
@@ -59,7 +62,7 @@ def mentions_in(
     page: Page, facts: list[Fact], overruled: list[Fact], title: Block | None, series: str | None, is_superseded: bool
 ) -> list[Mention]:
     """`series` is what the collection calls its records, if that is not ADR."""
-    finder = _Finder(page, series)
+    finder = _Finder(series)
     mentions: list[Mention] = []
     lines: set[int] = set()
     for fact in facts:
@@ -73,7 +76,7 @@ def mentions_in(
             mentions += finder.find(f"{fact.label} {fact.text}", fact.line, is_prose=True)
     if is_superseded and not any(mention.relation is Relation.SUPERSEDED_BY for mention in mentions):
         # As in "Superseded. See ADR-7."
-        pointers = {page.origins[fact.line - 1].line for fact in facts if _POINTER.search(fact.text)}
+        pointers = {fact.line for fact in facts if _POINTER.search(fact.text)}
         mentions[:1] = [
             replace(one, relation=Relation.SUPERSEDED_BY) if {one.line, one.line - 1} & pointers else one
             for one in mentions[:1]
@@ -81,45 +84,34 @@ def mentions_in(
     is_about_options = False
     for block in page.blocks:
         if 0 < block.level <= 2:
-            is_about_options = part_named(words_of(block.text)) in ("options", "alternatives", "comparison")
+            is_about_options = block.part in OPTION_PARTS
         texts = [block.text] if not block.rows else [" ".join(row) for row in block.rows]
         for index, text in enumerate(texts if block is not title else ()):
             line = block.start + 1 + index + (index > 0)
-            mentions += finder.find(text, line, is_prose=is_about_options or None, skipped=lines)
-    return mentions
+            mentions += [
+                one for one in finder.find(text, line, is_prose=is_about_options or None) if one.line not in lines
+            ]
+    places = ((one, page.origin(one.line)) for one in mentions)
+    return [replace(one, line=origin.line, file=origin.file) for one, origin in places]
 
 
 def as_link(mention: Mention) -> Mention:
     relation = Relation.INFORMS if mention.relation is Relation.SUPERSEDED_BY else Relation.CITES
-    return Mention(relation, mention.line, mention.address, mention.number, mention.file)
-
-
-@cache
-def _patterns(series: str | None) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """Returns what names a record in prose, and what does so in a fact."""
-    letters = "(?i:ADR)" + (f"|{re.escape(series.upper())}|{re.escape(series)}" if series else "")
-    named = rf"{LINK.pattern}|(?<![a-zA-Z0-9/])(?:{letters})[-_ ]?#?(\d{{1,6}})(?![0-9]|\.\d)"
-    path = r"(?<![\w./-])([\w./-]+\.(?:md|rst|adoc)\b|[\w./-]*/\d+-[\w/-]+|\d{3,}-[a-z][\w-]+)"
-    return re.compile(named), re.compile(rf"{named}|{path}|(?<![\w./-])#?(\d{{1,6}})(?![\w/:]|[.-]\d)")
+    return replace(mention, relation=relation)
 
 
 class _Finder:
-    def __init__(self, page: Page, series: str | None) -> None:
-        self._page = page
-        self._in_prose, self._in_a_fact = _patterns(series)
+    def __init__(self, series: str | None) -> None:
+        letters = "(?i:ADR)" + (f"|{re.escape(series.upper())}|{re.escape(series)}" if series else "")
+        named = rf"{LINK.pattern}|(?<![a-zA-Z0-9/])(?:{letters})[-_ ]?#?(\d{{1,6}})(?![0-9]|\.\d)"
+        path = r"(?<![\w./-])([\w./-]+\.(?:md|rst|adoc)\b|[\w./-]*/\d+-[\w/-]+|\d{3,}-[a-z][\w-]+)"
+        self._in_prose = re.compile(named)
+        self._in_a_fact = re.compile(rf"{named}|{path}|(?<![\w./-])#?(\d{{1,6}})(?![\w/:]|[.-]\d)")
 
-    def find(
-        self,
-        text: str,
-        line: int,
-        *,
-        is_fact: bool = False,
-        is_prose: bool | None = False,
-        skipped: set[int] | None = None,
-    ) -> Iterator[Mention]:
+    def find(self, text: str, line: int, *, is_fact: bool = False, is_prose: bool | None = False) -> Iterator[Mention]:
         """With `is_prose` None, a text counts as prose unless it is nothing but its claim."""
         pattern = self._in_a_fact if is_fact else self._in_prose
-        text = _WHEN.sub("", text) if is_fact else text
+        text = _PIECE_NUMBER.sub(r"\1", _WHEN.sub("", text)) if is_fact else text
         if not (found := list(pattern.finditer(text))):
             return
         remaining = iter(found)
@@ -139,8 +131,7 @@ class _Finder:
                 at = line + text.count("\n", 0, named.start())
                 is_alone = len(sentences) == 1 and len(after.replace(PAUSE, "").split()) < 8
                 is_alone = is_alone and not re.search(r"\b(?:because|since|which|as|so)\b", after)
-                mention = self._mention(named, relation, at, not is_alone if is_prose is None else is_prose)
-                if mention and at not in (skipped or ()):
+                if mention := self._mention(named, relation, at, not is_alone if is_prose is None else is_prose):
                     yield mention
 
     def _mention(self, named: re.Match[str], relation: Relation, line: int, is_prose: bool) -> Mention | None:
@@ -152,9 +143,9 @@ class _Finder:
             if relation is Relation.CITES:
                 return None
             address, number = named[4], named[5]
-        origin = self._page.origins[min(line, len(self._page.origins)) - 1]
         is_loose = relation in (Relation.CITES, Relation.INFORMS) and "adr" not in named[0].lower()
-        return Mention(relation, origin.line, address, number, origin.file, is_prose, is_loose)
+        remark = re.findall(r"^ ?\(([^()]*)\)", named.string[named.end() : named.end() + 300])
+        return Mention(relation, line, address, number, is_prose, is_loose, "".join(remark))
 
 
 def _relation(before: str, after: str, sentence: str, *, is_fact: bool) -> Relation:

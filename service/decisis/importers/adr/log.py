@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from decisis.importers.adr.header import front_matter
 from decisis.importers.adr.markdown import LINK, Block, Page, labelled, words_of
 from decisis.importers.adr.options import is_option_heading
-from decisis.importers.adr.titles import DATED_NAME, GENERIC, Title, number_in, split_title
+from decisis.importers.adr.titles import DATED_NAME, DAY, GENERIC, TIME, Title, number_in, split_title
 from decisis.importers.sheets.columns import field_named
 from decisis.importers.sheets.tables import Row
 from decisis.model.vocabulary import fold, folder_status, part_named
@@ -18,6 +19,7 @@ _LOG = re.compile(
 )
 _ABOUT_THE_LOG = re.compile(
     r"(?:\w+ )?(?:index|template|format|legend|conventions|about|references)|how to .*|about this .*|open questions"
+    r"|governance"
 )
 
 
@@ -60,8 +62,11 @@ def parts_of(page: Page, stem: str) -> tuple[list[Part], list[Block]]:
         root = root.children[0]
     if not is_log_name(stem):
         # Under any other name, it takes several sections that each have a status or an id, and nothing else that does.
-        sure = [one for one, _ in _records(root, None, 2) if one.strength == 3 or _states(one, "status")]
-        if len(sure) < 2 or _states(root, "status") or _states(root, "decision") or _has_status_in_front(page):
+        is_one = _states(root, "context")  # Then "Decision 1" and "Decision 2" are its parts.
+        sections = [one for one, _ in _records(root, None, 2)]
+        sure = [one for one in sections if (one.strength == 3 and not is_one) or _states(one, "status")]
+        has_status = _states(root, "status") or any(fact.part == "status" for fact in front_matter(page))
+        if len(sure) < 2 or has_status or _states(root, "decision"):
             return [], []
     elif _states(root, "decision") and not root.strongest_below:
         return [], []
@@ -86,20 +91,26 @@ def is_index(page: Page, parts: list[Part]) -> bool:
     return sum(any(map(number_in, names)) for names in addresses) * 2 > len(texts)
 
 
-def table_of(page: Page) -> list[Row]:
-    """Returns the rows of the tables that have a decision in each. Later tables have to repeat the first's header."""
+def table_of(page: Page, parts: list[Part]) -> list[Row]:
+    """Returns the rows of the tables that have a decision in each. Later tables have to repeat the first's header.
+
+    Beside sections, a table may be their index, so only a row with an id of its own is a further record.
+    """
     tables = [block for block in page.blocks if len(block.rows) > 1 and len(block.rows[0]) > 1]
     tables = [one for one in tables if {"title", "decision"} & {field_named(words_of(cell)) for cell in one.rows[0]}]
+    known = {int(part.title.number or 0) for part in parts if part.is_marked}
+
+    def is_further(row: list[str]) -> bool:
+        id = re.fullmatch(r"[A-Z]{1,8}-?(\d{1,6})", row[0])
+        return not known or bool(id and int(id[1]) not in known and known != {0} and not LINK.search(" ".join(row[:2])))
+
+    tables = [table for table in tables if any(map(is_further, table.rows[1:]))]
     return [
         Row(page.origins[min(table.start + index + (index > 0), table.end - 1)].line, list(map(words_of, row)))
         for table in tables
         for index, row in enumerate(table.rows)
-        if table.rows[0] == tables[0].rows[0]
+        if table.rows[0] == tables[0].rows[0] and (not index or is_further(row))
     ]
-
-
-def _has_status_in_front(page: Page) -> bool:
-    return any(re.match(r"status\s*[:=]", line, re.IGNORECASE) for line in page.lines[: page.body_start])
 
 
 def _with_bold_headings(page: Page) -> Page:
@@ -179,13 +190,13 @@ def _part(page: Page, section: _Section, date: str | None) -> Part:
 def _items(page: Page) -> Iterator[Part]:
     """In the shortest logs, a record is an item of a list that begins with a date, an id or bold words."""
     tops = [block for block in page.blocks if not block.depth or (block.depth == 1 and block.opens_item)]
-    group = ""
+    group, is_list = "", all(block.depth for block in tops[1:])
     for block, end in zip(tops, [*(block.start for block in tops[1:]), len(page.lines)], strict=False):
         group = words_of(block.text) if block.level else group
         title = split_title(words_of(block.text), None)
-        if block.depth and (title.date or title.series or block.bold) and not part_named(block.bold):
+        if block.depth and (is_list or title.date or title.series or block.bold) and not part_named(block.bold):
             named = split_title(block.bold, None).text.rstrip(".:")
-            title.text = named or re.split(r"(?<=\w{2})[.;]\s|,? because\b", title.text)[0].rstrip(".")
+            title.text = named or re.split(r"(?<=\w{2})[.;]\s|,? because\b", title.text)[0].strip('."')
             yield Part(page.between(block.start, end), title, groups=[group])
 
 
@@ -199,5 +210,7 @@ def _name(parts: list[Part]) -> None:
     for part, id in zip(parts, ids, strict=True):
         title = fold(part.title.text)
         name = id if id and counts[id] == 1 else title if title and titles[title] == 1 else f"{title} {part.title.date}"
+        if not id and (stamp := re.match(rf"(?:{DAY})(?=T){TIME}", words_of(part.page.blocks[0].text))):
+            name = fold(f"{stamp[0]} {title}")
         seen[name] += 1
         part.name = name[:200] + (f" {seen[name]}" if seen[name] > 1 else "")

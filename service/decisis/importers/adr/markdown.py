@@ -10,11 +10,16 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from decisis.model.vocabulary import part_named
+
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # Private-use characters mark where a link's address and its words begin and end.
 LINK = re.compile("\ue000([^\ue000-\ue002]*)\ue001([^\ue000-\ue002]*)\ue002")
+FACTS = ("title", "status", "date", "participants", "approvedBy", "tags", "supersedes", "supersededBy")
 LABEL_LEVEL = 7
 """The level of a label that stands in for a heading."""
+_BOLD_LABEL = re.compile(r"(?m)^([ >*-]{0,8}\*\*(\w[\w ]{1,20})\*\*) +(?:[-–—] )?(?![:：])(?=[^\sa-z]|\S+(?: by .*)?$)")
+_ANCHOR = re.compile(r" *\{(?:#|: ?[#.])[^{}]*\}$")
 _LABELLED = re.compile(r"([^:：\ue000]{1,50}?) ?[:：](?!//)\s*(.*)", re.DOTALL)
 
 
@@ -38,6 +43,11 @@ class Block:
     struck: str = ""
     """A heading's text, if some of it is struck through."""
 
+    @property
+    def part(self) -> str | None:
+        """The part of a record that it heads."""
+        return part_named(words_of(self.text)) if self.level else None
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -59,6 +69,7 @@ class Page:
         text = "\n" * self.body_start + "\n".join(lines[self.body_start :])
         # Markdown takes no other space after `#` or a bullet, and text pasted from a wiki is full of these.
         text = re.sub("[\u00a0\u202f\u3000]", " ", text)
+        text = _BOLD_LABEL.sub(lambda bold: f"{bold[1]}: " if part_named(bold[2]) in FACTS else bold[0], text)
         self.blocks = _blocks(_PARSER.parse(text, self._references))
 
     def between(self, start: int, end: int, raised: int = 0) -> "Page":
@@ -72,6 +83,9 @@ class Page:
     def marked(self, markdown: str) -> str:
         """Converts inline Markdown to the form of Block.text."""
         return "".join(_text(token) for token in _PARSER.parseInline(markdown, self._references))
+
+    def origin(self, line: int) -> Origin:
+        return self.origins[min(line, len(self.origins)) - 1]
 
     def end_of(self, heading: Block) -> int:
         later = (self.blocks[index] for index in range(self._index_at(heading.start + 1), len(self.blocks)))
@@ -139,9 +153,10 @@ def _blocks(tokens: list[Token]) -> list[Block]:
         elif token.type in ("heading_open", "paragraph_open"):
             inline = tokens[index + 1]
             level = int(token.tag[1]) if token.type == "heading_open" and not token.level else 0
-            bold = re.match(r"(\*\*|__)(.+?)\1", inline.content)
+            bold = re.match(r"(\*\*|__)(.+?)\1", inline.content, re.DOTALL)
             opens_item = index > 0 and tokens[index - 1].type == "list_item_open"
-            blocks.append(Block(start, end, _text(inline), level, depth, opens_item, bold[2] if bold else ""))
+            text = _ANCHOR.sub("", _text(inline)) if level else _text(inline)
+            blocks.append(Block(start, end, text, level, depth, opens_item, bold[2] if bold else ""))
             blocks[-1].struck = _text(inline, with_struck=True) if level and "~~" in inline.content else ""
         elif token.type in ("fence", "code_block", "html_block") and sum(bool(one.text) for one in blocks[:9]) < 3:
             blocks += _preamble(token)

@@ -4,7 +4,8 @@ import re
 
 from decisis.importers.adr.header import Fact
 from decisis.importers.adr.markdown import Block, Page, labelled, words_of
-from decisis.importers.adr.titles import number_in
+from decisis.importers.adr.titles import Title, number_in
+from decisis.importers.common.dates import is_date
 from decisis.model.vocabulary import fold
 
 INDEX = re.compile(r"(\d+[-_])?_?(readme|index|toc|summary|sidebar|contents)(\.\w\w)?", re.IGNORECASE)
@@ -14,11 +15,6 @@ _TEMPLATE = r"templates?|vorlagen?|modeles?|plantillas?|sjabloon|gabarit|шаб�
 _SAMPLE = r"modelo|modello|muster|skeleton|boilerplate|blank|example|sample|tmpl|tpl|placeholder|copy ?me|my feature"
 _FILLER = r"\d+|[xn]+|y{4}|mm|dd|m?adr|rfc|[a-z]ep|decision|record|proposal|de|d|short|long|full|minimal|bare|new|md"
 _PLACEHOLDER = re.compile(r"\{.*\}|\[[^\]]*\]|<[^>]*>")
-_TITLE = re.compile(
-    r"(?:(?:number|nummer|numero|adr|x+|n+|your|decision|short|descriptive|kurzer|the) )*"
-    r"(?:title|titel|titre|titulo|titolo)"
-    rf"(?: (?:court|here|goes here|of the (?:adr|decision)|de la decision))?|.*short title.*|(?:adr )?(?:{_TEMPLATE})"
-)
 _DATE_PATTERN = re.compile(r"yyyy|aaaa|jjjj|\{\{|^\W*date\W*$", re.IGNORECASE)
 _MEETING = r"meetings?|minutes|stand ?up|retro(?:spective)?|agenda|sync|protokoll|besprechung|reunion|reuniao|notulen"
 _MINUTES = re.compile(rf"\b(?:(?:{_MEETING}|call) (?:notes|minutes)|minutes of|compte rendu|acta de)\b|議事録|会议纪要")
@@ -37,10 +33,11 @@ def is_template_name(stem: str, folders: list[str]) -> bool:
 
 
 def is_template(
-    page: Page, sections: dict[str, Block], facts: list[Fact], title: str, number: str | None, *, has_choices: bool
+    page: Page, sections: dict[str, Block], facts: list[Fact], title: Title, number: str | None, *, has_choices: bool
 ) -> bool:
-    """A real record may leave one blank unfilled, so without a blank for a title it takes two signs and no number."""
-    if _TITLE.fullmatch(fold(title)) or (_PLACEHOLDER.fullmatch(title) and (title[0] == "{" or not int(number or 0))):
+    """A real record may leave a blank unfilled, even its title, so it takes several signs, and more with a number."""
+    is_numbered, name = bool(int(number or 0)), title.text
+    if re.fullmatch(rf"(?:adr )?(?:{_TEMPLATE})", fold(name)) or (_PLACEHOLDER.fullmatch(name) and not is_numbered):
         return True
     texts = [
         words_of(" ".join(block.text for block in page.under(sections[part])))
@@ -51,9 +48,11 @@ def is_template(
         has_choices,
         any(fact.part == "date" and _DATE_PATTERN.search(fact.text) for fact in facts),
         bool(texts) and all(not text or _PLACEHOLDER.match(text) or text.endswith("?") for text in texts),
-        bool(re.search(rf"\b(?:{_TEMPLATE})\b", fold(title)) or _PLACEHOLDER.search(title)),
+        bool(re.search(rf"\b(?:{_TEMPLATE})\b", fold(name)) or _PLACEHOLDER.search(name)),
     ]
-    return sum(signs) >= (3 if int(number or 0) else 2)
+    if title.is_blank:
+        return any(signs) or not texts or not (is_numbered or any(is_date(fact.text) for fact in facts))
+    return sum(signs) >= (3 if is_numbered else 2)
 
 
 def is_meeting(page: Page, sections: dict[str, Block], names: list[str], number: str | None) -> bool:

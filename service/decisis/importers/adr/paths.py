@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from decisis.importers.adr.header import Fact
-from decisis.importers.adr.markdown import Block, Page, words_of
+from decisis.importers.adr.markdown import Block, Page
 from decisis.importers.common.paths import PATH_LABELS, place_paths
 from decisis.importers.common.records import Reading, Record
-from decisis.model.vocabulary import fold, part_named
+from decisis.model.vocabulary import fold
 
 _LABELS = (*PATH_LABELS, "scope", "applies to")
 # `Files: a`, `- **Files:** a`, `**Files**: a` or `| Files | a |`.
@@ -18,9 +18,7 @@ _LABELLED = re.compile(r"[\s>|+-]*(?:\* )?([*_]*)([A-Za-z ]{4,20})(?::\1|\1 ?[:|
 def read_paths(reading: Reading, record: Record, page: Page, front: list[Fact]) -> None:
     for label, lines, line in (*_in_front_matter(front), *_in_text(page)):
         if fold(label) in _LABELS:
-            place_paths(
-                reading, record, lines, line=page.origins[line - 1].line, is_scope=fold(label) not in PATH_LABELS
-            )
+            place_paths(reading, record, lines, line=page.origin(line).line, is_scope=fold(label) not in PATH_LABELS)
 
 
 def _in_front_matter(front: list[Fact]) -> Iterator[tuple[str, list[str], int]]:
@@ -33,22 +31,19 @@ def _in_front_matter(front: list[Fact]) -> Iterator[tuple[str, list[str], int]]:
 def _in_text(page: Page) -> Iterator[tuple[str, list[str], int]]:
     """A heading counts anywhere. A label counts only above the text, because further down it may be an example."""
 
-    def written(blocks: Iterator[Block]) -> list[str]:
+    def written(later: Iterator[Block], depth: int) -> list[str]:
+        blocks = takewhile(lambda one: not one.level and one.depth >= depth, later)
         return [line for block in blocks for line in page.lines[block.start : block.end]]
 
     is_above = True
     for index, block in enumerate(page.blocks):
         later = (page.blocks[at] for at in range(index + 1, len(page.blocks)))
         if block.level:
-            is_above = is_above and part_named(words_of(block.text)) not in ("context", "decision")
+            is_above = is_above and block.part not in ("context", "decision")
             if fold(block.text) in _LABELS:
-                yield block.text, written(takewhile(lambda one: not one.level, later)), block.start + 1
+                yield block.text, written(later, 0), block.start + 1
         for number in range(block.start, block.end) if is_above and not block.level else ():
             if (found := _LABELLED.fullmatch(page.lines[number])) and (value := found[3].strip(" |")):
                 yield found[2], [value], number + 1
             elif found and number == block.end - 1:
-                yield found[2], written(_items_under(block, later)), number + 1
-
-
-def _items_under(label: Block, later: Iterator[Block]) -> Iterator[Block]:
-    return takewhile(lambda one: one.depth > label.depth, later)
+                yield found[2], written(later, block.depth + 1), number + 1

@@ -4,18 +4,19 @@
 import re
 from dataclasses import dataclass
 
+from decisis.importers.adr.choice import stated_choice
 from decisis.importers.adr.dating import Dating, dating_of
 from decisis.importers.adr.header import Fact, front_matter, stated_facts
 from decisis.importers.adr.links import Mention, mentions_in
 from decisis.importers.adr.markdown import LABEL_LEVEL, Block, Page, labelled, words_of
-from decisis.importers.adr.options import options_in, stated_choice
+from decisis.importers.adr.options import OPTION_PARTS
 from decisis.importers.adr.other_pages import is_meeting, is_template
 from decisis.importers.adr.paths import read_paths
-from decisis.importers.adr.reasons import reasons_in
+from decisis.importers.adr.reasons import place_options
 from decisis.importers.adr.status import status_of
 from decisis.importers.adr.titles import DATED_NAME, Title, series_in, title_heading, title_of
 from decisis.importers.common.records import Reading, Record
-from decisis.model.limits import CONTENT_LENGTH, LABEL_LENGTH, LIST_ITEMS, NAME_LENGTH, SECTION_LENGTH, TEXT_LENGTH
+from decisis.model.limits import CONTENT_LENGTH, LABEL_LENGTH, LIST_ITEMS, NAME_LENGTH, SECTION_LENGTH
 from decisis.model.text import headline
 from decisis.model.vocabulary import AUTHOR, fold, folder_status, part_named, split_list
 
@@ -61,7 +62,7 @@ def read_adr(reading: Reading, record: Record, page: Page, setting: Setting) -> 
     hints += [Fact("", name, 1) for name in setting.folders if folder_status(name)]
     status = status_of(page, front, stated, hints, lambda *warning: warnings.append(warning))
     is_stated = status.fact is not None and status.fact not in hints
-    if is_template(page, sections, facts, title.text, record.number, has_choices=status.is_unfilled):
+    if is_template(page, sections, facts, title, record.number, has_choices=status.is_unfilled):
         return "a template"
     if setting.needs_status and not is_stated:
         return "an index page"
@@ -92,13 +93,13 @@ def read_adr(reading: Reading, record: Record, page: Page, setting: Setting) -> 
         if fact.written not in ("", title.text) and not (fact.part == "tags" and "tags" in record.fields):
             _keep(record, fact)
 
-    warnings += _place_options(record, page, sections, title.text)
+    warnings += place_options(record, page, sections, title.text)
     _place_texts(record, page, sections, placed)
     if (length := len(record.fields["content"])) > CONTENT_LENGTH:
         return f"too long: it has {length:,} characters, and the limit is {CONTENT_LENGTH:,}"
     read_paths(reading, record, page, front)
     for message, line in warnings:
-        origin = page.origins[min(line, len(page.origins)) - 1]
+        origin = page.origin(line)
         reading.warn(record, message, origin.line, origin.file)
 
     series = title.series or series_in(setting.stem) or _series_among(front, record.number)
@@ -113,23 +114,9 @@ def _series_among(front: list[Fact], number: str | None) -> str | None:
     return next((found[1] for label in labels if (found := re.fullmatch(r"([A-Za-z]{3})(?:.number)?", label))), None)
 
 
-def _place_options(record: Record, page: Page, sections: dict[str, Block], title: str) -> list[tuple[str, int]]:
-    """Returns any warning, with its line."""
-    options = options_in(page, sections, title)
-    if options.undecided_at:
-        return [("no option is named as chosen, so the options are kept as text only", options.undecided_at)]
-    if len(options.rejected) >= LIST_ITEMS:
-        return [(f"it has over {LIST_ITEMS} options, so they are kept as text only", 1)]
-    record.chosen, record.rejected = options.chosen, options.rejected
-    for option, reason in reasons_in(page, sections, list(record.options), record.chosen).items():
-        ending = "… (The decision's content has the rest.)"
-        record.reasons[option] = reason if len(reason) <= TEXT_LENGTH else reason[: TEXT_LENGTH - len(ending)] + ending
-    return []
-
-
 def _sections(page: Page, title: Block | None) -> dict[str, Block]:
     """Maps each part to its first top-most heading. In a record without such headings, labels stand in."""
-    if not any(block.level and part_named(words_of(block.text)) in ("context", "decision") for block in page.blocks):
+    if not any(block.part in ("context", "decision") for block in page.blocks):
         page.blocks = [piece for block in page.blocks for piece in _split_at_labels(block)]
     sections: dict[str, Block] = {}
 
@@ -138,8 +125,8 @@ def _sections(page: Page, title: Block | None) -> dict[str, Block]:
         return heading.level, name in ("proposal", "solution", "background", "problem", "issue"), name == "motivation"
 
     for block in sorted((block for block in page.blocks if block.level and block is not title), key=precedence):
-        if part := part_named(words_of(block.text)):
-            sections.setdefault(part, block)
+        if block.part:
+            sections.setdefault(block.part, block)
     return sections
 
 
@@ -211,8 +198,7 @@ def _place_texts(record: Record, page: Page, sections: dict[str, Block], placed:
     for part in ("context", "rationale"):
         # The rationale of one option among several is not that of the decision.
         is_own = part in sections and not any(
-            other in sections and sections[part].start in span(other)
-            for other in ("options", "alternatives", "comparison")
+            other in sections and sections[part].start in span(other) for other in OPTION_PARTS
         )
         if is_own and len(text_of(part)) <= SECTION_LENGTH:  # A longer one stays whole in the content.
             record.fields[part] = text_of(part)

@@ -13,6 +13,7 @@ from decisis.importers.common.status import REFERENCE, RETIRED, STANDING, Stated
 from decisis.model.vocabulary import fold, folder_status
 
 _STAGES = ("PROPOSED", "ACTIVE", "COMPLETED", "REJECTED", "DEPRECATED", "SUPERSEDED")
+_AGREEING = ({"PROPOSED"}, STANDING, RETIRED)
 _BOX = re.compile(r"\[([ xX*]?)\]\s*|([☐☑☒])\s*")
 # In a design, these head a section on something else more often than not.
 _WEAK_LABELS = ("state", "current status", "stage", "zustand", "etat", "состояние")
@@ -51,17 +52,13 @@ def status_of(
     for facts, other, meant in [*read, *(([hint], hint, read_status(hint.text)) for hint in hints if hint.label)]:
         if "choices" in meant.doubt:
             status.overruled += facts
-        elif said.status and meant.status and not _agree(said.status, meant.status):
+        elif said.status and meant.status and not any({said.status, meant.status} <= one for one in _AGREEING):
             status.overruled += facts
             trusted = words_of(fact.text)[:60]
             warn(f"it says {words_of(other.text)[:60]!r} here, but its status {trusted!r} is trusted more", other.line)
         if said.status and meant.status and other not in hints:
             status.places += _places(page, other, meant)
     return status
-
-
-def _agree(one: str, other: str) -> bool:
-    return one == other or {one, other} <= STANDING or {one, other} <= RETIRED
 
 
 def _read(fact: Fact) -> Stated:
@@ -112,13 +109,15 @@ def _is_a_change(fact: Fact, said: Stated) -> bool:
     words = fold(LINK.sub(" 0 ", fact.text))
     rest = words.partition(said.words)[2].split()
     is_dated = bool(re.search(r"\b\d{4}\b", " ".join([*words.partition(said.words)[0].split(), *rest[:4]])))
-    names_successor = said.status == "SUPERSEDED" and any(word.isdigit() for word in rest[:4])
+    # As in "Superseded by ADR-7" and "Deprecated as of the move".
+    says_since = said.status in RETIRED and bool(re.match(r"as of|since|in favou?r|by (?:adr )?\d", " ".join(rest)))
+    names_successor = says_since or (said.status == "SUPERSEDED" and any(word.isdigit() for word in rest[:4]))
     return said.words != "amended" and (not rest or is_dated or names_successor)
 
 
 def _places(page: Page, fact: Fact, said: Stated) -> list[Place]:
     """Markup that was converted gives its lines only roughly, and a value may stand below its label."""
-    origin = page.origins[min(fact.line, len(page.origins)) - 1]
+    origin = page.origin(fact.line)
     if _BOX.match(fact.text):
         return []
     for number in (origin.line, origin.line + 1, origin.line - 1, origin.line + 2):

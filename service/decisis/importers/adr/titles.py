@@ -5,7 +5,7 @@ import re
 from dataclasses import asdict, dataclass, replace
 
 from decisis.importers.adr.header import Fact
-from decisis.importers.adr.markdown import Block, Page, labelled, words_of
+from decisis.importers.adr.markdown import FACTS, Block, Page, labelled, words_of
 from decisis.importers.common.dates import is_date
 from decisis.importers.common.status import read_status
 from decisis.model.vocabulary import fold, part_named
@@ -23,12 +23,17 @@ _NUMBER = re.compile(
 _KIND_ALONE = re.compile(rf"\[(?:{_KINDS}|RFC)\]\s*|(?:{_KINDS}|RFC)(?:\s*[:：–—]\s*|\s+-\s+|$)")
 # A record may have kept the title of the template that it was copied from.
 _UNCHANGED = re.compile(rf"(?:.* - )?{_KINDS}|.* - {_KINDS} [Tt]emplate|(?!ADR)[A-Z]{{3}} [Tt]emplate")
+_BLANK = re.compile(
+    r"(?:(?:number|nummer|numero|adr|x+|n+|your|decision|short|descriptive|kurzer|the) )*(?:title|titel|titre|titulo"
+    r"|titolo)(?: (?:court|here|goes here|of the (?:adr|decision)|de la decision))?|.*short title.*"
+)
 _REPLACES = re.compile(r"(?:\(|[-–—;] )(?:super[sc]edes|replaces) ([§#]?[A-Z]{0,8}[- ]?\d+)\)?$", re.IGNORECASE)
 _SERIES = ("D", "DD", "DR", "DEC", "AD", "RFC", "RFD", "PEP", "KEP")
 DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d? \w{3,9} \d{4}|\w{3,9} \d\d?, \d{4}"
+TIME = r"[T ]\d\d[:-]?\d\d(?:[:-]?\d\d(?:\.\d+)?)?(?:Z| ?UTC|[+-]\d\d:?\d\d)?"
 _DATES = (
-    re.compile(rf"^[\[(]?({DAY})(?: \d\d:\d\d)?[\])]?(?:{_SEPARATOR}|\s+)"),
-    re.compile(rf"\s*(?:[\[(]|[-–—·|] )\s*({DAY})[\])]?$"),
+    re.compile(rf"^[\[(]?({DAY})(?:{TIME})?[\])]?(?:{_SEPARATOR}|\s+)"),
+    re.compile(rf"\s*(?:[\[(]|[-–—·|] )\s*({DAY})(?:{TIME})?[\])]?$"),
 )
 _TAGS = (
     re.compile(r"^\W*?[\[(]([^\[\]()]+)[\])]\s*[-–—:]?\s*"),
@@ -52,6 +57,8 @@ class Title:
     date: str | None = None
     status: str | None = None
     supersedes: str | None = None
+    is_blank: bool = False
+    """The page still has the title of its template, so this one is from the file's name."""
 
 
 def number_in(stem: str) -> str | None:
@@ -66,14 +73,18 @@ def series_in(stem: str) -> str | None:
 
 
 def title_heading(page: Page) -> Block | None:
-    first = next((block for block in page.blocks if block.level), None)
-    if first is None or part_named(words_of(first.text)) or GENERIC.fullmatch(fold(words_of(first.text))):
-        return None
-    pair = labelled(first.text)
-    if pair and part_named(pair[0]) in ("status", "date"):
-        return None
-    has_peers = sum(block.level == first.level for block in page.blocks) > 1
-    return first if first.level == 1 or not has_peers or first is page.blocks[0] else None
+    """The first heading, or the next if it stands above the others and only sections such as Status come before it."""
+    headings = [block for block in page.blocks if block.level]
+    for block in headings:
+        pair = labelled(block.text)
+        if block.part in FACTS or (pair and part_named(pair[0]) in ("status", "date")):
+            continue
+        if block.part or GENERIC.fullmatch(fold(words_of(block.text))) or block.level > headings[0].level:
+            return None
+        has_peers = sum(other.level == block.level for other in headings) > 1
+        is_top = block.level == 1 and (block is headings[0] or not page.under(block))
+        return block if is_top or not has_peers or block is page.blocks[0] else None
+    return None
 
 
 def title_of(front: list[Fact], stated: list[Fact], heading: Block | None, stem: str, number: str | None) -> Title:
@@ -88,7 +99,8 @@ def title_of(front: list[Fact], stated: list[Fact], heading: Block | None, stem:
     whole = Title("")
     for title in titles:
         whole = replace(title, **{name: value for name, value in asdict(whole).items() if value})
-    return replace(whole, text=whole.text or _from_name(stem))
+    is_blank = bool(_BLANK.fullmatch(fold(whole.text)) or re.fullmatch(r"\{.*\}", whole.text))
+    return replace(whole, text=whole.text if whole.text and not is_blank else _from_name(stem), is_blank=is_blank)
 
 
 def split_title(text: str, number: str | None) -> Title:

@@ -13,6 +13,7 @@ PAUSE = "xsepx"
 """This word stands for the punctuation between two clauses."""
 STANDING, RETIRED = {"ACTIVE", "COMPLETED"}, {"REJECTED", "DEPRECATED", "SUPERSEDED"}
 
+PIECE = r"(?:sections?|parts?|paragraphs?|points?|clauses?|items?|rules?|steps?)"
 THIS = (
     r"(?:(?:this|the|it|diese[rs]?|cette|cet|esta|este|dit|deze|questa|questo|это) "
     r"(?:(?:adr|rfc|decision|record|document|proposal|one|entscheidung|decisao|besluit|decisione|решение) )?)?"
@@ -30,14 +31,14 @@ _GOES_ON = re.compile(
     r"|en|y|e|con|com|pel[oa]|door|op|met|da|dal|il|на|в|с|и"
 )
 _DENIED = re.compile(rf"(?:{PAUSE} )?(?:(?:no|not|false|nein|non|not yet)(?: {PAUSE})?$|(?:if|once|when|unless)\b)")
-_IN_PART = re.compile(rf"(?:{PAUSE} )?(?:{PARTLY.pattern}|(?:for |in )?(?:sections?|only)\b)")
+_IN_PART = re.compile(rf"(?:{PAUSE} )?(?:{PARTLY.pattern}|(?:for |in )?(?:{PIECE}|only)\b)")
 _IN_PART_ANYWHERE = re.compile(
     r"\b(?:in part|partly|partially|except|teilweise|partiellement|parcialmente)\b"
-    rf"|{PAUSE} (?:sections?|partial {PAUSE})\b|\bonly(?: {PAUSE})*$|\b(?:with (?:respect|regard)|regarding)\b"
+    rf"|{PAUSE} (?:{PIECE}|partial {PAUSE})\b|\bonly(?: {PAUSE})*$|\b(?:with (?:respect|regard)|regarding)\b"
     rf"|^by (?:{REFERENCE}|[a-z]+ \d+) for (?!.*\b(?:reasons?|details|simplicity|good)\b)"
 )
 # As in "Implemented, and later reverted" or "Closed: rejected".
-_SINCE = re.compile(rf"(?:(?:{PAUSE}|and|but|\d+) )*(?:(?:then|later|now|since) )+")
+_SINCE = re.compile(rf"(?:(?:{PAUSE}|and|but|\d+) )*(?:(?:(?:then|later|now|since) )+|(?=no longer))")
 _ONLY_AN_END = ("closed", "decided", "final")
 _NEGATED = re.compile(rf"(?:{PAUSE} )*{THIS}(?:not|no|never|won t|wont|nicht|non|pas|nao|niet|не)\b")
 _UNSPACED = re.compile("[\u3040-\u9fff]")

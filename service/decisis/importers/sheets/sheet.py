@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from decisis.importers import WORKBOOKS
-from decisis.importers.common.dates import Dates
+from decisis.importers.common.dates import Dates, is_date
 from decisis.importers.common.enumerations import enumerated, item_named
 from decisis.importers.common.paths import place_paths
 from decisis.importers.common.records import Link, Reading, Record, collection_name
@@ -215,6 +215,15 @@ def _set_dates(reading: Reading, read: list[tuple[Record, Cells]], order: str | 
     dated = [
         (record, name, cells[name]) for record, cells in read for name in ("date", "revisitAfter") if name in cells
     ]
+    # A column such as When may hold milestones.
+    days = [(record, text) for record, name, text in dated if name == "date"]
+    others = [record for record, text in days if text[0].isalpha() and not is_date(text)]
+    if len(others) * 2 > len(days):
+        column = next(name for name, field in reading.columns.items() if field == "date")
+        reading.warn(others[0], f"most cells under {column} are not dates, so those are kept as metadata only")
+        for record in others:
+            record.metadata[column] = record.metadata.pop("date")
+        dated = [(record, name, text) for record, name, text in dated if name != "date" or name in record.metadata]
     dates = Dates((text for *_, text in dated), order)
     for record, name, text in dated:
         try:
