@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from benchmarks import revivals
 from benchmarks.measure import Times, milliseconds, note, table
 from benchmarks.service import running
 
@@ -18,6 +19,7 @@ def run(data: Path, scratch: Path) -> None:
         for store in {change["store"] for change in CHANGES}:
             service.import_path(data / "adr" / store, "--workspace", store)
         measure(service.environment, scratch)
+        revivals.measure(service.connection, data, scratch)
 
 
 def measure(environment: dict[str, str], scratch: Path) -> None:

@@ -7,6 +7,7 @@ import pytest
 
 from decisis.client import changes
 from decisis.core.review.acknowledgements import Acknowledgements
+from decisis.core.review.dependencies import added_dependencies
 from decisis.core.review.patch import LINE_LENGTH, read_patch
 from decisis.model.errors import Invalid
 
@@ -79,7 +80,7 @@ def test_odd_names_and_lines_are_read_whatever_the_settings_of_git(clone, monkey
     assert added(clone.since("HEAD")).keys() == set(names)
 
 
-def test_a_long_file_or_line_is_cut_and_marked(clone, monkeypatch):
+def test_a_long_file_is_cut_and_marked(clone, monkeypatch):
     monkeypatch.setattr(changes, "FILE_BYTES", 40_000)
     clone.write({"long": "x\n" * 50_000, "wide": "+" * 3 * LINE_LENGTH + "\nnext\n", "short": "x\n"})
     untracked = clone.since("HEAD")
@@ -87,7 +88,7 @@ def test_a_long_file_or_line_is_cut_and_marked(clone, monkeypatch):
 
     for diff in (untracked, clone.staged()):
         read = {file.path: (len(file.added), file.is_cut) for file in read_patch(diff["patch"])}
-        assert read == {"long": (pytest.approx(13_330, abs=10), True), "wide": (2, True), "short": (1, False)}
+        assert read == {"long": (pytest.approx(13_330, abs=10), True), "wide": (2, False), "short": (1, False)}
 
 
 def test_a_change_too_large_for_a_request_keeps_every_path_and_its_small_files(clone):
@@ -101,6 +102,21 @@ def test_a_change_too_large_for_a_request_keeps_every_path_and_its_small_files(c
     assert {file.path for file in files} == {*large, "requirements.txt"}
     assert added(diff)["requirements.txt"] == {1: "celery"}
     assert 0 < sum(file.is_cut for file in files) == sum(not file.added for file in files) < 8
+
+
+def test_a_manifest_is_sent_whole_whether_it_is_changed_staged_committed_or_renamed(clone):
+    manifest = '[project]\nkeywords = [\n"shop",\n]\ndependencies = [\n"httpx",\n"rich",\n]\n'
+    clone.commit("Start", {"old/pyproject.toml": manifest})
+    clone.git("mv", "old", "né w")
+    clone.write({"né w/pyproject.toml": manifest.replace('p",', 'p",\n"kafka",').replace('x",', 'x",\n"redis",')})
+    diffs = [clone.since("HEAD")]
+    clone.git("add", "--all")
+    diffs.append(clone.staged())
+    clone.commit("Go on")
+
+    for diff in (*diffs, clone.since("HEAD~..HEAD")):
+        found = {file.path: added_dependencies(file) for file in read_patch(diff["patch"])}
+        assert found == {"old/pyproject.toml": {}, "né w/pyproject.toml": {"redis": 8}}
 
 
 def test_a_ref_that_cannot_be_compared_is_refused_with_the_way_out(clone):

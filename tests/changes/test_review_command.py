@@ -12,7 +12,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from decisis.client import changes
 from decisis.core.review import excerpts
+from decisis.core.search import backlog, engine, unindexed
+from decisis.core.search.backlog import Backlog
 from tests.cli.running import User
 from tests.test_docs import blocks
 
@@ -125,6 +128,95 @@ async def test_every_governing_decision_needs_a_trailer_even_past_first_and_in_a
     assert "No glob can name ~/a" in (await run("review", "--path", ".")).stderr
     clone.commit("wip\n\nDecision: other, logo")
     assert (await run(*check)).exit_code == 0
+
+
+GATE = "review", "--diff", "main", "--fail-on", "warning"
+MANY = "".join(f"unheard{number}of==1\n" for number in range(500))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".gitattributes": "*.txt -diff\n", "requirements.txt": "temporalio\n"},
+        {".gitattributes": "* binary\n", "compose.yml": "image: registry.local:5000/temporalio/server:1\n"},
+        {"requirements.txt": "httpx\r\ntemporalio\r\n".encode("utf-16")},
+        {"requirements.txt": f"{MANY}temporalio\n{MANY.replace('of', 'on')}"},
+    ],
+    ids=["-diff", "binary", "UTF-16", "1,001 dependencies"],
+)
+async def test_no_dependency_slips_through_the_check(run, clone, files):
+    clone.commit("wip", files)
+
+    found = json.loads((await run(*GATE, "--json")).stdout)
+
+    assert (found["open"]["warning"], found["isComplete"]) == (1, True)
+
+
+async def test_a_check_that_could_not_look_has_its_own_exit_code_and_says_why(run, clone, monkeypatch):
+    monkeypatch.setattr(changes, "FILE_BYTES", 100)
+    clone.commit("wip", {"data.json": "1\n" * 99, "notes.md": "1\n" * 99})
+    sampled, mistyped = await run(*GATE), await run(*GATE, "--workspace", "shop", "--workspace", "shpo")
+    clone.commit("wip", {"a.py": "1\n" * 99, "Gemfile": "gem 'temporalio'".encode("utf-16-le")})
+    unread = await run(*GATE)
+
+    assert sampled.exit_code == 0 and "only a part of 2 files" in sampled.stdout
+    assert mistyped.exit_code == 4 and '"shpo" holds no decision' in mistyped.stderr
+    assert unread.exit_code == 4 and 'lacks lines of "a.py"' in unread.stderr and '"Gemfile" as bin' in unread.stderr
+    assert (await run(*GATE[:3])).exit_code == 0
+
+
+async def test_a_check_waits_for_the_index(run, clone, api, monkeypatch):
+    monkeypatch.setattr(engine, "LONG_BACKLOG_SECONDS", 0)
+    clone.commit("wip", {"requirements.txt": "celery\n"})
+    last = {"label": "Send mail from the database", "options": [{"label": "Celery"}]}
+    await api.log_all([{**one, "workspace": "shop"} for one in [*({"label": f"No. {n}"} for n in range(150)), last]])
+
+    failed = await run(*GATE)
+
+    assert failed.exit_code == 1 and "not indexed" not in failed.stdout
+
+
+async def test_a_check_fails_if_a_decision_cannot_be_indexed(run, clone, monkeypatch):
+    async def behind(*_):
+        return Backlog(unindexed=1, failed=0, generation=None)
+
+    monkeypatch.setattr(unindexed, "embed_unindexed", lambda *_: asyncio.sleep(0))
+    monkeypatch.setattr(backlog, "measure", behind)
+    clone.commit("Round the totals")
+
+    failed = await run(*GATE)
+
+    assert failed.exit_code == 4 and "1 node is not indexed yet" in failed.stderr
+
+
+async def test_a_number_that_two_records_have_acknowledges_neither(run, clone):
+    clone.write({"web/adr/0002-style.md": "# Indent with tabs\n\nStatus: accepted\n\n## Decision\n\nTabs.\n"})
+    assert (await run("import", "web/adr")).exit_code == 0
+    clone.commit(ACKNOWLEDGING, {"requirements.txt": "temporalio\n"})
+
+    failed = await run(*GATE, "--json")
+    clone.commit(f"wip\n\nDecision: {json.loads(failed.stdout)['findings'][0]['decision']['id']}")
+
+    assert (failed.exit_code, (await run(*GATE)).exit_code) == (1, 0)
+
+
+async def test_a_merge_is_not_stopped_by_what_its_commits_acknowledged(run, clone):
+    clone.commit("wip", {"a.py": "x\n"})
+    clone.git("switch", "main")
+    clone.commit(ACKNOWLEDGING, {"requirements.txt": "temporalio\n"})
+    clone.git("switch", "topic")
+    clone.git("merge", "--no-commit", "main")
+
+    passed = await run("review", "--staged", "--fail-on", "warning", "--message-file", ".git/MERGE_MSG")
+
+    assert passed.exit_code == 0 and passed.stdout.startswith("- Acknowledged: ADR 2 ")
+
+
+async def test_a_path_is_looked_up_everywhere_if_the_default_workspace_is_all(run, api, monkeypatch):
+    await api.log(label="Theirs", paths=["db/**"], workspace="blog")
+    monkeypatch.setenv("DECISIS_WORKSPACE", "*")
+
+    assert await facts(run, "--path", "db/pool.py") == [("GOVERNS", "Theirs", False)]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """The review and cite commands, and the text of a review wherever a command prints one."""
 
+import math
 import os
 import sys
 from enum import StrEnum, auto
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +16,7 @@ from decisis.cli.progress import steps
 from decisis.cli.review_formats import Format, print_review
 from decisis.cli.terminal import plain
 from decisis.client import operations
-from decisis.client.defaults import author_for, repository_root, workspace_for
+from decisis.client.defaults import author_for, default_workspace, repository_root
 from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import Invalid
 from decisis.model.globs import inside_repository
@@ -36,7 +38,11 @@ To respond, do one of these:
   log an exception   decisis log LABEL --exception TYPE --policy ID --supersedes {id}"""
 # A shorter patch is reviewed before anybody wonders.
 _LONG_PATCH = 20_000
-_ACKNOWLEDGE = "To acknowledge a finding, end a commit message with the line `Decision: ID`."
+_ACKNOWLEDGE = (
+    "To acknowledge a finding, end a commit message with the line `Decision: ID`. "
+    "A record's number will do if no other has it."
+)
+_COULD_NOT_LOOK = 4
 
 
 class Failure(StrEnum):
@@ -74,7 +80,8 @@ def review(
         list[str] | None, Option("--workspace", "-w", help="Repeatable. Default: all, or with files the repository's.")
     ] = None,
     fail_on: Annotated[
-        list[Failure] | None, Option(help="Exit with 1 on such a finding, unless a commit acknowledges it. Repeatable.")
+        list[Failure] | None,
+        Option(help="Exit with 1 on such an unacknowledged finding, and with 4 if it could not look. Repeatable."),
     ] = None,
     output: Annotated[Format, Option("--format", help="How to print the findings.")] = Format.TEXT,
     as_json: AsJson = False,
@@ -102,18 +109,24 @@ def review(
         change = _change(diff, message_file) if is_change else None
     with connected(output is Format.JSON) as (connection, settings):
         # A glob starts at the root of its own repository, and says nothing about another's files.
-        workspaces = workspace or [workspace_for(settings) if is_about_files else ALL_WORKSPACES]
+        workspaces = workspace or [default_workspace(settings) if is_about_files else ALL_WORKSPACES]
         with steps() as report:
             if change and len(change["patch"]) > _LONG_PATCH:
                 report(Step("Reviewing the change"))
-            found = connection.execute(
+            ask = partial(
+                connection.execute,
                 operations.REVIEW,
                 proposal=" ".join(proposal) if proposal else None,
                 paths=files,
                 change=change,
                 workspaces=None if ALL_WORKSPACES in workspaces else workspaces,
                 first=first,
-            )["review"]
+            )
+            found, waiting = ask()["review"], math.inf
+            # A check waits for as long as the index gains.
+            while fail_on and 0 < found["unindexed"] < waiting:
+                report(Step("Waiting for the search index"))
+                waiting, found = found["unindexed"], ask()["review"]
         print_review(found, output)
         if output is Format.TEXT and found["findings"] and not is_about_files:
             print(_BEFORE_LOGGING)
@@ -121,6 +134,9 @@ def review(
     if failed := [f"{_FAILURES[kind]}: {counts[kind]}." for kind in fail_on or () if counts[kind]]:
         print("The review fails.", *failed, *([_ACKNOWLEDGE] if is_change else []), file=sys.stderr)
         raise Exit(1)
+    if fail_on and found["gaps"]:
+        print("The review fails, because it could not look at everything.", *map(plain, found["gaps"]), file=sys.stderr)
+        raise Exit(_COULD_NOT_LOOK)
 
 
 def _change(ref: str | None, message_file: Path | None) -> "ChangeInput":

@@ -10,13 +10,17 @@ from typing import IO, TypedDict
 
 from decisis.client.git import Git
 from decisis.model.errors import Invalid
+from decisis.model.manifests import as_utf8, manifest_format
 
 # A request has at most 4 MiB.
 CHANGE_BYTES, FILE_BYTES = 3_800_000, 1_000_000
 _DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "--submodule=short")
-_PATCH = ("--unified=0", "--inter-hunk-context=0", "--src-prefix=a/", "--dst-prefix=b/")
+# Without --text, `-diff` in .gitattributes would hide a file's lines.
+_PATCH = ("--text", "--unified=0", "--inter-hunk-context=0", "--src-prefix=a/", "--dst-prefix=b/")
 # A hunk that lacks its line tells the service that the file has more than was sent.
 _CUT = b"@@ -0,0 +1 @@\n"
+_FILE_MODE = "100"
+_BINARY = b"Binary files differ\n"
 
 
 class ChangeInput(TypedDict):
@@ -31,14 +35,18 @@ class Repository:
 
     def staged(self, message_file: Path | None = None) -> ChangeInput:
         """The file is the one that git gives to a commit-msg hook."""
-        return self._change(["--cached"], {None: self._draft(message_file)} if message_file else {})
+        draft: dict[str | None, str] = {None: self._draft(message_file)} if message_file else {}
+        # The commits that a merge brings in may have acknowledged what they change.
+        heads = self.root / self._git.text("rev-parse", "--git-path", "MERGE_HEAD")
+        merged = self._messages("^HEAD", *heads.read_text().split()) if heads.is_file() else {}
+        return self._change(["--cached"], draft | merged)
 
     def since(self, ref: str) -> ChangeInput:
         """From where the branch left `ref` to the working tree. With `A..B` or `A...B`, from where B left A to B."""
         if ref == "HEAD":
             # Before the first commit, the base is the empty tree.
             base = self._commit("HEAD") or self._git.text("hash-object", "-t", "tree", "--stdin")
-            return self._change([base], {}, self._untracked())
+            return self._change([base], {}, is_on_disk=True)
         start, is_range, end = ref.replace("...", "..").partition("..")
         other, tip = (self._require(name or "HEAD") for name in (start, end))
         if not (base := self._git.text("merge-base", other, tip, may_fail=True)):
@@ -46,16 +54,18 @@ class Repository:
                 f"{start or 'HEAD'} and {end or 'HEAD'} have no commit in common. "
                 "If this is a shallow clone, run `git fetch --unshallow` first."
             )
-        log = self._git.text(
-            "log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H%x00%B", f"{other}..{tip}", "--"
-        )
-        fields = _unicode(log).split("\0")
-        messages: dict[str | None, str] = dict(zip(fields[::2], map(str.strip, fields[1::2]), strict=False))
-        return self._change([base, tip], messages) if is_range else self._change([base], messages, self._untracked())
+        return self._change([base, tip] if is_range else [base], self._messages(f"{other}..{tip}"), not is_range)
 
     def files_in(self, folder: str) -> list[str]:
         listing = self._git.text("--literal-pathspecs", "ls-files", "-z", "-co", "--exclude-standard", "--", folder)
         return _unicode(listing).split("\0")[:-1]
+
+    def _messages(self, *commits: str) -> dict[str | None, str]:
+        log = self._git.text(
+            "log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H%x00%B", *commits, "--"
+        )
+        fields = _unicode(log).split("\0")
+        return dict(zip(fields[::2], map(str.strip, fields[1::2]), strict=False))
 
     def _draft(self, message_file: Path) -> str:
         try:
@@ -65,20 +75,33 @@ class Repository:
         # `git commit --verbose` puts the diff below a line with scissors.
         return _unicode(self._git.text("stripspace", "--strip-comments", stdin=text.partition("-" * 24 + " >8 ")[0]))
 
-    def _change(
-        self, sides: list[str], messages: dict[str | None, str], untracked: Iterable[tuple[bytes, bytes]] = ()
-    ) -> ChangeInput:
-        with self._git.output(*_DIFF, *_PATCH, *sides, "--") as output:
-            patch = _fitted(chain(_files_of(output), untracked), CHANGE_BYTES - len(json.dumps(messages)))
+    def _change(self, sides: list[str], messages: dict[str | None, str], is_on_disk: bool = False) -> ChangeInput:
+        manifests = dict(self._manifests(sides, is_on_disk))
+        others = [f":(exclude,literal){name}" for name in manifests]
+        with self._git.output(*_DIFF, *_PATCH, *sides, "--", *others) as output:
+            whole = chain(manifests.items(), self._untracked() if is_on_disk else ())
+            files = chain(_files_of(output), ((_header(name), hunk) for name, hunk in whole))
+            patch = _fitted(files, CHANGE_BYTES - len(json.dumps(messages)))
         return {"patch": patch, "messages": list(messages.values()), "commits": list(messages)}
 
-    def _untracked(self) -> Iterator[tuple[bytes, bytes]]:
+    def _manifests(self, sides: list[str], is_on_disk: bool) -> Iterator[tuple[str, bytes]]:
+        """A parser needs all of a file, so each is one hunk that replaces its old lines with its new ones."""
+        fields = iter(self._git.text(*_DIFF, "--raw", "-z", "--no-abbrev", *sides, "--").split("\0")[:-1])
+        for entry in fields:
+            (old_mode, new_mode, old, new, status), old_name = entry[1:].split(), next(fields)
+            name = next(fields) if status[0] in "RC" else old_name
+            if manifest_format(name) and new_mode.startswith(_FILE_MODE):
+                before = self._blob(old) if manifest_format(old_name) and old_mode.startswith(_FILE_MODE) else b""
+                yield name, _as_hunk(before, _read(self.root / name) if is_on_disk else self._blob(new))
+
+    def _blob(self, id: str) -> bytes:
+        with self._git.output("cat-file", "blob", id) as output:
+            return output.read(FILE_BYTES + 1)
+
+    def _untracked(self) -> Iterator[tuple[str, bytes]]:
         """Git would show these only after a change to its index, or with one process for each."""
         for name in self._git.text("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]:
-            quoted = "".join(
-                chr(one) if 32 <= one < 127 and one not in b'"\\' else f"\\{one:03o}" for one in os.fsencode(name)
-            )
-            yield f'diff --git "a/{quoted}" "b/{quoted}"\n'.encode(), _as_hunk(self.root / name)
+            yield name, _as_hunk(b"", _read(self.root / name))
 
     def _require(self, ref: str) -> str:
         if commit := self._commit(ref):
@@ -105,21 +128,34 @@ def _files_of(patch: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
     yield header, _bounded(hunks)
 
 
-def _as_hunk(file: Path) -> bytes:
+def _header(name: str) -> bytes:
+    quoted = "".join(chr(one) if 32 <= one < 127 and one not in b'"\\' else f"\\{one:03o}" for one in os.fsencode(name))
+    return f'diff --git "a/{quoted}" "b/{quoted}"\n'.encode()
+
+
+def _read(file: Path) -> bytes | None:
+    """Returns None if the file cannot be read."""
     if file.is_symlink() or not file.is_file():
         return b""
     try:
         with file.open("rb") as opened:
-            content = opened.read(FILE_BYTES)
+            return opened.read(FILE_BYTES + 1)
     except OSError:
-        return _CUT
-    if b"\0" in content:
-        return b"Binary files differ\n"
-    lines = content.removesuffix(b"\n").split(b"\n")
-    return _bounded(b"@@ -0,0 +1,%d @@\n" % len(lines) + b"".join(b"+%b\n" % line for line in lines))
+        return None
+
+
+def _as_hunk(before: bytes, after: bytes | None) -> bytes:
+    if not after:
+        return _CUT if after is None else b""
+    old, new = (as_utf8(side).splitlines() for side in (before, after))
+    lines = chain((b"-%b\n" % line for line in old), (b"+%b\n" % line for line in new))
+    hunk = b"@@ -%d,%d +1,%d @@\n" % (bool(old), len(old), len(new)) + b"".join(lines)
+    return _bounded(hunk + _CUT if len(after) > FILE_BYTES else hunk)
 
 
 def _bounded(hunks: bytes | bytearray) -> bytes:
+    if b"\0" in hunks:
+        return _BINARY
     return bytes(hunks if len(hunks) <= FILE_BYTES else hunks[: hunks.rfind(b"\n", 0, FILE_BYTES) + 1] + _CUT)
 
 

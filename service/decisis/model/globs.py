@@ -43,7 +43,9 @@ def matcher(glob: str) -> Callable[[bytes], object]:
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
     # Some frameworks name a folder `[id]`, so brackets also stand for themselves.
-    spellings = {glob, re.sub(r"[][]", r"\\\g<0>", glob)}
+    # Those that are no set of characters, as in `[user-id]`, stand only for themselves.
+    sets = re.sub(r"\[+[^][/]*\]+", lambda found: _literal(found[0]) if _is_name(found[0]) else found[0], glob)
+    spellings = {sets, _literal(glob), re.sub(r"(?<![^/])\[[^/\\]*\](?=/)", lambda folder: _literal(folder[0]), sets)}
     regexes = [GitIgnoreBasicPattern.pattern_to_regex(f"/{spelling}")[0] for spelling in spellings]
     options = re2.Options()
     options.dot_nl, options.never_capture, options.log_errors, options.max_mem = True, True, False, 2**20
@@ -52,6 +54,15 @@ def matcher(glob: str) -> Callable[[bytes], object]:
     except re2.error:
         raise ValueError("has brackets that are not a set of characters, such as [a-z]. Use ? instead") from None
     return search
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[][]", r"\\\g<0>", text)
+
+
+def _is_name(brackets: str) -> bool:
+    """A range in the wrong order is a mistake if it stands alone, and otherwise the hyphen of a name."""
+    return len(brackets) > len("[z-a]") and any(low > high for low, high in re.findall(r"([^[])-([^]])", brackets))
 
 
 def checked_glob(glob: str) -> list[str]:

@@ -8,6 +8,8 @@ USUAL_FOLDER = re.compile(
 )
 LOG_NAME = re.compile(r"(decisions|decision[-_ ]?log)\.\w+$", re.IGNORECASE)
 NUMBERED_NAME = re.compile(r"(adr[-_ ]?)?\d+", re.IGNORECASE)
+# Outside a folder of records, `2fa.md`, `404.md`, `01-intro.md` and `2025-01-02-news.md` are other pages.
+_RECORD_NAME = re.compile(r"adr[-_ ]?\d|0\d{2,}[-_ ]", re.IGNORECASE)
 
 
 def is_record_path(path: str) -> bool:
@@ -15,5 +17,5 @@ def is_record_path(path: str) -> bool:
     *folders, name = path.split("/")
     is_page = any(map(name.lower().endswith, PAGE_SUFFIXES.values()))
     return is_page and bool(
-        NUMBERED_NAME.match(name) or LOG_NAME.match(name) or any(map(USUAL_FOLDER.fullmatch, folders))
+        _RECORD_NAME.match(name) or LOG_NAME.match(name) or any(map(USUAL_FOLDER.fullmatch, folders))
     )

@@ -15,6 +15,7 @@ from tests.support import Refused, ids
         ("**/*.{sql,p[ly]}", ["a.sql", ".ci/x/a.py", "new\nline/a.pl"], ["a.sqlx", "a.pm"]),
         ("{api,web/*}/**/migrations", ["api/migrations/1.sql", "web/a/b/migrations/2"], ["web/migrations/1.sql"]),
         ("app/[id]/?.tsx", ["app/[id]/é.tsx", "app/d/a.tsx"], ["app/id/a.tsx"]),
+        ("app/[user-id]/[[...all-of]]/*.[a-c]", ["app/[user-id]/[[...all-of]]/a.b"], ["app/u/a/a.b"]),
         ("#café (1)+$/**", ["#cafe\u0301 (1)+$/a"], ["#cafe (1)+$/a"]),
         ("**", ["a", ".b/c"], []),
         ("**/*a" * 60 + "*a" * 60 + "?", [], ["aa/" * 1_000 + "b"]),

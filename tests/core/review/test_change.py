@@ -36,13 +36,50 @@ async def test_one_request_finds_a_dependency_its_place_and_what_governs_the_fil
     assert answered["findings"][0]["isAcknowledged"] and answered["open"] == {"warning": 0, "governed": 0}
 
 
+async def test_a_package_is_reviewed_by_its_name_alone(api, jobs):
+    query = "query($names: [String!]) { review(packages: $names) { findings { isWarning origin } isComplete } }"
+
+    assert await api.ask(query, names=["httpx", "@temporalio/client", "io", "AND (*"]) == {
+        "findings": [{"isWarning": True, "origin": 'Brought up by the dependency "@temporalio/client"'}],
+        "isComplete": True,
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "option"),
+    [
+        ("src/a.ts", "const queue = new RabbitMQClient();", "RabbitMQ"),
+        ("src/a.py", "def run(job, force: bool):", "a `force: bool` parameter"),
+        ("src/a.py", "def polling_mailbox(): ...", "Polling the mailbox"),
+        ("src/a.py", "def run(job, parameter: bool):", None),
+        ("package.json", '{"dependencies": {"other-orm": "1"}}', None),
+        ("src/a.py", "polling(jobs)\nforce = None", None),
+        ("src/a.py", '# RabbitMQ\ndef a():\n    """\n    RabbitMQ\n    """\n    log("we do without RabbitMQ")', None),
+        ("src/a.ts", "/*\n RabbitMQ\n*/ run(); // RabbitMQ", None),
+        ("src/a.ts", " * This comment began earlier, and says why we never use RabbitMQ", None),
+        ("src/README.md", "# RabbitMQ\nRun jobs on our own queue, not on RabbitMQ.", None),
+    ],
+)
+async def test_only_code_brings_back_an_option(api, path, text, option):
+    labels = ["RabbitMQ", "a `force: bool` parameter", "Polling the mailbox", "None", "Big ORM"]
+    await api.log(label="Run jobs on our own queue", options=[{"label": one} for one in labels], paths=["**"])
+    lines = [f"+{line}\n" for line in text.split("\n")]
+    patch = f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{len(lines)} @@\n{''.join(lines)}"
+
+    [finding] = (await api.ask(operations.REVIEW, change={"patch": patch}))["findings"]
+
+    assert (finding["kind"], finding["isWarning"]) == (("REJECTED_BEFORE", True) if option else ("GOVERNS", False))
+    assert not option or f'turned down "{option}"' in finding["description"]
+
+
 @pytest.mark.parametrize(
     "patch", [PATCH.replace("+1,2", "+1,3"), "diff --git a/Gemfile b/Gemfile\nBinary files a and b differ\n"]
 )
 async def test_a_review_that_could_not_read_all_of_a_patch_does_not_say_that_nothing_bears_on_it(api, patch):
+    await api.log()
     review = await api.ask(operations.REVIEW, change={"patch": patch})
 
-    assert (review["isComplete"], len(review["notes"])) == (False, 1)
+    assert (review["isComplete"], len(review["gaps"]), review["notes"]) == (False, 1, review["gaps"])
     assert review["summary"] == "Nothing was found in what was looked at."
 
 
@@ -67,7 +104,7 @@ async def test_python_and_the_tool_take_a_patch_and_show_the_same_description(ap
 
     assert (str(review.findings[0]), review.findings[0].sources[0].line) == (finding["description"], 2)
     assert f"WARNING: {finding['description']} {finding['origin']}" in by_patch.text
-    assert 'governs "a.txt"' in by_path.text and elsewhere.text == "No earlier decision bears on this."
+    assert 'governs "a.txt"' in by_path.text and '"other" holds no decision' in elsewhere.text
 
 
 def api_send(client):

@@ -7,7 +7,7 @@ from decisis.model.errors import Invalid
 HUNK = "@@ -4,3 +4,3 @@ def run():\n kept\n\n--- old\n+++ new\n\\ No newline at end of file\n"
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     "header",
     [
@@ -17,6 +17,7 @@ HUNK = "@@ -4,3 +4,3 @@ def run():\n kept\n\n--- old\n+++ new\n\\ No newline at 
         "From 1a2b\nSubject: [PATCH] Run\n\n+1 from me\n---\n f.py | 2 +-\n\ndiff --git a/b/é f.py b/b/é f.py\n",
         "--- old/b/é f.py\t2025-01-02 10:00:00\n+++ new/b/é f.py\t2025-01-03 10:00:00\n",
         "--- b/é f.py\n+++ b/é f.py\n",
+        "diff --git a/b/é f.py b/b/é f.py  \n--- a/b/é f.py  \n+++ b/b/é f.py  \n",
     ],
 )
 def test_a_patch_reads_the_same_however_it_was_printed(header, newline):
@@ -44,6 +45,7 @@ def test_what_names_no_file_is_refused_and_not_taken_for_an_empty_change(patch):
         ("Run\n\nDecision: a\nis what I would call it.", set()),
         ("Run\r\n\r\nDecision: ADR\r\n  2\r\n", {"ADR 2"}),
         ("Run\n\nDecision: a\n\nCo-Authored-By: Tester", {"a"}),
+        ("Run\n\nDecision: wait 2, 3, or 4 weeks", {"wait 2, 3, or 4 weeks"}),
         ("Run\n\nDecision: a\n(cherry picked from commit 1a2b)", {"a"}),
     ],
 )

@@ -10,10 +10,6 @@ _DIGITS = 12
 _SPREADSHEET = re.compile(r"\.(csv|tsv|tab|xlsx|xlsm)\b", re.IGNORECASE)
 
 
-def number_of(decision: Node) -> int | None:
-    return _as_integer(origin_of(decision).number)
-
-
 def citation_of(decision: Node) -> str | None:
     origin = origin_of(decision)
     return citation(origin.file or "", origin.number)

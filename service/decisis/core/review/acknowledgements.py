@@ -1,10 +1,11 @@
 """Reads the `Decision:` trailers by which commits acknowledge what a review finds."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from decisis.core.decisions.citation import citation_of, number_of
+from decisis.core.decisions.citation import citation
 from decisis.core.graph.nodes import Node
+from decisis.store import Runner
 
 _TRAILER = re.compile(r"([\w-]+) ?:(.*)")
 _ADDED_BY_GIT = ("Signed-off-by: ", "(cherry picked from commit ")
@@ -13,15 +14,32 @@ _CITED = re.compile(r"(?:([a-z]{2,8})\.?[-_ ]?)?(\d{1,12})", re.IGNORECASE)
 
 class Acknowledgements:
     def __init__(self, messages: Iterable[str]) -> None:
-        values = [value for message in messages for value in _values(message)]
-        self.names = {name.strip(" []") for value in values for name in (value, *value.split(","))}
-        cited = filter(None, map(_CITED.fullmatch, self.names))
-        self._numbers = {((one[1] or "adr").lower(), int(one[2])) for one in cited}
+        self.names = {name for message in messages for value in _values(message) for name in _names(value)}
 
     def cover(self, decision: Node) -> bool:
-        """An ADR's id depends on the name of the clone's folder, so its number counts too."""
-        number, series = number_of(decision), (citation_of(decision) or "").partition(" ")[0].rstrip(".").lower()
-        return decision.id in self.names or not self._numbers.isdisjoint([("adr", number), (series, number)])
+        return decision.id in self.names
+
+    async def resolve_numbers(self, runner: Runner, decisions: Sequence[Node]) -> None:
+        """An ADR's id depends on the name of the clone's folder, so a number that only it has counts too."""
+        if not (numbers := list(filter(None, map(_CITED.fullmatch, self.names)))):
+            return
+        records = {one.id: citation(one.record_file or "", one.record_number) for one in decisions}
+        for workspace in {one.workspace for one in decisions if one.record_number}:
+            for row in await runner.read("sync/in_workspace", workspace=workspace, accepted=False):
+                records[row["node"]["id"]] = citation(row["node"]["recordFile"] or "", row["node"]["recordNumber"])
+        cited = {id: found for id, name in records.items() if (found := _CITED.fullmatch((name or "").lower()))}
+        for number in numbers:
+            series = (number[1] or "").lower()
+            ids = [id for id, one in cited.items() if int(one[2]) == int(number[2])]
+            ids = [id for id in ids if cited[id][1] == series] or (ids if series in ("", "adr") else [])
+            self.names.update(ids if len(ids) == 1 else ())
+
+
+def _names(value: str) -> list[str]:
+    """Commas make a list only if every part is a name. Otherwise they are those of a sentence."""
+    parts = [part.strip(" []") for part in value.split(",")]
+    is_list = all(" " not in part or _CITED.fullmatch(part) for part in parts)
+    return [value.strip(" []"), *(parts if is_list else ())]
 
 
 def _values(message: str) -> Iterator[str]:

@@ -1,37 +1,13 @@
-"""Finds the dependencies that a change adds to a manifest. A diff has only lines, so each format is a pattern."""
+"""Finds the dependencies that a change adds, and what a record might call them."""
 
 import re
-from collections.abc import Iterable
-from pathlib import PurePosixPath
 
+from packaging.utils import canonicalize_name
+
+from decisis.core.review.manifests import matched, parsed
 from decisis.core.review.patch import ChangedFile
+from decisis.model.manifests import manifest_format
 
-_NAME = r"[A-Za-z][\w.-]*"
-_REQUIREMENT = rf"({_NAME})(?:\[[\w, -]*\])?\s*(?:[<>=~!;@#]|$)"
-_QUOTED_REQUIREMENT = rf"""["']({_NAME})(?:\[[\w, -]*\])?\s*(?:[<>=~!;@(][^"']*)?["']"""
-_VERSIONED_KEY = rf"""^"?({_NAME}?)"?(?:\.(?:workspace|version))?\s*=\s*(?:\{{|["'][\d^~*<>=]|true)"""
-_COORDINATES = rf"""["']({_NAME}:{_NAME})[:"']"""
-_PATTERNS = {
-    r"(package|composer|deno|bower)\.json": [
-        r'"(@?[\w./-]+)"\s*:\s*"(?:[~^<>=v ]*[\d*]|latest|next|(?:workspace|catalog|npm|jsr|github):|git\+)'
-    ],
-    r".*(requirements|constraints).*\.(txt|in)|setup\.cfg": [f"^{_REQUIREMENT}"],
-    r"environment\.ya?ml": [f"^- {_REQUIREMENT}"],
-    r"pyproject\.toml|setup\.py|pipfile": [rf"(?:^|[\[,]\s*){_QUOTED_REQUIREMENT}", _VERSIONED_KEY],
-    r"cargo\.toml": [_VERSIONED_KEY, rf"dependencies\.({_NAME})\]"],
-    r"go\.mod": [r"^(?:require\s+)?([\w.-]+\.\w+/\S+)\s+v\d(?!.*// indirect)"],
-    r"pom\.xml": [rf"<(?:groupId|artifactId)>\s*({_NAME})"],
-    r".*\.gradle(\.kts)?|.*\.versions\.toml": [_COORDINATES, rf'\b(?:group|name)\s*[=:]\s*["\']({_NAME})'],
-    r"build\.sbt": [rf'"({_NAME})"\s*%'],
-    r"gemfile|.*\.gemspec|podfile": [rf"""(?:^gem|^pod|_dependency)[ (]+["']({_NAME})"""],
-    r".*\.(csproj|fsproj|vbproj|props)": [rf'<Package\w+\s+Include="({_NAME})'],
-    r"mix\.exs": [rf"\{{:({_NAME}),"],
-    r"pubspec\.yaml": [rf"""^({_NAME}):\s*["']?(?:[\d^>]|any)"""],
-    r".*(docker|container)file.*": [r"^FROM\s+(?:--\S+\s+)?([\w./-]+)"],
-    r".*\.ya?ml": [r"""^(?:- )?image:\s*["']?([\w./-]+)"""],
-}
-# These keys of a manifest have a version for a value too.
-_NOT_PACKAGES = frozenset({"version", "edition", "resolver", "rust-version", "requires-python", "python", "node"})
 # Words that say where a package comes from, or which part of a product it is.
 _FILLER = frozenset(
     """adapter all alpine apache api app async aws bom bundle cli client clients com common commons connector contrib
@@ -40,23 +16,34 @@ _FILLER = frozenset(
     python quarkus quay rails react ruby runtime rust sdk server service spring springframework boot starter system
     test testing tool tools types util utils vue web""".split()  # noqa: SIM905
 )
+_PACKAGE = re.compile(r"@?[\w./-]+")
 _AFFIX = re.compile(r"^(?:py|aio|lib|io)(?=.{4})|(?<=.{4})(?:io|js|py|rs|db|ql|4j|sharp|\d+)$")
 
 
-def is_manifest(path: str) -> bool:
-    """Any YAML file may name an image, but it has more to say than that."""
-    return bool(_patterns(path, list(_PATTERNS)[:-1]))
+def may_have_dependencies(path: str) -> bool:
+    """Any YAML file may name an image."""
+    return bool(manifest_format(path)) or path.lower().endswith((".yml", ".yaml"))
 
 
 def added_dependencies(file: ChangedFile) -> dict[str, int]:
     """Maps each name to its line. One that only got another version is not new."""
-    patterns = _patterns(file.path, _PATTERNS)
+    if not file.added or not may_have_dependencies(file.path):
+        return {}
+    format, sides = manifest_format(file.path), ["\n".join(side) for side in (file.before, file.after)]
+    # A part of a file may parse too, but only one from the top tells which section a line is in.
+    after = parsed(format, sides[1]) if format and file.is_from_top else None
+    before = parsed(format, sides[0]) if format and after is not None else None
+    known = set(map(canonicalize_name, matched(format, sides[0]) if before is None else before))
+    names = [
+        name for name in (matched(format, sides[1]) if after is None else after) if canonicalize_name(name) not in known
+    ]
+    # The last line with a name is more likely its declaration than the first, which may be a keyword.
+    lines = {word: number for number, line in file.new_lines().items() for word in _PACKAGE.findall(line)}
+    return {name: lines.get(name) or _line_with(name, file) for name in names}
 
-    def names(line: str) -> list[str]:
-        return [name for pattern in patterns for name in re.findall(pattern, line) if name not in _NOT_PACKAGES]
 
-    known = {name for line in file.removed for name in names(line)}
-    return {name: number for number, line in file.added.items() for name in names(line) if name not in known}
+def _line_with(name: str, file: ChangedFile) -> int:
+    return next((number for number, line in file.added.items() if name in line), min(file.added))
 
 
 def product_names(package: str) -> list[str]:
@@ -70,9 +57,3 @@ def product_names(package: str) -> list[str]:
         if part.count("-") == 1 and "." not in part:
             names.append(part.replace("-", " "))
     return list(dict.fromkeys(names))
-
-
-def _patterns(path: str, kinds: Iterable[str]) -> list[str]:
-    file = PurePosixPath(path.lower())
-    name = f"requirements-{file.name}" if file.parent.name == "requirements" else file.name
-    return next((_PATTERNS[kind] for kind in kinds if re.fullmatch(kind, name)), [])

@@ -1,20 +1,26 @@
 """Turns a diff into short texts to review: its new dependencies, its commit messages and its added lines."""
 
+import json
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from decisis.core.review.dependencies import added_dependencies, is_manifest
-from decisis.core.review.patch import ChangedFile
+from decisis.core.review.code import is_code
+from decisis.core.review.dependencies import added_dependencies, may_have_dependencies
+from decisis.core.review.patch import LINE_LENGTH, ChangedFile
+from decisis.model.manifests import manifest_format
 from decisis.model.record_files import is_record_path
+from decisis.model.text import listed
 
 T = TypeVar("T")
 
-# Each excerpt costs a search or a few, so these bound the time that a diff of any size takes.
-MOST_DEPENDENCIES, MOST_COMMITS, MOST_PASSAGES = 100, 30, 60
+# Each passage costs a search, so these bound the time that a diff of any size takes.
+MOST_MESSAGES, MOST_PASSAGES = 30, 60
 _PASSAGE_WORDS, _FEWEST_WORDS, _MESSAGE_LENGTH = 60, 3, 1_500
+_DATA = (".json", ".jsonl", ".ndjson", ".ipynb", ".xml", ".html", ".sql")
 _GENERATED = re.compile(
     r"(^|/)(node_modules|vendor|third_party|dist|__snapshots__)/"
     r"|(\.(lock|lockfile|sum|map|svg|snap|min\.js|min\.css|pb\.go)|[.-]lock\.(json|yaml|hcl)|_pb2\.py)$"
@@ -25,7 +31,7 @@ _BOILERPLATE = re.compile(
     r"\b\w+://\S+|\b(?:eslint-disable|noqa|SPDX-License|Copyright \(?[c\d]|This file is part of|Licensed under).*"
     r"|^.*(?:\bthe License\b|WARRANTIES|required by applicable law).*"
 )
-_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\WA-Z_]*(?:['\u2019][a-z]+)?")
+WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\WA-Z_]*(?:['\u2019][a-z]+)?")
 # A revert also quotes the very thing that it takes back.
 _WRITTEN_BY_A_TOOL = re.compile(r'Merge (branch|pull|remote|tag|[0-9a-f]{40})|Revert "|(\S+: )?[Bb]ump \S+ from ')
 _ROUTINE = frozenset(
@@ -49,14 +55,20 @@ class Source:
 class Excerpt:
     text: str
     source: Source
+    lines: tuple[int, ...] = ()
+    """The numbers of a passage's new lines."""
+    is_code: bool = False
 
 
 @dataclass(frozen=True)
 class Excerpts:
     excerpts: list[Excerpt] = field(default_factory=list)
-    is_sampled: bool = False
-    notes: list[str] = field(default_factory=list)
-    """What had to be left out, in sentences."""
+    files: list[ChangedFile] = field(default_factory=list)
+    """Those with lines that somebody wrote, apart from manifests."""
+    sampling: str | None = None
+    """A sentence on the prose that was left out."""
+    gaps: list[str] = field(default_factory=list)
+    """Sentences on the dependencies and the code that could not be read."""
 
 
 def excerpts_of(changed: Sequence[ChangedFile], written: Sequence[str], commits: Sequence[str | None] = ()) -> Excerpts:
@@ -64,28 +76,40 @@ def excerpts_of(changed: Sequence[ChangedFile], written: Sequence[str], commits:
     # An ADR names all that it turns down, so its own lines would be warned of.
     files = [file for file in changed if not _GENERATED.search(file.path) and not is_record_path(file.path)]
     dependencies = {excerpt.text: excerpt for file in files for excerpt in _dependencies(file)}
-    messages = [excerpt for text, commit in zip_longest(written, commits) if (excerpt := _message(text, commit))]
-    by_file = [passages for file in files if not is_manifest(file.path) and (passages := list(_passages(file)))]
+    messages = [excerpt for text, commit in zip_longest(written, commits) for excerpt in _message(text, commit)]
+    worded = [file for file in files if file.added and not manifest_format(file.path)]
+    by_file = [passages for file in worded if (passages := list(_passages(file)))]
     # The files take turns, so that one long file does not crowd out the others.
     shares = (_spread(passages, -(-MOST_PASSAGES // len(by_file))) for passages in _spread(by_file, MOST_PASSAGES))
     passages = list(dict.fromkeys(filter(None, chain(*zip_longest(*shares), *by_file))))
 
-    excerpts: list[Excerpt] = []
-    gaps = []
+    excerpts, sampled = list(dependencies.values()), []
     for name, total, sample in (
-        ("new dependencies", len(dependencies), _spread(list(dependencies.values()), MOST_DEPENDENCIES)),
-        ("commit messages", len(messages), _spread(messages, MOST_COMMITS)),
+        ("passages of commit messages", len(messages), _spread(messages, MOST_MESSAGES)),
         ("passages of added lines", len(passages), passages[:MOST_PASSAGES]),
     ):
         excerpts += sample
         if len(sample) < total:
-            gaps.append(f"{len(sample)} of {total:,} {name}")
-    if cut := sum(file.is_cut for file in files):
-        gaps.append(f"only a part of {cut:,} {'file' if cut == 1 else 'files'}")
-    notes = [f"The diff is large, so it was sampled: {', '.join(gaps)}. All its paths were checked."] if gaps else []
-    if binary := sum(file.is_binary and is_manifest(file.path) for file in files):
-        notes.append(f"The patch shows {binary:,} of the manifests as binary, so their dependencies were not read.")
-    return Excerpts(excerpts, bool(gaps), notes)
+            sampled.append(f"{len(sample)} of {total:,} {name}")
+    cut = [file.path for file in files if file.is_cut and _must_be_read(file.path)]
+    partly = sum(file.is_cut or any(len(line) > LINE_LENGTH for line in file.added.values()) for file in files)
+    if partly > len(cut):
+        sampled.append(f"only a part of {partly:,} {'file' if partly == 1 else 'files'}")
+    binary = [file.path for file in files if file.is_binary and may_have_dependencies(file.path)]
+    gaps = [
+        sentence.format(listed([json.dumps(path, ensure_ascii=False) for path in paths], 3))
+        for paths, sentence in (
+            (cut, "The patch lacks lines of {}. If the change is too large for one review, review it in parts."),
+            (binary, "The patch shows {} as binary, so its dependencies were not read. Save it as UTF-8."),
+        )
+        if paths
+    ]
+    sampling = f"The diff is large, so it was sampled: {', '.join(sampled)}. All its paths were checked."
+    return Excerpts(excerpts, worded, sampling if sampled else None, gaps)
+
+
+def _must_be_read(path: str) -> bool:
+    return may_have_dependencies(path) or (not path.lower().endswith(_DATA) and is_code(path))
 
 
 def _dependencies(file: ChangedFile) -> Iterator[Excerpt]:
@@ -93,24 +117,26 @@ def _dependencies(file: ChangedFile) -> Iterator[Excerpt]:
         yield Excerpt(package, Source(file.path, line, dependency=package))
 
 
-def _message(message: str, commit: str | None) -> Excerpt | None:
-    text = _BOILERPLATE.sub("", _TRAILER.sub("", message)).strip()[:_MESSAGE_LENGTH]
-    is_telling = set(re.findall(r"\w+", text.lower())) - _ROUTINE and not _WRITTEN_BY_A_TOOL.match(text)
-    return Excerpt(text, Source(commit=commit)) if is_telling else None
+def _message(message: str, commit: str | None) -> Iterator[Excerpt]:
+    text = _BOILERPLATE.sub("", _TRAILER.sub("", message)).strip()
+    if set(re.findall(r"\w+", text.lower())) - _ROUTINE and not _WRITTEN_BY_A_TOOL.match(text):
+        for part in textwrap.wrap(text, _MESSAGE_LENGTH, replace_whitespace=False):
+            yield Excerpt(part, Source(commit=commit))
 
 
 def _passages(file: ChangedFile) -> Iterator[Excerpt]:
-    """Yields the words of each run of new lines. A line that was only moved or indented is not new."""
-    removed = set(file.removed)
-    runs: list[tuple[int, list[str]]] = []
-    for number, line in file.added.items():
+    """Yields the words of each run of new lines."""
+    new = file.new_lines()
+    runs: list[tuple[list[int], list[str]]] = []
+    for number in file.added:
         if not runs or number - 1 not in file.added or len(runs[-1][1]) >= _PASSAGE_WORDS:
-            runs.append((number, []))
-        if line not in removed:
-            runs[-1][1].extend(_WORD.findall(_BOILERPLATE.sub(" ", line)))
-    for number, words in runs:
+            runs.append(([], []))
+        if words := WORD.findall(_BOILERPLATE.sub(" ", new.get(number, ""))):
+            runs[-1][0].append(number)
+            runs[-1][1].extend(words)
+    for numbers, words in runs:
         if len(words) >= _FEWEST_WORDS:
-            yield Excerpt(" ".join(words), Source(file.path, number))
+            yield Excerpt(" ".join(words), Source(file.path, numbers[0]), tuple(numbers))
 
 
 def _spread(items: Sequence[T], count: int) -> Sequence[T]:

@@ -1,37 +1,65 @@
 """Ties findings to the words of a change. The model knows prose, but few packages and little code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from decisis.core.graph.listing import NodeFilter
 from decisis.core.graph.nodes import Node
 from decisis.core.review.dependencies import product_names
 from decisis.core.review.findings import Finder, Finding, standing
-from decisis.model.enums import FindingKind, Result, Status
+from decisis.core.search.entries import Scope
+from decisis.core.search.filters import SearchFilter
+from decisis.core.search.keywords import held
+from decisis.core.search.terms import words as words_in
+from decisis.model.enums import FindingKind, Kind, Result, Status
 
-_MOST_WORDS = 4
+_MOST_NAMES, _MOST_WORDS = 12, 4
 _COMMON = frozenset(
     {"from", "have", "into", "only", "option", "that", "their", "this", "using", "when", "will", "with"}
 )
+# Beside another word in a package's name, these say only what kind of product it is.
+_KINDS = frozenset("auth cache http json logger logging orm parser queue rest rpc sql store xml yaml".split())  # noqa: SIM905
+
+
+async def on_record(finder: Finder, packages: Sequence[str]) -> set[str]:
+    """Returns those whose name a decision may hold. That takes one query, and each of them takes several searches."""
+    if not packages:
+        return set()
+    assert finder.database.tenant is not None
+    scope = Scope(finder.database.tenant, finder.engine.generations.current.number)
+    within = SearchFilter(NodeFilter(kinds=[Kind.DECISION], workspaces=finder.workspaces), scope)
+    are_held = await held(finder.database, within, [_spellings(package) for package in packages])
+    return {package for package, is_held in zip(packages, are_held, strict=True) if is_held}
+
+
+def _spellings(package: str) -> set[str]:
+    names = [words_in(name) for name in _names_of(package)]
+    joined = {"".join(name) + ending for name in names for ending in ("", "js", "db", "ql")}
+    return joined.union(*names)
+
+
+def _names_of(package: str) -> list[str]:
+    names = product_names(package)[:_MOST_NAMES]
+    # One word of a longer name may be the product, as in `confluent-kafka`.
+    words = [word for name in names if " " in name for word in product_names(name.replace(" ", "/"))]
+    return list(dict.fromkeys([*names, *[word for word in words if word not in _KINDS][:_MOST_WORDS]]))
 
 
 async def findings_on_package(finder: Finder, package: str) -> list[Finding]:
     """At most one for each decision."""
-    names = product_names(package)
-    # One word of a longer name may be the product, as in `confluent-kafka`.
-    words = [word for name in names if " " in name for word in product_names(name.replace(" ", "/"))]
     found: dict[str, Finding] = {}
 
     def keep(finding: Finding) -> None:
         id = finding.node.id
         found[id] = max(found.get(id, finding), finding, key=lambda one: (one.is_warning, one.is_setback))
 
-    for name in dict.fromkeys([*names, *words[:_MOST_WORDS]]):
+    for name in _names_of(package):
         for rank, mention in enumerate(await finder.mentioning(name)):
             # Many records may mention a product in passing.
             if (judged := _judged(name, mention)) and (judged.is_warning or rank == 0):
                 keep(judged)
-    for name in names:
+    for name in product_names(package)[:_MOST_NAMES]:
         for finding in await finder.strong_on(f"Use {name}"):
             is_proper = _is_proper(name, finding)
             if not is_proper and not _pattern(name).search(_labels(finding)):
@@ -83,9 +111,13 @@ def _as_standing(finding: Finding) -> Finding:
 
 def _owns(finding: Finding, name: str) -> bool:
     """A record that chose "Prettier with ESLint" over "Prettier only" did not turn down Prettier."""
+    return bool(_pattern(name).search(chosen_text(finding)))
+
+
+def chosen_text(finding: Finding) -> str:
     # The summary may go on to say what was not chosen.
     chosen = re.split(r"\b(?:over|instead|rather|not|because)\b|[.;]\s", finding.decided or "")[0]
-    return bool(_pattern(name).search(f"{finding.node.label}\n{chosen}"))
+    return f"{finding.node.label}\n{chosen}"
 
 
 def _is_open(decision: Node) -> bool:

@@ -20,18 +20,27 @@ class ChangedFile:
     added: dict[int, str] = field(default_factory=dict)
     """The new lines, by their numbers."""
     removed: list[str] = field(default_factory=list)
-    kept: dict[int, str] = field(default_factory=dict)
-    """The lines of context, by their new numbers."""
+    before: list[str] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)
+    """With `before`, the two sides of its hunks, with their context and indentation."""
+    is_from_top: bool = False
+    """It has one hunk, which begins at the first line."""
     old_path: str | None = None
     """Set if it was renamed."""
     is_cut: bool = False
-    """A line was too long, or a hunk has fewer lines than it announces."""
+    """A hunk has fewer lines than it announces."""
     is_binary: bool = False
+
+    def new_lines(self) -> dict[int, str]:
+        """A line that was only moved or indented is not new, and of a long one only the beginning counts."""
+        removed = set(self.removed)
+        return {number: line[:LINE_LENGTH] for number, line in self.added.items() if line not in removed}
 
 
 def read_patch(patch: str) -> list[ChangedFile]:
     files: list[ChangedFile] = []
-    lines = [line.removesuffix("\r") for line in patch.removeprefix("\ufeff").removesuffix("\n").split("\n")]
+    newline = "\n" if "\n" in patch else "\r"
+    lines = [line.removesuffix("\r") for line in patch.removeprefix("\ufeff").removesuffix(newline).split(newline)]
     # The current hunk still owes `old` and `new` lines, and `number` is that of its next one. None outside a hunk.
     old = new = 0
     number: int | None = None
@@ -42,7 +51,7 @@ def read_patch(patch: str) -> list[ChangedFile]:
             files[-1].is_cut = True
         if line.startswith("diff --git "):
             # Unless a later line tells of a rename, both names have one length.
-            names = line.removeprefix("diff --git ")
+            names = line.removeprefix("diff --git ").rstrip()
             files.append(ChangedFile(_path(names[: len(names) // 2], names[len(names) // 2 + 1 :])))
             old, new, number, is_in_git_header = 0, 0, None, True
         elif not is_owed and line.startswith("--- ") and following.startswith("+++ "):
@@ -56,17 +65,18 @@ def read_patch(patch: str) -> list[ChangedFile]:
         elif hunk := _HUNK.match(line):
             old, new = (int(hunk[1] or 1), int(hunk[3] or 1)) if hunk[2] else (0, 0)
             number, is_in_git_header = int(hunk[2] or 1), False
+            files[-1].is_from_top = hunk[2] == "1" and not files[-1].after
         elif number is not None:
-            file, text = files[-1], line[1:LINE_LENGTH].removeprefix("\ufeff").strip()
+            file, text = files[-1], line[1:].removeprefix("\ufeff")
             if line.startswith("+"):
-                file.added[number] = text
-                file.is_cut |= len(line) > LINE_LENGTH
+                file.added[number] = text.strip()
             elif line.startswith("-"):
-                file.removed.append(text)
-            elif line.startswith(" ") or (is_owed and not line):
-                file.kept[number] = text
-            old -= line[:1] in ("-", " ", "")
+                file.removed.append(text.strip())
+            if line[:1] in ("-", " ", ""):
+                file.before.append(text)
+                old -= 1
             if line[:1] in ("+", " ", ""):
+                file.after.append(text)
                 new, number = new - 1, number + 1
         elif moved := _MOVE.match(line):
             if moved[1] == "to":
@@ -100,7 +110,7 @@ def _without_prefix(old: str, new: str) -> str:
 
 def _unquoted(name: str) -> str:
     """A time may follow a tab. Git writes an unusual name as a string of C."""
-    name = name.partition("\t")[0]
+    name = name.partition("\t")[0].rstrip(" ")
     if not name.startswith('"'):
         return name
     return _ESCAPES.sub(

@@ -1,23 +1,23 @@
 """Reviews a proposal, some files, a change or a stored decision."""
 
 import asyncio
+import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from decisis.core.decisions.paths import governing
 from decisis.core.decisions.policies import policies_of
+from decisis.core.graph.listing import recent_decisions
 from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
-from decisis.core.review.acknowledgements import Acknowledgements
-from decisis.core.review.excerpts import Excerpt, Excerpts, Source, excerpts_of
+from decisis.core.review.change import Change, Patch, findings_on_change, read_change
 from decisis.core.review.experience import findings_on
 from decisis.core.review.findings import Finder, Finding
-from decisis.core.review.mentions import findings_on_package, supported_by
-from decisis.core.review.patch import read_patch
 from decisis.core.review.proposal import Proposal, proposals_in, proposals_of
 from decisis.core.review.ranking import ranked
-from decisis.core.search.engine import SearchEngine
+from decisis.core.search import backlog
+from decisis.core.search.engine import SHORT_BACKLOG, SearchEngine
 from decisis.core.threads import in_thread
 from decisis.model.enums import Kind
 from decisis.model.errors import Invalid
@@ -29,18 +29,8 @@ logger = logging.getLogger(__name__)
 FINDINGS = 3
 # What is left of a change after this long is reported as a gap, since the whole request has 30 seconds.
 CHANGE_SECONDS = 24
-_AT_ONCE = 4
+_INDEX_SECONDS = 10
 _STEPS_AT_ONCE = 24
-
-
-@dataclass(frozen=True)
-class Patch:
-    """A change to a repository."""
-
-    text: str
-    messages: Sequence[str] = ()
-    commits: Sequence[str | None] = ()
-    """The hash of each message's commit, if it has one yet."""
 
 
 @dataclass(frozen=True)
@@ -135,18 +125,20 @@ async def _review(
     seconds: float = 0,
 ) -> Review:
     deadline = asyncio.get_running_loop().time() + (seconds or CHANGE_SECONDS)
-    database, change, acknowledgements = finder.database, Excerpts(), Acknowledgements(())
+    database, change = finder.database, Change()
     if patch:
-        changed, change, acknowledgements = await in_thread(database.tenant, "patch", lambda: _read(patch))
-        paths = [*paths, *changed]
+        change = await in_thread(database.tenant, "patch", lambda: read_change(patch))
+        # A check often follows an import, for which a search would not wait.
+        if database.tenant and (await backlog.measure(database)).unindexed > SHORT_BACKLOG:
+            await finder.engine.indexer.catch_up(database.tenant, _INDEX_SECONDS)
+    paths, acknowledgements = [*paths, *change.paths], change.acknowledgements
 
     async def by_path() -> dict[str, list[str]]:
         return await governing(database, paths, finder.workspaces) if paths else {}
 
     (found, gaps), governed = await asyncio.gather(_on_steps(finder, steps, first, deadline), by_path())
-    excerpts = [*(Excerpt(name, Source(dependency=name)) for name in dict.fromkeys(packages)), *change.excerpts]
-    on_excerpts = await _on_excerpts(finder, excerpts, deadline)
-    found += [finding for findings in on_excerpts for finding in findings]
+    on_change, missed = await findings_on_change(finder, change, packages, governed, deadline)
+    found += on_change
 
     # Thousands of decisions may govern the files. Those past `first` are only counted, unless a trailer may name them.
     known = {finding.node.id for finding in found}
@@ -154,10 +146,10 @@ async def _review(
     wanted = others if acknowledgements.names else others[:first]
     nodes = list((await nodes_by_id(database, wanted)).values()) if wanted else []
     found += await finder.as_recorded(nodes)
+    await acknowledgements.resolve_numbers(database, [finding.node for finding in found])
     findings, unread = ranked(found, governed, acknowledgements), len(others) - len(wanted)
 
-    if late := len(excerpts) - len(on_excerpts):
-        gaps.append(f"Time ran out before {late:,} of the change's {len(excerpts):,} parts were reviewed.")
+    gaps += [*missed, *await _empty_workspaces(finder, found, patch is not None)]
     if finder.unindexed:
         nodes_are = "1 node is" if finder.unindexed == 1 else f"{finder.unindexed:,} nodes are"
         gaps.append(f"{nodes_are} not indexed yet, and could not be searched.")
@@ -171,17 +163,11 @@ async def _review(
             warning=sum(finding.is_warning for finding in unanswered),
             governed=len({finding.node.id for finding in unanswered if finding.paths}) + unread,
         ),
-        change.is_sampled,
-        [*gaps, *change.notes],
+        change.parts.sampling is not None,
+        [*gaps, *filter(None, [change.parts.sampling])],
         gaps,
         is_of_nothing=bool(patch and not (patch.messages or paths or steps or packages)),
     )
-
-
-def _read(patch: Patch) -> tuple[list[str], Excerpts, Acknowledgements]:
-    files = read_patch(patch.text)
-    paths = [path for file in files for path in (file.old_path, file.path) if path]
-    return paths, excerpts_of(files, patch.messages, patch.commits), Acknowledgements(patch.messages)
 
 
 async def _on_steps(
@@ -211,24 +197,13 @@ async def _on_policy(finder: Finder, proposal: Proposal) -> list[Finding]:
     ]
 
 
-async def _on_excerpts(finder: Finder, excerpts: list[Excerpt], deadline: float) -> list[list[Finding]]:
-    """Returns the findings on as many of the excerpts, from the first, as there is time for."""
-    done: list[list[Finding]] = []
-    try:
-        async with asyncio.timeout_at(deadline) as timeout:
-            for start in range(0, len(excerpts), _AT_ONCE):
-                done += await asyncio.gather(*(_on_excerpt(finder, one) for one in excerpts[start : start + _AT_ONCE]))
-    except TimeoutError:
-        if not timeout.expired():
-            raise
-    return done
-
-
-async def _on_excerpt(finder: Finder, excerpt: Excerpt) -> list[Finding]:
-    if excerpt.source.dependency:
-        findings = await findings_on_package(finder, excerpt.source.dependency)
-    else:
-        findings = await finder.strong_on(excerpt.text)
-        if excerpt.source.path:
-            findings = list(supported_by(excerpt.text, findings))
-    return [replace(finding, sources=[excerpt.source]) for finding in findings]
+async def _empty_workspaces(finder: Finder, found: list[Finding], is_change: bool) -> list[str]:
+    """A mistyped name, or a job that did not import the records, would otherwise pass every check."""
+    if not finder.workspaces:
+        is_empty = is_change and not found and not await recent_decisions(finder.database, None, 1)
+        return ["No decision is on record yet."] if is_empty else []
+    return [
+        f"The workspace {json.dumps(name, ensure_ascii=False)} holds no decision. Check its name, or import some."
+        for name in sorted(set(finder.workspaces) - {one.node.workspace for one in found})
+        if not await recent_decisions(finder.database, [name], 1)
+    ]

@@ -38,6 +38,8 @@ def origin(finding: Finding) -> str | None:
 
 
 def _place(source: Source) -> str:
+    if source.dependency and not source.path:
+        return f"the dependency {_quoted(source.dependency)}"
     if not source.path:
         return f"the message of commit {_line(source.commit[:8])}" if source.commit else "the commit message"
     line = f"{_line(source.path)}:{source.line}"

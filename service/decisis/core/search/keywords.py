@@ -14,6 +14,7 @@ POOL = 40
 RARE_IDENTIFIER = 20
 RARE_NAME = 5
 _MOST_REFERENCED = 20
+_MOST_ALTERNATIVES = 200
 _RANGE_SCAN = 2_000
 # Lucene's BM25 gives one occurrence in a text of average length this share of the word's weight.
 _SINGLE_OCCURRENCE = 1 / 2.2
@@ -96,6 +97,16 @@ async def search_keywords(
         referenced,
     )
     return matches, IndexState(row["generation"], row["waiting"], row["failed"])
+
+
+async def held(database: Database, within: SearchFilter, alternatives: list[set[str]]) -> list[bool]:
+    """For each set of plain words, whether a node may hold one of them. One that is not indexed may hold any."""
+    terms = [" ".join(sorted(words)[:_MOST_ALTERNATIVES]) or '""' for words in alternatives]
+    lookups = [{"query": f"{within.for_text_index()} +words:({any_of})", "limit": 1} for any_of in terms]
+    asked = {"query": None, "lookups": lookups}
+    [row] = await database.read("search/keywords", waitingLimit=1, asked=asked, **within.times, scan=1, limit=1)
+    is_behind = row["waiting"] or row["failed"] or row["generation"] != within.scope.generation
+    return [bool(ids or is_behind) for ids in row["found"]]
 
 
 def _lucene_term(question: Question, keyword: str) -> str:

@@ -6,6 +6,7 @@ import strawberry
 from strawberry import ID
 
 from decisis.core.review import review as reviews
+from decisis.core.review.change import Patch
 from decisis.server.graphql.context import Info
 from decisis.server.graphql.review_types import ChangeInput, Review
 from decisis.server.graphql.scalars import Workspaces, about
@@ -33,7 +34,7 @@ class ReviewQueries:
             list[str] | None, about("Dependencies that are about to be added, by name and without a version.")
         ] = None,
     ) -> reviews.Review:
-        patch = reviews.Patch(change.patch, change.messages or (), change.commits or ()) if change else None
+        patch = Patch(change.patch, change.messages or (), change.commits or ()) if change else None
         search, known = info.context.services.search, list(map(str, answered or ()))
         return await reviews.review(
             search, info.context.database, proposal, paths, workspaces, first, patch, known, packages
