@@ -30,7 +30,7 @@ First = Annotated[int, typer.Option("--first", "--limit", "-n", min=1, max=1000,
 Tenant = Annotated[str | None, typer.Option(help="Only this tenant. Default: your key's, or all for the owner.")]
 Workspace = Annotated[
     str | None,
-    typer.Option("--workspace", "-w", help="Default: DECISIS_WORKSPACE, or the name of the git repository or folder."),
+    typer.Option("--workspace", "-w", help="Default: DECISIS_WORKSPACE, or that of the git repository or folder."),
 ]
 ListWorkspaces = Annotated[
     list[str] | None, typer.Option("--workspace", "-w", help="Repeatable; * is all. Default: as for a write.")

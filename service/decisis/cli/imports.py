@@ -92,7 +92,7 @@ def _import_list(path: Path, workspace: str | None, author: str | None, *, dry_r
 
     with connected(as_json) as (connection, settings):
         # A pipe, such as /dev/stdin, is in no project's folder.
-        chosen = workspace_for(settings, workspace, path.resolve().parent if path.is_file() else None)
+        chosen = workspace_for(settings, workspace, path.resolve().parent if path.is_file() else None, may_start=True)
         for record in records if workspace else ():
             record.input["workspace"] = chosen
         with counted() as progress:
@@ -113,7 +113,7 @@ def import_reading(
     with connected(as_json) as (connection, settings):
         for record in reading.records:
             record.author = record.author or author
-        chosen = workspace_for(settings, workspace, path if path.is_dir() else path.resolve().parent)
+        chosen = workspace_for(settings, workspace, path if path.is_dir() else path.resolve().parent, may_start=True)
         if reading.columns and not as_json:
             print(plain("Columns: " + ", ".join(f"{name} -> {field}" for name, field in reading.columns.items())))
         with counted() as progress:
@@ -143,7 +143,7 @@ def _check(path: Path, reading: "Reading", workspace: str | None, *, as_json: bo
     from decisis.importers.sync.records import differences
 
     with connected(as_json) as (connection, settings):
-        chosen = workspace_for(settings, workspace, path if path.is_dir() else path.resolve().parent)
+        chosen = workspace_for(settings, workspace, path if path.is_dir() else path.resolve().parent, may_start=True)
         with counted() as progress:
             found = differences(connection, reading, chosen, progress)
         if as_json:

@@ -1,38 +1,69 @@
 """The workspace and the author of a write that names none."""
 
 import getpass
+import os
 from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from decisis.client.repository import read_config
+from decisis.client import operations
 from decisis.client.repository import repository_root as repository_root
+from decisis.client.workspaces import repository_workspace
 from decisis.model.defaults import ALL_WORKSPACES
-from decisis.model.errors import Invalid
+from decisis.model.errors import DecisisError, Invalid
+from decisis.model.home import Home, default_home
 
 if TYPE_CHECKING:
     from decisis.model.settings import Settings
 
 
-def workspace_for(settings: "Settings", named: str | None = None, place: Path | None = None) -> str:
-    """The one named, else DECISIS_WORKSPACE, else the git repository that holds `place`, else that folder."""
+def workspace_for(
+    settings: "Settings", named: str | None = None, place: Path | None = None, *, may_start: bool = False
+) -> str:
+    """The one named, else DECISIS_WORKSPACE, else that of the git repository that holds `place`, else that folder.
+
+    The store is asked about a checkout that is new to this home. With `may_start`, the service is started for that.
+    """
     workspace = named if named is not None else settings.workspace
     if workspace == ALL_WORKSPACES:
         raise Invalid("A write goes to one workspace, and * means all of them. Name one as the workspace.")
     if workspace is not None:
         return workspace
     try:
-        return workspace_of(place or Path.cwd())
+        return repository_workspace(place or Path.cwd(), Home(settings.home), partial(_in_use, settings, may_start))
     except FileNotFoundError:
         raise Invalid("This folder has been removed, so it names no workspace. Name one with --workspace.") from None
 
 
 def workspace_of(folder: Path) -> str:
-    """Returns the name of the git repository that holds the folder, or else the folder's own."""
-    if config := read_config(folder):
-        return config.workspace
-    root = repository_root(folder) or folder.resolve()
-    return _main_repository_name(root / ".git") or root.name or "default"
+    """For the hook, which has no time to read the settings or to ask the store."""
+    return repository_workspace(folder, Home(Path(os.environ.get("DECISIS_HOME") or default_home()).expanduser()))
+
+
+def _in_use(settings: "Settings", may_start: bool, names: list[str]) -> list[str] | None:
+    from decisis.client.connection import Connection
+    from decisis.client.local_service import service_url
+
+    home = Home(settings.home)
+    address = None if settings.url else home.address()
+    if not (settings.url or address or settings.neo4j_uri or home.neo4j.exists() or home.has_queue()):
+        return []
+    if not (settings.url or address or may_start):
+        return None
+
+    def locate() -> str:
+        return address.url if address and not may_start else service_url(settings, lambda step: None, start=may_start)
+
+    try:
+        with closing(Connection(locate, settings, retries=may_start)) as connection:
+            ask = partial(connection.execute, operations.NODES, first=1, brief=True)
+            return [name for name in names if ask(filter={"workspaces": [name]})["page"]["nodes"]]
+    except DecisisError:
+        if may_start:
+            raise
+        return None
 
 
 def default_workspace(settings: "Settings") -> str:
@@ -61,13 +92,3 @@ def author_for(settings: "Settings", named: str | None = None) -> str | None:
         return named or settings.author or getpass.getuser()
     except (KeyError, OSError):
         return None  # In a container the user may have no name.
-
-
-def _main_repository_name(marker: Path) -> str | None:
-    """A worktree's .git is a file that leads to the main repository. A submodule's leads to no `commondir`."""
-    try:
-        own = marker.parent / marker.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        common = (own / (own / "commondir").read_text(encoding="utf-8").strip()).resolve()
-    except (OSError, ValueError):
-        return None
-    return common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")

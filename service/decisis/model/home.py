@@ -16,7 +16,7 @@ from decisis.model.errors import SetupError
 from decisis.model.files import replacing_privately
 
 ADDRESS_FORMAT = 1
-_OWN_NAMES = ("service.", "neo4j", "queue.", "conversations")
+_OWN_NAMES = ("service.", "neo4j", "queue.", "conversations", "repositories.")
 _WATCH_SECONDS = 0.5
 
 
@@ -41,6 +41,7 @@ class Home:
         self.log = folder / "service.log"
         self.queue = folder / "queue.sqlite"
         self.conversations = folder / "conversations"
+        self.repositories = folder / "repositories.json"
         self.last_start = folder / "service.starting"
         self._address = folder / "service.json"
         self.metrics = folder / "service.metrics"
