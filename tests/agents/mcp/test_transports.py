@@ -136,10 +136,11 @@ async def test_over_stdio_the_workspace_is_the_repository_and_the_author_names_t
     assert (stored["workspace"], stored["author"].endswith("(some-editor)")) == ("shop", True)
 
 
-async def test_over_http_the_workspace_is_default_and_a_foreign_origin_is_refused(served):
+async def test_over_http_the_workspace_is_the_urls_or_default_and_a_foreign_origin_is_refused(served, own):
     url = f"{served.home.address().url}/mcp"
-    async with mcp.Client(url) as client:
-        assert (await call(client, "add_node", kind="option", label="An option"))[1]["workspace"] == "default"
+    for query, workspace in (("", "default"), (f"?workspace={own}", own)):
+        async with mcp.Client(url + query) as client:
+            assert (await call(client, "add_node", kind="option", label="An option"))[1]["workspace"] == workspace
 
     assert (
         httpx2.post(url, json={}, headers={"origin": "http://example.org"}, trust_env=False, timeout=120).status_code

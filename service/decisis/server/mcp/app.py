@@ -32,7 +32,8 @@ async def mcp_app(readiness: Readiness) -> AsyncIterator[ASGIApp]:
 
         assert request.request is not None
         proposes = request.request.state.principal.role is Role.PROPOSE
-        return await tool.call(Caller(send, DEFAULT_WORKSPACE, client_name(request), proposes=proposes), arguments)
+        workspace = request.request.query_params.get("workspace") or DEFAULT_WORKSPACE
+        return await tool.call(Caller(send, workspace, client_name(request), proposes=proposes), arguments)
 
     manager = StreamableHTTPSessionManager(create_server(read_listing(), run), json_response=True, stateless=True)
     async with manager.run():
