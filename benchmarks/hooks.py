@@ -1,6 +1,7 @@
 """When an agent's hook speaks, and how long it takes."""
 
 import json
+import re
 import subprocess
 import sys
 import uuid
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.measure import alternate, at_most, note, table, timed
+from benchmarks.plans import ordinary_plans
 from benchmarks.service import Service, running
 
 # Model-written and model-labelled: none of them raises a question that the ADRs of hyades settle.
@@ -35,6 +37,9 @@ def run(data: Path, scratch: Path) -> None:
             event = {"session_id": uuid.uuid4().hex, "cwd": str(scratch / store), "hook_event_name": name, **fields}
             return _decisis(service, "hook", stdin=json.dumps(event))
 
+        def shell(command: str) -> str:
+            return hook("hyades", "PreToolUse", tool_name="Bash", tool_input={"command": command})
+
         spoken: dict[str, list[bool]] = defaultdict(list)
         for prompt in ORDINARY:
             if reply := hook("hyades", "UserPromptSubmit", prompt=prompt):
@@ -43,8 +48,15 @@ def run(data: Path, scratch: Path) -> None:
         for group, expected in GROUPS.items():
             for proposal in (proposal for proposal in proposals if proposal["expect"] in expected):
                 spoken[group].append(bool(hook(proposal["store"], "UserPromptSubmit", prompt=proposal["text"])))
+        for store, plans in ordinary_plans(held_out=True).items():
+            for plan in plans:
+                todos = [{"content": step} for step in re.findall(r"^(?:-|\d+\.) (.*)", plan, re.MULTILINE)]
+                reply = hook(store, "PreToolUse", tool_name="ExitPlanMode", tool_input={"plan": plan})
+                spoken["ordinary plans"].append(bool(reply))
+                reply = hook(store, "PostToolUse", tool_name="TodoWrite", tool_input={"todos": todos})
+                spoken["their steps, as task lists"].append(bool(reply))
         rows = [[group, len(replies), sum(replies)] for group, replies in spoken.items()]
-        table("When the hook speaks", ["Prompts", "Sent", "It spoke on"], rows)
+        table("When the hook speaks", ["Events", "Sent", "It spoke on"], rows)
 
         _decisis(
             service, "log", "Send mail from a queue", "--why", "Cron sent it twice", "--path", "mail/**", "-w", "hyades"
@@ -60,14 +72,16 @@ def run(data: Path, scratch: Path) -> None:
                 "an edit": lambda: hook(
                     "hyades", "PostToolUse", tool_name="Edit", tool_input={"file_path": "mail/a.py"}
                 ),
+                "an install": lambda: shell("npm install @temporalio/client"),
             },
+            {"a command with nothing to review": lambda: shell("npm test")},
         )
 
 
-def _times(service: Service, events: dict[str, Callable[[], str]]) -> None:
+def _times(service: Service, events: dict[str, Callable[[], str]], silent: dict[str, Callable[[], str]]) -> None:
     assert all(send() for send in events.values()), "An event that is timed must get an answer."
     bare = timed(lambda: subprocess.run([sys.executable, "-c", "pass"], env=service.environment, check=True))
-    times = alternate({"Python": bare, **{name: timed(send) for name, send in events.items()}}, SAMPLES)
+    times = alternate({"Python": bare, **{name: timed(send) for name, send in (events | silent).items()}}, SAMPLES)
     python = times.pop("Python")
     rows = [[name, *one.cells(), at_most(one.p50 - python.p50, 150, ".0f")] for name, one in times.items()]
     table("The hook's time, in ms", ["Event", "Median", "p95", "Over Python's own start"], rows)

@@ -42,6 +42,13 @@ def setup(
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Make the changes without asking.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take Decisis out of the agent's configuration.")] = False,
+    ask: Annotated[
+        bool | None,
+        typer.Option("--ask/--no-ask", help="Have the hook ask the agent to log a choice. Default: as it is, or yes."),
+    ] = None,
+    local: Annotated[
+        bool, typer.Option("--local", help="Put Claude Code's hooks in your own settings, which a subfolder loads too.")
+    ] = False,
 ) -> None:
     """Import this repository's ADRs, and give a coding agent the MCP server and the hooks."""
     from decisis.agents.setup.changes import apply, plan
@@ -51,7 +58,7 @@ def setup(
             raise Invalid("This folder is in no git repository. Run `decisis setup` in one, or `git init` first.")
         agents = _agents(root, agent, remove)
         program = None if remove else _program()
-        changes = plan(root, agents, program)
+        changes = plan(root, agents, program, ask, local)
         titles = " and ".join(agent.title for agent in agents)
         for line in (line for change in changes for line in change.diff(root)):
             text = line[1:].lstrip(" \t")

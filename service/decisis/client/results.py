@@ -1634,8 +1634,19 @@ class ProposedGoal(Brief):
 
 class Told(TypedDict):
     key: ReadOnly[str]
+    kind: ReadOnly[FindingKindName]
     isStrong: ReadOnly[bool]
+    isAcknowledged: ReadOnly[bool]
     description: ReadOnly[str]
+    origin: ReadOnly[str | None]
+    node: ReadOnly[StoryDecisionCurrent]
+
+
+class HookReview(TypedDict):
+    findings: ReadOnly[Sequence[Told]]
+    more: ReadOnly[int]
+    isComplete: ReadOnly[bool]
+    notes: ReadOnly[Sequence[str]]
 
 
 class FindingSources(TypedDict):
@@ -3909,13 +3920,8 @@ class DecisionReviewQuery(TypedDict):
     decisionReview: ReadOnly[Review | None]
 
 
-class HookReviewQueryReview(TypedDict):
-    findings: ReadOnly[Sequence[Told]]
-    more: ReadOnly[int]
-
-
 class HookReviewQuery(TypedDict):
-    review: ReadOnly[HookReviewQueryReview]
+    review: ReadOnly[HookReview]
 
 
 class PrecedentsQuerySearch(TypedDict):

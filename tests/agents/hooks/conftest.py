@@ -3,14 +3,17 @@ import asyncio
 import pytest
 
 from decisis.agents.hooks.context import reply_to
-from tests.agents.hooks.recorded import context_in, event
+from tests.agents.hooks.recorded import context_in, event, git
 
 
 @pytest.fixture
-def project(tmp_path):
-    for folder in (".git", "billing"):
-        (tmp_path / "shop" / folder).mkdir(parents=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+    (tmp_path / "shop" / "billing").mkdir(parents=True)
     (tmp_path / "shop" / "billing" / "invoice.py").touch()
+    (tmp_path / "shop" / "requirements.txt").write_text("flask\n")
+    for command in ("init", "add .", "commit -m Start"):
+        git(tmp_path / "shop", *command.split())
     return tmp_path / "shop"
 
 
@@ -30,6 +33,14 @@ async def send(api, http_server, project, monkeypatch):
 
     async def send(agent, name, **changes):
         sent = event(agent, name, project, **changes)
-        return context_in(await asyncio.to_thread(reply_to, sent), sent)
+        reply = await asyncio.to_thread(reply_to, sent)
+        send.shown = (reply or {}).get("systemMessage", "")
+        return context_in(reply, sent)
 
     return send
+
+
+@pytest.fixture
+def run(send):
+    """Returns the context for a shell command, without running it."""
+    return lambda agent, command, **changes: send(agent, "shell", tool_input={"command": command}, **changes)

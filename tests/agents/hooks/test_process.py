@@ -38,10 +38,10 @@ def test_it_gives_up_on_a_service_that_never_answers(project):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
 
-        assert run_hook(event("claude", "prompt", project), env={"DECISIS_URL": url}) == (
-            None,
-            "decisis hook: It gave up after two seconds.\n",
-        )
+        reply, stderr = run_hook(event("claude", "prompt", project), env={"DECISIS_URL": url})
+
+    assert stderr == "decisis hook: It gave up after two seconds.\n"
+    assert "gave up" in reply["systemMessage"] and "gave up" in reply["hookSpecificOutput"]["additionalContext"]
 
 
 def test_it_gives_up_on_a_stdin_that_never_ends():
@@ -55,7 +55,7 @@ async def test_it_answers_without_importing_anything_slow(send, project):
             codecs.BOM_UTF8 + json.dumps(event("cursor", "read", project, conversation_id=uuid.uuid4().hex)).encode()
         )
         reply, stderr = run_hook(stdin, command=[sys.executable, "-X", "importtime", "-m", "decisis", "hook"])
-        return reply and {line.rpartition("|")[2].strip() for line in stderr.splitlines()}
+        return "gave up" not in stderr and reply and {line.rpartition("|")[2].strip() for line in stderr.splitlines()}
 
     imported = await asyncio.to_thread(until, imports)
 

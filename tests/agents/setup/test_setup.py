@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shlex
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -13,7 +14,7 @@ from decisis.agents.setup.agents import AGENTS
 from decisis.agents.setup.changes import apply, plan
 from decisis.cli import app
 from decisis.model.errors import Invalid
-from tests.agents.hooks.recorded import event
+from tests.agents.hooks.recorded import events
 
 THEIRS = {
     ".mcp.json": '{"mcpServers": {"other": {"command": "other"}}}',
@@ -50,19 +51,58 @@ def files():
 
 
 @pytest.mark.parametrize("name", AGENTS)
-def test_an_agent_gets_the_server_and_a_hook_for_each_of_its_recorded_events(name, project):
+def test_an_agent_gets_the_server_and_a_hook_for_each_of_its_recorded_events(name):
     setup(name, "--yes")
 
     agent = AGENTS[name]
     servers = (tomllib if name == "codex" else json).loads(files()[agent.mcp_file])[agent.servers_key]
     assert servers["decisis"]["args"] == ["mcp"]
     hooks = json.loads(files()[agent.hooks_file])["hooks"]
-    for sent in (event(name, moment, project) for moment in ("start", "prompt", "read", "edit", "compact")):
+    for sent in (sent for moment, sent in events(name).items() if moment != "turn"):
         [entry] = hooks[sent["hook_event_name"]]
         [hook] = entry.get("hooks", [entry])
         assert re.fullmatch(entry.get("matcher", ".*"), sent.get("tool_name") or sent.get("trigger", ""))
-        assert shlex.split(hook["command"]) == [servers["decisis"]["command"], "hook"]
+        assert hook["command"].startswith(shlex.join([servers["decisis"]["command"], "hook"]))
         assert hook["timeout"] == (10_000 if name == "gemini" else 10)
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_teammate_without_decisis_is_not_stopped(name, project):
+    apply(project, plan(project, [AGENTS[name]], "decisis"))
+    [entry], *_ = json.loads(files()[AGENTS[name].hooks_file])["hooks"].values()
+    [hook] = entry.get("hooks", [entry])
+
+    done = subprocess.run(["/bin/sh", "-c", hook["command"]], env={"PATH": str(project)}, capture_output=True)
+
+    assert (done.returncode, done.stdout.strip()) == (0, b"{}" if name == "gemini" else b"")
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_the_request_for_a_record_can_be_left_out_and_stays_out(name):
+    def asks(*flags):
+        setup(name, "--yes", *flags)
+        return events(name)["end"]["hook_event_name"] in json.loads(files()[AGENTS[name].hooks_file])["hooks"]
+
+    assert [asks(), asks("--no-ask"), asks(), asks("--ask")] == [True, False, False, True]
+
+
+def test_entries_that_hear_only_prompts_and_files_are_brought_up_to_date(project):
+    hook = {"hooks": [{"type": "command", "command": "decisis hook", "timeout": 10}]}
+    hooks = {"SessionStart": [hook], "UserPromptSubmit": [hook], "PostToolUse": [{"matcher": "Read|Edit", **hook}]}
+    write({".claude/settings.json": json.dumps({"hooks": hooks})})
+
+    apply(project, plan(project, [AGENTS["claude"]], "decisis"))
+
+    fresh = {event: [entry] for event, entry in AGENTS["claude"].hooks("decisis hook; exit 0").items()}
+    assert json.loads(files()[".claude/settings.json"])["hooks"] == fresh
+
+
+def test_local_hooks_go_to_the_users_own_file_and_are_removed_too():
+    setup("claude", "--local", "--yes")
+    assert set(files()) == {".mcp.json", ".claude/settings.local.json"}
+
+    setup("--remove", "--yes")
+    assert files() == {}
 
 
 @pytest.mark.parametrize("theirs", [{}, THEIRS], ids=["new", "used"])

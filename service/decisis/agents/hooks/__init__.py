@@ -4,30 +4,29 @@ import json
 import os
 import sys
 import threading
+import time
 
-from decisis.model.errors import DecisisError
-
-# With Python's own start, the agent waits two seconds at most.
-_SECONDS = 1.8
 _EVENT_BYTES = 32 * 2**20
+# The requests have deadlines of their own. This bounds the rest, such as a stdin that never ends.
+_SECONDS = 9
 
 
 def run() -> None:
     """Reads one event from stdin, prints the reply if there is one, and ends the process with 0 whatever happens."""
-    threading.Timer(_SECONDS, _exit, ["It gave up after two seconds."]).start()
+    started = time.monotonic()
+    threading.Timer(_SECONDS, _exit, ["It gave up after nine seconds."]).start()
     try:
         from decisis.agents.hooks.context import reply_to
 
         # Given bytes, the parser accepts the byte-order mark that Cursor sends on some systems.
-        if reply := reply_to(json.loads(sys.stdin.buffer.read(_EVENT_BYTES))):
-            print(json.dumps(reply), flush=True)
-    except DecisisError as error:
-        _exit(str(error))
-    except OSError as error:
-        _exit(f"{error}.")
+        payload = json.loads(sys.stdin.buffer.read(_EVENT_BYTES))
+        # With nothing on stdout, Gemini CLI would show the line on stderr at every event.
+        if (reply := reply_to(payload, started)) or "GEMINI_PROJECT_DIR" in os.environ:
+            print(json.dumps(reply or {}), flush=True)
     except BaseException as error:
-        # The error's own message could quote the prompt, and agents log what a hook prints.
-        _exit(f"The event could not be handled ({type(error).__name__}).")
+        from decisis.agents.hooks.lookup import describe
+
+        _exit(describe(error))
     _exit()
 
 

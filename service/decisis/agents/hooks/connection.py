@@ -29,9 +29,10 @@ def ask(home: Home, operation: "Operation[Result]", **variables: object) -> Resu
     named = os.environ.get("DECISIS_URL", "").rstrip("/").removesuffix("/graphql")
     url = named or _local_url(home)
     key = os.environ.get("DECISIS_API_KEY", "").strip() or (home.owner_token() if home.serves(url) else None)
+    request = json.dumps({"query": operation, "variables": variables}, ensure_ascii=False).encode(errors="replace")
     try:
         post = _post if named else _post_locally
-        status, body = post(url, key, json.dumps({"query": operation, "variables": variables}).encode())
+        status, body = post(url, key, request)
     except OSError:
         if named:
             raise Unavailable("The service gave no answer. Check that it runs, and DECISIS_URL.") from None

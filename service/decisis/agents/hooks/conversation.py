@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import shutil
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ KEPT_DAYS = 14
 
 
 class Conversation:
-    """A folder with one empty file for each thing that was said, named by its hash."""
+    """A folder with one file for each thing that was said or seen, named by its hash."""
 
     def __init__(self, conversations: Path, id: str) -> None:
         self._folder = conversations / _hash(id)
@@ -20,35 +21,42 @@ class Conversation:
 
     def claim(self, key: str) -> bool:
         """Returns True to the first caller only."""
-        if not self._folder.exists():
-            self._create()
+        self._create()
         try:
             (self._folder / _hash(key)).touch(exist_ok=False)
         except FileExistsError:
             return False
         return True
 
-    def hold(self, context: str) -> None:
-        """Keeps context for the next event whose reply the agent reads."""
-        draft = self._folder / f"{time.time_ns()}.draft"
-        draft.write_text(context, encoding="utf-8")
-        draft.rename(draft.with_suffix(".held"))
+    def drop(self, key: str) -> bool:
+        """Returns True to the first caller only, and only if the key was there."""
+        try:
+            (self._folder / _hash(key)).unlink()
+        except FileNotFoundError:
+            return False
+        return True
 
-    def release(self) -> list[str]:
-        """Returns the context that has been held, to one caller only."""
-        released = []
-        for file in sorted(self._folder.glob("*.held")):
-            with contextlib.suppress(FileNotFoundError):
-                context = file.read_text(encoding="utf-8")
-                file.unlink()
-                released.append(context)
-        return released
+    def keep(self, key: str, value: str) -> None:
+        """For a folder's name or ids, and never for text, which would outlive the deletion of its record."""
+        if value != self.kept(key):
+            self._create()
+            draft = self._folder / f"{time.time_ns()}.draft"
+            draft.write_bytes(os.fsencode(value))
+            draft.replace(self._folder / _hash(key))
+
+    def kept(self, key: str) -> str:
+        try:
+            return os.fsdecode((self._folder / _hash(key)).read_bytes())
+        except FileNotFoundError:
+            return ""
 
     def forget(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _create(self) -> None:
         """A conversation that has ended may still be resumed, so old ones are removed by their age."""
+        if self._folder.exists():
+            return
         self._folder.parent.mkdir(mode=0o700, exist_ok=True)
         self._folder.mkdir(exist_ok=True)
         for other in self._folder.parent.iterdir():

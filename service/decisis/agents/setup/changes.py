@@ -31,14 +31,18 @@ class FileChange:
         return difflib.unified_diff(before, after, old, new, n=1, lineterm="")
 
 
-def plan(root: Path, agents: Sequence[Agent], program: str | None) -> list[FileChange]:
+def plan(
+    root: Path, agents: Sequence[Agent], program: str | None, asks: bool | None = None, is_local: bool = False
+) -> list[FileChange]:
     """`program` is the command that the agents are to run. With None, Decisis is removed."""
     changes = []
     for agent in agents:
-        for name in dict.fromkeys([agent.mcp_file, agent.hooks_file]):
+        local = agent.local_hooks_file or agent.hooks_file
+        hooks_files = [agent.hooks_file, local] if program is None else [local if is_local else agent.hooks_file]
+        for name in dict.fromkeys([agent.mcp_file, *hooks_files]):
             before = _read(root / name)
             try:
-                after = _edited(before, name, agent, program)
+                after = _edited(before, name, agent, program, asks)
             except (ValueError, RecursionError) as error:
                 raise Invalid(f"{name} cannot be parsed: {error}. Correct it and try again. Nothing changed.") from None
             if after != before:
@@ -86,7 +90,7 @@ def _read(path: Path) -> bytes | None:
         raise Invalid(f"{path} cannot be read: {error.strerror}. Fix that and try again. Nothing changed.") from None
 
 
-def _edited(content: bytes | None, name: str, agent: Agent, program: str | None) -> bytes | None:
+def _edited(content: bytes | None, name: str, agent: Agent, program: str | None, asks: bool | None) -> bytes | None:
     text = (content or b"").decode("utf-8-sig")
     newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
     document = (TomlDocument if name.endswith(".toml") else JsonDocument)(text.replace(newline, "\n"))
@@ -96,9 +100,9 @@ def _edited(content: bytes | None, name: str, agent: Agent, program: str | None)
             entries.add_server(document, agent, program)
         else:
             entries.remove_server(document, agent)
-    if name == agent.hooks_file:
+    if name in (agent.hooks_file, agent.local_hooks_file):
         if program:
-            entries.add_hooks(document, agent, program)
+            entries.add_hooks(document, agent, program, asks)
         else:
             entries.remove_hooks(document, agent)
     if document.text == unedited:

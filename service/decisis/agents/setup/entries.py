@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 from typing import TypeVar
 
+from decisis.agents.hooks.events import Moment
 from decisis.agents.setup.agents import Agent
 from decisis.agents.setup.json_document import JsonDocument, Steps
 from decisis.agents.setup.toml_document import TomlDocument
@@ -13,10 +14,10 @@ Document = JsonDocument | TomlDocument
 T = TypeVar("T")
 
 _SERVER = "decisis"
-_RUNS_HOOK = re.compile(r"""(^|[\s/'"])decisis['"]? hook(\s|$)""")
+_RUNS_HOOK = re.compile(r"""(^|[\s/'"])decisis['"]? hook([\s;]|$)""")
 # Only the machine on which it was written can use a full path, so it is replaced by the present one.
 _FULL_PATH = re.compile(r"/.*/decisis")
-_HOOK_BY_FULL_PATH = re.compile(r"(/\S*/decisis|'/.*/decisis') hook")
+_AS_WRITTEN = re.compile(r"(decisis|/\S*/decisis|'/.*/decisis') hook(; exit 0| \|\| echo \{\})?")
 
 
 def add_server(document: Document, agent: Agent, program: str) -> None:
@@ -33,28 +34,57 @@ def remove_server(document: Document, agent: Agent) -> None:
         document.remove([agent.servers_key, _SERVER])
 
 
-def add_hooks(document: Document, agent: Agent, program: str) -> None:
-    command = shlex.join([program, "hook"])
+def add_hooks(document: Document, agent: Agent, program: str, asks: bool | None) -> None:
+    """`asks` is whether to subscribe to the end of a turn. With None, an earlier choice stays."""
     for key, value in agent.hooks_file_defaults.items():
         if _get(document, [key], object) is None:
             document.add([key], value)
+    if asks is None:
+        ours = {moment: list(_our_hooks(document, event)) for event, moment in agent.adapter.events.items()}
+        is_set_up = any(runs.endswith(agent.guard) for _, runs in ours[Moment.PROMPT])
+        asks = bool(ours[Moment.END]) or not is_set_up
+    command = shlex.join([program, "hook"]) + agent.guard
     for event, entry in agent.hooks(command).items():
-        ours = list(_our_hooks(document, event))
-        for steps, runs in ours:
-            if runs != command and _HOOK_BY_FULL_PATH.fullmatch(runs):
-                document.replace([*steps, "command"], command)
-        if not ours:
+        if agent.adapter.events[event] is Moment.END and not asks:
+            _remove_hooks_of(document, event)
+        elif found := list(_our_hooks(document, event)):
+            for steps, runs in found:
+                _update_hook(document, steps, runs, command, entry.get("matcher"))
+        else:
             _add(document, ["hooks", event, -1], entry)
 
 
+def _update_hook(document: Document, steps: Steps, runs: str, command: str, matcher: object) -> None:
+    if runs == command or not (written := _AS_WRITTEN.fullmatch(runs)):
+        return
+    has_guard = bool(written[2])
+    if written[1] != "decisis":
+        document.replace([*steps, "command"], command)
+    elif not has_guard:
+        document.replace([*steps, "command"], f"decisis hook{command.rpartition(' hook')[2]}")
+    # An entry without the guard is from before the hook read plans and commands.
+    place = [*steps[:3], "matcher"]
+    if not has_guard and matcher and _get(document, place, str) and _is_alone(document, steps):
+        document.replace(place, str(matcher))
+
+
 def remove_hooks(document: Document, agent: Agent) -> None:
-    for event in _get(document, ["hooks"], dict) or {}:
-        for steps, _ in reversed(list(_our_hooks(document, event)) if event in agent.adapter.events else []):
-            is_alone_in_group = len(steps) > 3 and len(_get(document, steps[:-1], list) or []) == 1
-            document.remove(steps[:3] if is_alone_in_group else steps)
-            if document.value == agent.hooks_file_defaults:
-                for key in agent.hooks_file_defaults:
-                    document.remove([key])
+    removed = [_remove_hooks_of(document, event) for event in agent.adapter.events]
+    if any(removed) and document.value == agent.hooks_file_defaults:
+        for key in agent.hooks_file_defaults:
+            document.remove([key])
+
+
+def _remove_hooks_of(document: Document, event: str) -> bool:
+    ours = list(_our_hooks(document, event))
+    for steps, _ in reversed(ours):
+        document.remove(steps[:3] if _is_alone(document, steps) else steps)
+    return bool(ours)
+
+
+def _is_alone(document: Document, hook: Steps) -> bool:
+    """Whether no other hook shares its entry."""
+    return len(hook) == 3 or len(_get(document, hook[:-1], list) or []) == 1
 
 
 def _our_hooks(document: Document, event: str) -> Iterator[tuple[Steps, str]]:

@@ -1009,11 +1009,27 @@ fragment Standing on Node {
   }
 }"""
 
+_HOOK_REVIEW = """
+fragment HookReview on Review {
+  findings(withNotes: true) {
+    ...Told
+  }
+  more
+  isComplete
+  notes
+}"""
+
 _TOLD = """
 fragment Told on Finding {
   key
+  kind
   isStrong
+  isAcknowledged
   description
+  origin
+  node {
+    id
+  }
 }"""
 
 _REVIEW = """
@@ -3006,19 +3022,19 @@ DECISION_REVIEW: Operation[results.DecisionReviewQuery] = Operation(
 )
 
 HOOK_REVIEW: Operation[results.HookReviewQuery] = Operation(
-    """query HookReview($proposal: String, $paths: [String!], $workspaces: [String!], $first: Int!) {
+    """query HookReview($proposal: String, $paths: [String!], $packages: [String!], $change: ChangeInput, $workspaces: [String!], $first: Int!) {
   review(
     proposal: $proposal
     paths: $paths
+    packages: $packages
+    change: $change
     workspaces: $workspaces
     first: $first
   ) {
-    findings(withNotes: true) {
-      ...Told
-    }
-    more
+    ...HookReview
   }
 }"""
+    + _HOOK_REVIEW
     + _TOLD
 )
 
