@@ -73,7 +73,10 @@ async def findings_on_change(
         for finding in (_on_passage(excerpt, found, recorded) if excerpt.lines else found)
     ]
     if candidates := [one for one in recorded.values() if one.rejected]:
-        findings += await in_thread(finder.database.tenant, "patch", lambda: list(change.code.revivals(candidates)))
+        near = {*governed, *(finding.node.id for finding in findings)}
+        findings += await in_thread(
+            finder.database.tenant, "patch", lambda: list(change.code.revivals(candidates, near))
+        )
     return findings, gaps
 
 

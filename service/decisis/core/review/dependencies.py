@@ -39,7 +39,7 @@ def added_dependencies(file: ChangedFile) -> dict[str, int]:
     ]
     # The last line with a name is more likely its declaration than the first, which may be a keyword.
     lines = {word: number for number, line in file.new_lines().items() for word in _PACKAGE.findall(line)}
-    return {name: lines.get(name) or _line_with(name, file) for name in names}
+    return {name: lines.get(name.rpartition(":")[2]) or _line_with(name, file) for name in names}
 
 
 def _line_with(name: str, file: ChangedFile) -> int:

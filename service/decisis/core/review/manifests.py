@@ -11,6 +11,8 @@ from contextlib import suppress
 import yaml
 from defusedxml import ElementTree
 
+from decisis.core.review.patch import LINE_LENGTH
+
 _NAME = r"[A-Za-z][\w.-]*"
 _REQUIREMENT = rf"({_NAME})\s*(?:\[[\w, .-]*\])?\s*(?:[<>=~!;@#(\\]|--|$)"
 _ADDRESS = r"(?:(?:-e|--editable)[ =]*)?[\w+]+://[^/\s]*(\S*)"
@@ -34,7 +36,7 @@ _PATTERNS = {
 }
 # Comments, and the lists that look like those of requirements.
 _NOT_DECLARATIONS = re.compile(
-    r"^(?:#|//).*|<!--[^>]*-->|\b(?:keywords|classifiers|dynamic|packages|members|(?:in|ex)clude) *= *\[[^]]*\]?", re.M
+    r"^(?:#|//).*|<!--[^<>]*-->|\b(?:keywords|classifiers|dynamic|packages|members|(?:in|ex)clude) *= *\[[^]]*\]?", re.M
 )
 # These keys of a manifest have a version for a value too.
 _NOT_PACKAGES = frozenset({"version", "edition", "resolver", "rust-version", "requires-python", "python", "node"}) | {
@@ -56,7 +58,7 @@ def parsed(format: str, text: str) -> list[str] | None:
 
 def matched(format: str | None, text: str) -> list[str]:
     """For any lines of a manifest. Without a format, they are of a YAML file, which may name images."""
-    text = "\n".join(line.strip() for line in text.splitlines())
+    text = "\n".join(line.strip()[:LINE_LENGTH] for line in text.splitlines())
     if format in ("docker", None):
         return list(_images(text))
     if format == "requirements":

@@ -1,8 +1,9 @@
 """Judges a change by its code. To a model, code that follows a decision is much like code that goes against it."""
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -22,6 +23,8 @@ from decisis.model.enums import FindingKind
 _SHARE, _FEWEST_WORDS = 0.5, 2
 # A passage with less code than this is prose.
 _CODE_SHARE = 1 / 3
+# A label often begins with one, which says nothing about the option.
+_VERBS = keywords("add adopt keep make use using")
 _QUOTED = re.compile(r"`([^`]+)`")
 
 
@@ -38,11 +41,14 @@ class Code:
         is_code = len(code) >= len(passage.text.split()) * _CODE_SHARE
         return replace(passage, text=" ".join(code), is_code=True) if is_code else passage
 
-    def revivals(self, candidates: Sequence[Finding]) -> Iterator[Finding]:
-        """Yields a warning for each option of these decisions that a line of code spells out."""
+    def revivals(self, candidates: Sequence[Finding], near: Container[str]) -> Iterator[Finding]:
+        """Yields a warning for each option of these decisions that a line of code spells out.
+
+        Ordinary words meet by chance, so they count only for those that are `near`. For the others it takes a name.
+        """
         for finding in candidates:
             for option in finding.rejected:
-                if sources := self._spelling_out(option, _own_words(finding)):
+                if sources := self._spelling_out(option, _own_words(finding), finding.node.id in near):
                     yield Finding(
                         FindingKind.REJECTED_BEFORE,
                         finding.node,
@@ -56,10 +62,10 @@ class Code:
                         sources=sources,
                     )
 
-    def _spelling_out(self, option: Node, own: frozenset[str]) -> list[Source]:
+    def _spelling_out(self, option: Node, own: frozenset[str], is_near: bool) -> list[Source]:
         """Returns the first line of each file that has a name of the option, or enough of its other words."""
         distinct = _plain_words(option) - own
-        needed = max(_FEWEST_WORDS, len(distinct) * _SHARE)
+        needed = max(_FEWEST_WORDS, len(distinct) * _SHARE) if is_near else math.inf
         terms = [set(words(term)) for term in _terms(option.label, len(distinct)) if keywords(term) - own]
         # What the old lines had is not brought back.
         terms = [term for term in terms if not term <= self._old_words]
@@ -108,7 +114,7 @@ def is_borne_out(finding: Finding, passage: Excerpt) -> bool:
 
 def _plain_words(option: Node) -> frozenset[str]:
     """What a label quotes as code counts only as a whole."""
-    return keywords(_QUOTED.sub(" ", option.label))
+    return keywords(_QUOTED.sub(" ", option.label)) - _VERBS
 
 
 def _own_words(finding: Finding) -> frozenset[str]:
