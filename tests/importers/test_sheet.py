@@ -224,3 +224,14 @@ def test_a_workbook_keeps_its_links_and_says_which_cells_it_cannot_read(tmp_path
     formula, error = reading.warnings
     assert "line 2: the cell under Status is a formula with no saved value" in formula
     assert "line 2: the cell under Why holds the error #REF!" in error
+
+
+def test_an_option_that_may_have_been_chosen_is_not_rejected(tmp_path):
+    rows = ["Greenhouse,heat pump", "Shed,the compressor", "Barn,"]
+    lines = [f"{row},Burn pellets; Use an electric heat pump" for row in rows]
+    (tmp_path / "log.csv").write_text("\n".join(["Title,Chosen,Options", *lines]))
+
+    reading = read_sheet(tmp_path / "log.csv")
+
+    assert [record.options for record in reading.records] == [{"Use an electric heat pump": True, "Burn pellets": False}, {"the compressor": True}, {}]  # fmt: skip
+    assert (len(reading.warnings), reading.records[2].metadata["Options"]) == (2, "Burn pellets; Use an electric heat pump")  # fmt: skip

@@ -15,9 +15,8 @@ from decisis.importers.common.history import first_commits, first_commits_of_lin
 from decisis.importers.common.records import Reading, Record
 from decisis.model.vocabulary import fold
 
-_CHANGELOG = re.compile(
-    r"(?:\d+ )*(?:change ?log|(?:(?:revision|version|document|change|implementation|status) )?history)"
-)
+_HISTORY = re.compile(r"[\d ]*(?:change ?log|(?:(?:revision|version|document|change|implementation|status) )?history)")
+_CHANGE = re.compile(r"super|replac|deprec|amend")
 _UPDATE = re.compile(r"updat|modif|edit|revis|chang|amend")
 
 
@@ -55,21 +54,17 @@ def dating_of(record: Record, page: Page, facts: list[Fact], status: Status, tit
     # Some teams put a bare date under the title.
     below = [block for block in page.blocks[:2] if not block.level and re.fullmatch(DAY, block.text)]
     in_title += [Fact("", block.text, block.start + 1) for block in below if is_date(block.text)]
-    in_status = [fact for fact in facts if fact.part == "status" and _dates_the_decision(fact)]
+    statuses = [fact for fact in facts if fact.part == "status" and len(words_of(fact.text).split()) < 7]
+    in_status = [fact for fact in statuses if is_date(words_of(fact.text)) and not _CHANGE.search(fold(fact.text))]
     implied = [fact for fact in others if fact not in updates] or in_title or in_status or list(_changelog(page))
     dating.implied = [found(fact) for fact in implied]
     dating.stated = found(labelled[0]) if labelled and not implied else None
     return dating
 
 
-def _dates_the_decision(fact: Fact) -> bool:
-    words = words_of(fact.text)
-    return len(words.split()) < 7 and is_date(words) and not re.search(r"super|replac|deprec|amend", fold(words))
-
-
 def _changelog(page: Page) -> Iterator[Fact]:
     for heading in page.blocks:
-        if heading.level and _CHANGELOG.fullmatch(fold(words_of(heading.text))):
+        if heading.level and _HISTORY.fullmatch(fold(words_of(heading.text))):
             for block in page.under(heading):
                 lines = [*block.text.split("\n"), *(cell for row in block.rows for cell in row)]
                 for text in map(words_of, lines):

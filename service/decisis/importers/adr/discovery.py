@@ -24,12 +24,8 @@ def find_adr_folders(root: Path) -> list[Path]:
     A log of decisions in one file counts as a folder.
     """
     pages = list(_pages(root))
-    folders = {
-        folder
-        for page in pages
-        for folder in page.parents
-        if root in folder.parents and USUAL_FOLDER.fullmatch(folder.name)
-    }
+    above = {folder for page in pages for folder in page.parents if root in folder.parents}
+    folders = {folder for folder in above if USUAL_FOLDER.fullmatch(folder.name)}
     records = {page for page in pages if folders.isdisjoint(page.parents) and _looks_like_a_record(page)}
     for folder in {record.parent for record in records}:
         # An import reads every page below a folder.

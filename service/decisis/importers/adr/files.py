@@ -44,7 +44,6 @@ class Listing:
         self.pages = [file for file in files if file.suffix.lower() in PAGES]
         self.main: Path | None = None
         """The page that the whole folder is about, if a sidecar says that the folder is one proposal."""
-        self.sidecars: dict[Path, Path] = {}
         self._encoding = encoding
         stems = {page.stem.lower(): page for page in self.pages}
         described = [file for file in files if self.pages and self._is_sidecar(file)]

@@ -13,11 +13,10 @@ from decisis.importers.common.status import read_status
 from decisis.model.vocabulary import fold, part_named
 
 _TEXTS = ("context", "decision", "rationale", "drivers", "consequences", "options", "alternatives", "comparison")
-_DATE_LABEL = re.compile(
-    r"\b(?:date|revdate|datum|creat\w+|published|authored|written|updated|modified|edited|erstellt)\b"
-)
+_DATED = re.compile(r"\b(?:(?:rev)?date|datum|creat\w+|published|authored|written|updated|modified|edited|erstellt)\b")
 _ANOTHER_DAY = re.compile(r"review|revisit|due|deadline|expir|target|\bend\b|release|next|until|super|deprec|sunset")
 _NAMES_A_RECORD = re.compile(r"\ue000|#?\d{1,6}\b(?!-\d)|[A-Z]{1,8}[- ]?\d")
+_NEXT_FACT = re.compile(r" [|·•] (?=[^|·•:\ue000]{1,30}:)|(?<=\S)[.,;]? +(?:[-\u2013\u2014] +)?(?=(?:Status|Date): )")
 # A line that ends in one of these goes on in the next.
 _UNFINISHED = re.compile(
     r"(?:\b(?:by|durch|von|par|por|door|da|see|and|is|are|was|were|be|been|of|in|on|the|supersedes|replaces):?|[,(])$",
@@ -45,7 +44,7 @@ def is_date_label(label: str) -> bool:
     """Covers `creation-date`, `Start Date` and `Accepted on`, but not the day of a review or a deadline."""
     words = fold(_spaced(label))
     is_stage = len(words.split()) < 3 and read_status(words).status in ("PROPOSED", "ACTIVE")
-    return len(words) < 30 and bool(_DATE_LABEL.search(words) or is_stage) and not _ANOTHER_DAY.search(words)
+    return len(words) < 30 and bool(_DATED.search(words) or is_stage) and not _ANOTHER_DAY.search(words)
 
 
 def _spaced(label: str) -> str:
@@ -105,7 +104,7 @@ def _yaml_text(value: str) -> str:
 
 def _flat(value: object) -> str:
     if isinstance(value, dict):
-        return "; ".join(f"{key}: {_flat(inner)}" for key, inner in value.items())
+        value = [f"{key}: {_flat(inner)}" for key, inner in value.items()]
     if isinstance(value, list):
         return "; ".join(map(_flat, value))
     return "" if value in ("null", "~") else str(value).encode(errors="replace").decode()
@@ -127,10 +126,9 @@ def _section(page: Page, heading: Block) -> Iterator[Fact]:
                 facts.append(Fact(*pair, number))
             else:
                 facts.append(Fact(label, text, number, whole))
-    is_blank = not facts and len(own) == len(blocks)
     if not facts and blocks and blocks[0].level and read_status(words_of(blocks[0].text)).is_plain:
         facts.append(Fact(label, blocks[0].text, blocks[0].start + 1))  # The status is set as a heading.
-    yield from [Fact(label, "", heading.start + 1)] if is_blank else facts
+    yield from [Fact(label, "", heading.start + 1)] if not facts and own == blocks else facts
 
 
 def _continues(fact: Fact, text: str) -> bool:
@@ -182,9 +180,7 @@ def _labelled_lines(block: Block, later: list[Block]) -> list[Fact]:
     facts: list[Fact] = []
     for number, text in _statements(block):
         # Several facts may share a line, but so may the choices of one.
-        pieces = re.split(
-            r" [|·•] (?=[^|·•:\ue000]{1,30}:)|(?<=\S)[.,;]? +(?:[-\u2013\u2014] +)?(?=(?:Status|Date): )", text
-        )
+        pieces = _NEXT_FACT.split(text)
         is_alone = len(pieces) == 1 and "\n" not in text and not block.is_verbatim
         for piece in pieces:
             if pair := labelled(piece):
@@ -195,9 +191,8 @@ def _labelled_lines(block: Block, later: list[Block]) -> list[Fact]:
         items = list(takewhile(lambda item: item.depth > block.depth, later))
         if facts[-1].text:
             for item in items or later[:1]:
-                facts[-1] = (
-                    _joined(facts[-1], item.text, item.start + 1) if _continues(facts[-1], item.text) else facts[-1]
-                )
+                if _continues(facts[-1], item.text):
+                    facts[-1] = _joined(facts[-1], item.text, item.start + 1)
         elif items:
             label = facts.pop().label
             facts += [Fact(label, item.text, item.start + 1) for item in items]

@@ -8,7 +8,7 @@ from pathlib import Path
 from decisis.importers.adr.header import Fact
 from decisis.importers.adr.markdown import LINK, Block, Page
 from decisis.importers.adr.options import OPTION_PARTS
-from decisis.importers.common.status import PAUSE, PIECE, REFERENCE, THIS, clauses, read_status
+from decisis.importers.common.status import NARROWED, PAUSE, PIECE, REFERENCE, THIS, clauses, read_status
 from decisis.model.records import Relation
 from decisis.model.vocabulary import PARTLY, any_of, fold, words_for
 
@@ -20,17 +20,11 @@ _WHEN = re.compile(rf"(?:\b(?:on|in|as of) )?(?<![\w/-]){_DAY}(?![\w/-])")
 _PIECE_NUMBER = re.compile(rf"(\b{PIECE}|§) ?\d[\d.]*(?:(?:, | and |-)\d[\d.]*)*", re.IGNORECASE)
 _SUBJECT = re.compile(rf"(?:(?:note|update|status|warning|important|and|but|then|\d+|{PAUSE}) )*{THIS}")
 _AND = re.compile(rf"(?:(?:and|und|et|y|e|en|и|adr|{PAUSE}) ?)*")
-_DONE_TO_IT = re.compile(
-    r"\b(?:amended|superseded|replaced|extended|clarified|refined|updated|modified|changed) (?:in part )?(?:by|in) $"
-)
+_CHANGED = "amended|superseded|replaced|extended|clarified|refined|updated|modified|changed"
+_DONE_TO_IT = re.compile(rf"\b(?:{_CHANGED}) (?:in part )?(?:by|in) $")
 _SCOPE = re.compile(rf"{PARTLY.pattern}|\b{PIECE}\b")
 # What follows the name of a record may narrow the claim, or make it depend on something.
-_NARROWED = re.compile(
-    rf" (?:s |(?:{PAUSE} )?(?:but )?(?:{PIECE}|only|partial (?={PAUSE})|regarding|concerning"
-    r"|with (?:respect|regard)|where|as (?:to|regards|far)|insofar|if|once|when|upon)\b)"
-    r"|.*\b(?:in part|partly|partially|except|teilweise|partiellement|parcialmente|(?:rest|remainder) \w*\s?stands)\b"
-    rf"|.*\bonly ?(?:{PAUSE} ?)*$"
-)
+_NARROWED = re.compile(rf" (?:s |(?:{PAUSE} )?(?:but )?(?:only|where|if|once|when|upon)\b)|.*(?:{NARROWED.pattern})")
 _POINTER = re.compile(r"(?:^|\.\s)See (?:\ue000|[A-Z]+[- ]?\d)")
 _LIMITED = re.compile(rf" (?:{PAUSE} )?(?:for|on (?:the|how|what)|in (?:the|its))\b")
 
@@ -74,13 +68,10 @@ def mentions_in(
                 mentions.append(as_link(mention) if is_overruled else mention)
         elif fact.line <= page.body_start and fact.part != "title":
             mentions += finder.find(f"{fact.label} {fact.text}", fact.line, is_prose=True)
-    if is_superseded and not any(mention.relation is Relation.SUPERSEDED_BY for mention in mentions):
-        # As in "Superseded. See ADR-7."
-        pointers = {fact.line for fact in facts if _POINTER.search(fact.text)}
-        mentions[:1] = [
-            replace(one, relation=Relation.SUPERSEDED_BY) if {one.line, one.line - 1} & pointers else one
-            for one in mentions[:1]
-        ]
+    is_open = is_superseded and not any(mention.relation is Relation.SUPERSEDED_BY for mention in mentions)
+    pointers = {fact.line + below for fact in facts for below in (0, 1) if _POINTER.search(fact.text)}
+    if is_open and mentions and mentions[0].line in pointers:  # As in "Superseded. See ADR-7."
+        mentions[0] = replace(mentions[0], relation=Relation.SUPERSEDED_BY)
     is_about_options = False
     for block in page.blocks:
         if 0 < block.level <= 2:
@@ -112,9 +103,9 @@ class _Finder:
         """With `is_prose` None, a text counts as prose unless it is nothing but its claim."""
         pattern = self._in_a_fact if is_fact else self._in_prose
         text = _PIECE_NUMBER.sub(r"\1", _WHEN.sub("", text)) if is_fact else text
-        if not (found := list(pattern.finditer(text))):
+        if not pattern.search(text):
             return
-        remaining = iter(found)
+        remaining = pattern.finditer(text)
         masked = pattern.sub(f" {REFERENCE} ", text)
         sentences = re.split(r"(?<=[.!?])\s+" if is_fact else r"(?<=[.!?])\s+|\n(?=[A-ZÀ-Þ])", masked.strip())
         for sentence in sentences:

@@ -13,10 +13,7 @@ from decisis.importers.sheets.columns import field_named
 from decisis.importers.sheets.tables import Row
 from decisis.model.vocabulary import fold, folder_status, part_named
 
-_LOG = re.compile(
-    r"(?:\w+ )?(?:decisions|decisions? ?(?:log|records|register|journal)|adrs|adr log"
-    r"|entscheidungen|decisiones|decisoes)"
-)
+_LOG = r"(?:decisions? ?(?:log|records|register|journal)|adr log|adrs|decisions|entscheidungen|decisiones|decisoes)"
 _ABOUT_THE_LOG = re.compile(
     r"(?:\w+ )?(?:index|template|format|legend|conventions|about|references)|how to .*|about this .*|open questions"
     r"|governance"
@@ -47,7 +44,7 @@ class _Section:
 
 
 def is_log_name(stem: str) -> bool:
-    return not number_in(stem) and _LOG.fullmatch(fold(stem)) is not None
+    return not number_in(stem) and re.fullmatch(rf"(?:\w+ )?{_LOG}", fold(stem)) is not None
 
 
 def parts_of(page: Page, stem: str) -> tuple[list[Part], list[Block]]:
@@ -74,7 +71,11 @@ def parts_of(page: Page, stem: str) -> tuple[list[Part], list[Block]]:
     found = list(_records(root, None, 0))
     marked = [one for one in found if one[0].strength]
     records = marked if len(marked) * 2 >= len(found) or not is_log_name(stem) else found
-    parts = [_part(page, section, date) for section, date in records]
+    parts = []
+    for section, date in records:
+        section.title.date, heading = section.title.date or date, section.heading
+        lines = page.between(heading.start, page.end_of(heading), raised=heading.level - 1)
+        parts.append(Part(lines, section.title, section.strength > 0, section.groups))
     if not marked and len(items := list(_items(page))) > len(parts):
         parts, found = items, []
     _name(parts)
@@ -180,13 +181,6 @@ def _records(parent: _Section, date: str | None, least: int) -> Iterator[tuple[_
             yield section, date
 
 
-def _part(page: Page, section: _Section, date: str | None) -> Part:
-    heading = section.heading
-    part = page.between(heading.start, page.end_of(heading), raised=heading.level - 1)
-    section.title.date = section.title.date or date
-    return Part(part, section.title, section.strength > 0, section.groups)
-
-
 def _items(page: Page) -> Iterator[Part]:
     """In the shortest logs, a record is an item of a list that begins with a date, an id or bold words."""
     tops = [block for block in page.blocks if not block.depth or (block.depth == 1 and block.opens_item)]
@@ -205,9 +199,8 @@ def _name(parts: list[Part]) -> None:
     ids = [f"{part.title.series}-{part.title.number}" if part.title.series else "" for part in parts]
     counts, seen = Counter(ids), Counter[str]()
     titles = Counter(fold(part.title.text) for part in parts)
-    for part in parts:
-        part.title.number = part.title.number if (part.title.number or "").isdigit() else None
     for part, id in zip(parts, ids, strict=True):
+        part.title.number = part.title.number if (part.title.number or "").isdigit() else None
         title = fold(part.title.text)
         name = id if id and counts[id] == 1 else title if title and titles[title] == 1 else f"{title} {part.title.date}"
         if not id and (stamp := re.match(rf"(?:{DAY})(?=T){TIME}", words_of(part.page.blocks[0].text))):

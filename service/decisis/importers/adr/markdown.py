@@ -19,6 +19,7 @@ FACTS = ("title", "status", "date", "participants", "approvedBy", "tags", "super
 LABEL_LEVEL = 7
 """The level of a label that stands in for a heading."""
 _BOLD_LABEL = re.compile(r"(?m)^([ >*-]{0,8}\*\*(\w[\w ]{1,20})\*\*) +(?:[-–—] )?(?![:：])(?=[^\sa-z]|\S+(?: by .*)?$)")
+_WIKI_LINK = re.compile(r"\[\[([^\]|#\n]+?)(?:\.md)?(?:[|#][^\]\n]*)?\]\]")
 _ANCHOR = re.compile(r" *\{(?:#|: ?[#.])[^{}]*\}$")
 _LABELLED = re.compile(r"([^:：\ue000]{1,50}?) ?[:：](?!//)\s*(.*)", re.DOTALL)
 
@@ -167,12 +168,10 @@ def _preamble(token: Token) -> list[Block]:
     """Proposals in the manner of PEPs set their header as code, and some records set theirs as a table in HTML."""
     start, end = token.map or (0, 0)
     if token.content.lstrip().startswith("<table"):
-        rows = [
-            [" ".join(cell.get_text().split()) for cell in row.find_all(["th", "td"])]
-            for row in BeautifulSoup(token.content, "html.parser").find_all("tr")
-        ]
+        table = BeautifulSoup(token.content, "html.parser").find_all("tr")
+        rows = [[" ".join(cell.get_text().split()) for cell in row.find_all(["th", "td"])] for row in table]
         return [Block(start, end, rows=[row for row in rows if row])] if any(rows) else []
-    lines = [line.strip() for line in token.content.replace("<pre>", "").replace("</pre>", "").rstrip().split("\n")]
+    lines = [line.strip() for line in re.sub("</?pre>", "", token.content).rstrip().split("\n")]
     labels = {pair[0].lower() for line in lines if (pair := labelled(line))}
     is_header = "status" in labels and bool(labels & {"title", "author", "authors", "created", "date"})
     is_header = is_header and not token.content.startswith("<!--")
@@ -196,6 +195,4 @@ def _text(inline: Token, *, with_struck: bool = False) -> str:
             pieces.append(re.sub(r"\s{2,}", " ", re.sub("[\ue000-\ue002]", "", token.content)))
         elif token.content.lower().startswith("<br"):
             pieces.append("; ")
-    return re.sub(
-        r"\[\[([^\]|#\n]+?)(?:\.md)?(?:[|#][^\]\n]*)?\]\]", "\ue000\\1.md\ue001\\1\ue002", "".join(pieces)
-    ).strip(" ")
+    return _WIKI_LINK.sub("\ue000\\1.md\ue001\\1\ue002", "".join(pieces)).strip(" ")

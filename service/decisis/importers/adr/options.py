@@ -1,18 +1,16 @@
 # ruff: noqa: RUF001
-"""Finds the options that a record sets out."""
+"""Finds the options that a record sets out, and what it names as chosen."""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
 from itertools import takewhile
 
-from decisis.importers.adr.markdown import Block, Page, words_of
+from decisis.importers.adr.markdown import Block, Page, labelled, words_of
+from decisis.importers.common.choice import BECAUSE, NUMBERED, OPTION, Options
 from decisis.importers.common.enumerations import enumerated
-from decisis.model.vocabulary import fold
+from decisis.model.vocabulary import fold, part_named
 
 OPTION_PARTS = ("options", "alternatives", "comparison")
-OPTION = r"(?:option|alternative|solution|approach|variante?|opci[oó]n|op[cç][aã]o|optie|opzione|вариант|案|方案)"
-NUMBERED = re.compile(rf"(?i:{OPTION} ?#?(\d+(?:\.\d+)?|[a-z])\b\s*[-–—:：.)]?|\(?(\d+|[a-z])(?:[:.)]| [-–—]) )\s*")
+_QUOTED = re.compile(r"""["“„«「'‘]\s*(.+?)\s*["”“»」'’](?=[,.;、。，]|$| (?:because|weil)\b)""")
 _MERITS = r"(?:(?:pros?|cons?|(?:dis)?advantages|benefits|drawbacks?|downsides|risks|trade.?offs?)(?: and | ?[&/] ?)?)+"
 _MERITS_OF = re.compile(rf"{_MERITS}(?: of| for|:| [-–—]) (?:the )?(.+)|(.+?)(?::| [-–—]) {_MERITS}", re.IGNORECASE)
 # A list below such a line holds reasons, and the line's subject is the option.
@@ -36,33 +34,27 @@ _ASIDE = re.compile(
 )
 
 
-@dataclass
-class Listed:
-    names: list[str]
-    heading: Block
-    is_list: bool = False
-    """Only the items of a list can be called by their position."""
-    below: tuple[str, ...] = ()
-    """The items under options that are headings. If one of these was chosen, the headings are only topics."""
-
-
-def options_in(page: Page, sections: dict[str, Block]) -> Listed | None:
+def options_in(page: Page, sections: dict[str, Block]) -> Options:
     for heading in (sections[part] for part in OPTION_PARTS if part in sections):
-        if (listed := _listed(page, heading)).names:
-            return listed
-    numbered = [block for block in page.blocks if block.level > 1 and is_option_heading(block.text)]
-    return Listed([words_of(block.text) for block in numbered], numbered[0]) if len(numbered) > 1 else None
+        if (options := _listed(page, heading)).names:
+            # Alternatives that lead up to the decision, or are compared, are the whole choice and not only the rest.
+            is_before = heading.start < sections.get("decision", heading).start
+            is_whole = (is_before or "comparison" in sections) and not re.search("reject|other", fold(heading.text))
+            options.heading, options.line = "Options" if is_whole else words_of(heading.text), heading.start + 1
+            return options
+    numbered = [words_of(block.text) for block in page.blocks if block.level > 1 and is_option_heading(block.text)]
+    return Options(numbered if len(numbered) > 1 else [])
 
 
-def _listed(page: Page, heading: Block) -> Listed:
+def _listed(page: Page, heading: Block) -> Options:
     blocks = page.under(heading)
     headings = [block for block in blocks if block.level and not block.part]
-    if sum(is_option_heading(block.text) for block in headings) > 1:
-        headings = [block for block in headings if NUMBERED.match(block.text)]
+    numbered = [block for block in headings if NUMBERED.match(block.text)]
+    headings = numbered if len(numbered) > 1 else headings
     top = min((block.level for block in headings), default=0)
     headed = _names([block.text for block in headings if block.level == top])
     if heading.part == "comparison":  # Pros and cons are lists too, so there only a heading names an option.
-        return Listed(headed, heading)
+        return Options(headed)
 
     own = list(takewhile(lambda block: not block.level, blocks))
     leads, items, above = list[str](), list[str](), ""
@@ -84,7 +76,7 @@ def _listed(page: Page, heading: Block) -> Listed:
     # A single heading or bold line beside a list is about that list.
     names = items if len(headed) == 1 < len(items) and heading.part == "options" else next(filter(None, layouts), [])
     below = [words_of(block.text) for block in blocks[len(own) :] if block.opens_item and names is headed]
-    return Listed(names, heading, names is items, () if any(map(NUMBERED.match, names)) else tuple(below))
+    return Options(names, is_list=names is items, below=[] if any(map(NUMBERED.match, names)) else below)
 
 
 def _names(texts: list[str]) -> list[str]:
@@ -108,14 +100,22 @@ def _name(page: Page, block: Block) -> str:
     return page.marked(block.bold).rstrip(".") if NUMBERED.sub("", block.bold + " ").strip() else block.text
 
 
-@lru_cache(maxsize=512)
-def bare_name(option: str) -> str:
-    """Returns an option's name, without its number and its description."""
-    found = NUMBERED.match(option)
-    return folded(re.split(r" [-–—]+ |: | \(", option[found.end() :] if found else option)[0])
+def stated_choice(page: Page, sections: dict[str, Block]) -> tuple[str, str]:
+    """Returns X and Y of `Chosen option: "X", because Y`. A decision in prose may give only Y."""
+    blocks = page.under(sections["decision"]) if "decision" in sections else page.blocks
+    for index, block in enumerate(blocks):
+        if (pair := labelled(words_of(block.text))) and part_named(pair[0]) == "chosen":
+            quoted = _QUOTED.match(text := pair[1])
+            because = BECAUSE.search(text, quoted.end() if quoted else 0)
+            name = quoted[1] if quoted else text[: because.start() if because else None].strip(' .,"“”')
+            return name, _reason(text[because.end() :], block, blocks[index + 1 :]) if because else ""
+    text = words_of(blocks[0].text) if "decision" in sections and blocks else ""
+    because = BECAUSE.search(text.partition(". ")[0])
+    return "", _reason(text[because.end() :], blocks[0], blocks[1:]) if because else ""
 
 
-@lru_cache(maxsize=512)
-def folded(text: str) -> str:
-    """C, C# and C++ stay apart."""
-    return fold(re.sub(r"(?<=\w)#", "sharp", re.sub(r"(?<=[\w+])\+", "plus", text)))
+def _reason(text: str, block: Block, later: list[Block]) -> str:
+    """Returns the reason, with any list that continues it."""
+    items = takewhile(lambda item: item.depth > block.depth, later)
+    lines = [f"{'  ' * (item.depth - 1)}- {words_of(item.text)}" for item in items]
+    return "\n".join([text.lstrip(" :,"), *lines]).strip()

@@ -39,11 +39,8 @@ def is_template(
     is_numbered, name = bool(int(number or 0)), title.text
     if re.fullmatch(rf"(?:adr )?(?:{_TEMPLATE})", fold(name)) or (_PLACEHOLDER.fullmatch(name) and not is_numbered):
         return True
-    texts = [
-        words_of(" ".join(block.text for block in page.under(sections[part])))
-        for part in ("context", "decision")
-        if part in sections
-    ]
+    parts = [page.under(sections[part]) for part in ("context", "decision") if part in sections]
+    texts = [words_of(" ".join(block.text for block in blocks)) for blocks in parts]
     signs = [
         has_choices,
         any(fact.part == "date" and _DATE_PATTERN.search(fact.text) for fact in facts),

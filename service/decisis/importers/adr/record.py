@@ -4,12 +4,11 @@
 import re
 from dataclasses import dataclass
 
-from decisis.importers.adr.choice import stated_choice
 from decisis.importers.adr.dating import Dating, dating_of
 from decisis.importers.adr.header import Fact, front_matter, stated_facts
 from decisis.importers.adr.links import Mention, mentions_in
 from decisis.importers.adr.markdown import LABEL_LEVEL, Block, Page, labelled, words_of
-from decisis.importers.adr.options import OPTION_PARTS
+from decisis.importers.adr.options import OPTION_PARTS, stated_choice
 from decisis.importers.adr.other_pages import is_meeting, is_template
 from decisis.importers.adr.paths import read_paths
 from decisis.importers.adr.reasons import place_options
@@ -19,6 +18,8 @@ from decisis.importers.common.records import Reading, Record
 from decisis.model.limits import CONTENT_LENGTH, LABEL_LENGTH, LIST_ITEMS, NAME_LENGTH, SECTION_LENGTH
 from decisis.model.text import headline
 from decisis.model.vocabulary import AUTHOR, fold, folder_status, part_named, split_list
+
+_TEXTS = ("context", "decision", "rationale", "consequences", "options", "alternatives")
 
 
 @dataclass
@@ -69,10 +70,8 @@ def read_adr(reading: Reading, record: Record, page: Page, setting: Setting) -> 
     if not setting.title:
         if not is_stated and is_meeting(page, sections, [title.text, setting.stem, *setting.folders], record.number):
             return "meeting notes"
-        is_proposal = "context" in sections and fold(sections["context"].text) == "motivation"
-        if not (
-            record.number or DATED_NAME.match(setting.stem) or status.fact or is_proposal or "decision" in sections
-        ):
+        has_parts = "decision" in sections or ("context" in sections and fold(sections["context"].text) == "motivation")
+        if not (record.number or DATED_NAME.match(setting.stem) or status.fact or has_parts):
             return "no record: it has no number, status or decision"
 
     record.fields |= {"label": title.text, "status": status.value}
@@ -99,8 +98,7 @@ def read_adr(reading: Reading, record: Record, page: Page, setting: Setting) -> 
         return f"too long: it has {length:,} characters, and the limit is {CONTENT_LENGTH:,}"
     read_paths(reading, record, page, front)
     for message, line in warnings:
-        origin = page.origin(line)
-        reading.warn(record, message, origin.line, origin.file)
+        reading.warn(record, message, page.origin(line).line, page.origin(line).file)
 
     series = title.series or series_in(setting.stem) or _series_among(front, record.number)
     told = [*facts, *(Fact("status", hint.text, hint.line) for hint in hints if hint.label and hint is status.fact)]
@@ -137,9 +135,7 @@ def _split_at_labels(block: Block) -> list[Block]:
     for number, text in enumerate(block.text.split("\n"), block.start):
         label, rest = labelled(text) or (text if block.bold == text else "", "")
         part = part_named(label)
-        if part in ("context", "decision", "rationale", "consequences", "options", "alternatives") or (
-            part and not rest
-        ):
+        if part in _TEXTS or (part and not rest):
             # With text beside it, the label has no line of its own.
             pieces.append(Block(number, number + (not rest), label, LABEL_LEVEL))
             pieces += [Block(number, number + 1, rest)] if rest else []
@@ -197,9 +193,8 @@ def _place_texts(record: Record, page: Page, sections: dict[str, Block], placed:
 
     for part in ("context", "rationale"):
         # The rationale of one option among several is not that of the decision.
-        is_own = part in sections and not any(
-            other in sections and sections[part].start in span(other) for other in OPTION_PARTS
-        )
+        spans = [span(other) for other in OPTION_PARTS if other in sections]
+        is_own = part in sections and not any(sections[part].start in lines for lines in spans)
         if is_own and len(text_of(part)) <= SECTION_LENGTH:  # A longer one stays whole in the content.
             record.fields[part] = text_of(part)
             for number in span(part):

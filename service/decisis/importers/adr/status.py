@@ -39,10 +39,10 @@ def status_of(
     read = [one for one in read if one[2].status or not all(fold(fact.label) in _WEAK_LABELS for fact in one[0])]
     # A key that was left empty says less than any other place.
     read = [one for one in read if one[1].text.strip()] or ([] if hints else read)
-    if not read:
-        if not hints:
-            return Status()
+    if not read and hints:
         return Status(read_status(hints[0].text).status or folder_status(hints[0].text) or "PROPOSED", hints[0])
+    if not read:
+        return Status()
 
     _, fact, said = read[0]
     status = Status(said.status or "PROPOSED", fact, is_unfilled="choices" in said.doubt)
@@ -79,27 +79,20 @@ def _statement(facts: list[Fact]) -> tuple[Fact, Stated]:
         return facts[0], Stated(doubt="opens a list of choices")
 
     own = [(fact, _read(fact)) for fact in facts if not is_claim(fact.text)]
-    own = [(fact, said) for fact, said in own if said.status or not _is_only_a_date(fact)] or [(facts[0], Stated())]
-    first, *later = own
+    dates = [fact for fact in facts if len(fact.text.split()) < 5 and is_date(words_of(fact.text))]
+    first, *later = [one for one in own if one[1].status or one[0] not in dates] or [(facts[0], Stated())]
     changes = [(fact, said) for fact, said in later if _is_a_change(fact, said)]
     history = [first, *changes] if first[1].status else changes
     if not history or "choices" in first[1].doubt:
         return first
-    days = [re.search(r"\d{4}-\d\d-\d\d", words_of(fact.text)) for fact, _ in history]
-    if all(days):
-        order = [
-            (day[0], _STAGES.index(said.status or "")) for day, (_, said) in zip(days, history, strict=True) if day
-        ]
-        return history[order.index(max(order))]
+    days = {fact: day[0] for fact, _ in history if (day := re.search(r"\d{4}-\d\d-\d\d", words_of(fact.text)))}
+    if all(fact in days for fact, _ in history):
+        return max(history, key=lambda one: (days[one[0]], _STAGES.index(one[1].status or "")))
     statuses = {said.status for _, said in history}
     is_undated = not any(re.search(r"[1-9\ue000]", fact.text) for fact, _ in history)
     if is_undated and ((len(statuses) > 2 and statuses & RETIRED) or {"ACTIVE", "REJECTED"} <= statuses):
         return first[0], Stated(doubt="opens a list of choices")
     return max(history, key=lambda one: _STAGES.index(one[1].status or ""))
-
-
-def _is_only_a_date(fact: Fact) -> bool:
-    return len(fact.text.split()) < 5 and is_date(words_of(fact.text))
 
 
 def _is_a_change(fact: Fact, said: Stated) -> bool:
@@ -118,9 +111,7 @@ def _is_a_change(fact: Fact, said: Stated) -> bool:
 def _places(page: Page, fact: Fact, said: Stated) -> list[Place]:
     """Markup that was converted gives its lines only roughly, and a value may stand below its label."""
     origin = page.origin(fact.line)
-    if _BOX.match(fact.text):
-        return []
-    for number in (origin.line, origin.line + 1, origin.line - 1, origin.line + 2):
+    for number in () if _BOX.match(fact.text) else (origin.line + offset for offset in (0, 1, -1, 2)):
         line = origin.written[number - 1] if 0 < number <= len(origin.written) else ""
         line = re.sub(r"~~.*?~~|<!--.*?-->|^.*(?:→|⇒|[-=]>)", lambda hidden: " " * len(hidden[0]), line)
         words, count = list(re.finditer(r"[^\W_]+", line)), len(said.words.split())

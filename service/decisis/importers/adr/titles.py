@@ -33,7 +33,8 @@ DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d? \w{3,9} \d{4}|
 TIME = r"[T ]\d\d[:-]?\d\d(?:[:-]?\d\d(?:\.\d+)?)?(?:Z| ?UTC|[+-]\d\d:?\d\d)?"
 _DATES = (
     re.compile(rf"^[\[(]?({DAY})(?:{TIME})?[\])]?(?:{_SEPARATOR}|\s+)"),
-    re.compile(rf"\s*(?:[\[(]|[-–—·|] )\s*({DAY})(?:{TIME})?[\])]?$"),
+    re.compile(rf"\s*[\[(]\s*({DAY})(?:{TIME})?[\])]$"),
+    re.compile(rf"\s*[-–—·|] \s*({DAY})(?:{TIME})?(?=[\])]?$)"),
 )
 _TAGS = (
     re.compile(r"^\W*?[\[(]([^\[\]()]+)[\])]\s*[-–—:]?\s*"),
@@ -112,7 +113,9 @@ def split_title(text: str, number: str | None) -> Title:
         title.text = title.text[inner.end() :]  # The project's name and the record's id.
     for _ in range(3):
         _take_status(title)
-        _take_date(title)
+        for pattern in _DATES:
+            if not title.date and (found := pattern.search(title.text)) and is_date(found[1]):
+                title.text, title.date = pattern.sub("", title.text), found[1]
         _take_number(title, number)
     pair = labelled(title.text)
     if pair and part_named(pair[0]) == "title" and fold(pair[0]) not in ("name", "subject"):
@@ -132,9 +135,8 @@ def _take_number(title: Title, own: str | None) -> None:
     is_set_off = found["separator"] is not None or bool(found["open"])
     is_padded = number.startswith("0") and len(number) > 1
     if title.number:
-        is_prefix = (
-            is_own and is_set_off and (series in (None, title.series) or is_padded)
-        )  # As in "7. ADR-007: Queues".
+        # As in "7. ADR-007: Queues".
+        is_prefix = is_own and is_set_off and (series in (None, title.series) or is_padded)
     elif series:
         # "SHA-256: ...", "S3: ..." and "Java 17: ..." have no record's number.
         is_usual = series in _SERIES or "ADR" in series or is_padded
@@ -148,12 +150,6 @@ def _take_number(title: Title, own: str | None) -> None:
     if is_prefix:
         title.text, title.number = title.text[found.end() :], number
         title.series = title.series or series or (found["kind"] and "ADR")
-
-
-def _take_date(title: Title) -> None:
-    for pattern in _DATES:
-        if not title.date and (found := pattern.search(title.text)) and is_date(found[1]):
-            title.text, title.date = pattern.sub("", title.text), found[1]
 
 
 def _take_status(title: Title) -> None:

@@ -3,18 +3,13 @@
 import re
 from string import ascii_lowercase
 
-from decisis.model.vocabulary import fold
-
 _MARK = re.compile(
     r"(?<![^\s,;|])(?:(?:option|alternative) (\w{1,2})\b\s*[-\u2013\u2014:.)=]?|[(\[](\w{1,4})[)\]]"
     r"|(\w{1,4})(?:\)|[.:](?=\s)))\s*",
     re.IGNORECASE,
 )
-_SERIES = (
-    list(ascii_lowercase),
-    [str(number) for number in range(1, 100)],
-    ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"],
-)
+_ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
+_SERIES = (list(ascii_lowercase), [str(number) for number in range(1, 100)], _ROMAN)
 
 
 def enumerated(text: str) -> dict[str, str]:
@@ -34,13 +29,6 @@ def enumerated(text: str) -> dict[str, str]:
         for mark, end in zip(counted, ends, strict=False)
     }
     return items if len(items) > 1 and all(items.values()) else {}
-
-
-def item_named(name: str, items: dict[str, str]) -> str | None:
-    """Takes `(b) cork`, `cork`, `b` or `Option B`."""
-    mark = _MARK.match(name)
-    same = (item for item in items.values() if fold(item) == fold(name))
-    return next(same, None) or items.get(_key(mark) if mark else fold(name))
 
 
 def _key(mark: re.Match[str]) -> str:

@@ -32,9 +32,10 @@ _GOES_ON = re.compile(
 )
 _DENIED = re.compile(rf"(?:{PAUSE} )?(?:(?:no|not|false|nein|non|not yet)(?: {PAUSE})?$|(?:if|once|when|unless)\b)")
 _IN_PART = re.compile(rf"(?:{PAUSE} )?(?:{PARTLY.pattern}|(?:for |in )?(?:{PIECE}|only)\b)")
-_IN_PART_ANYWHERE = re.compile(
-    r"\b(?:in part|partly|partially|except|teilweise|partiellement|parcialmente)\b"
-    rf"|{PAUSE} (?:{PIECE}|partial {PAUSE})\b|\bonly(?: {PAUSE})*$|\b(?:with (?:respect|regard)|regarding)\b"
+NARROWED = re.compile(
+    r"\b(?:in part|partly|partially|except|teilweise|partiellement|parcialmente|with (?:respect|regard)|regarding"
+    rf"|concerning|insofar|as (?:to|regards|far)|(?:rest|remainder) \w*\s?stands)\b|\bonly ?(?:{PAUSE} ?)*$"
+    rf"|(?:^|{PAUSE}) (?:but )?(?:{PIECE}|partial {PAUSE})\b"
     rf"|^by (?:{REFERENCE}|[a-z]+ \d+) for (?!.*\b(?:reasons?|details|simplicity|good)\b)"
 )
 # As in "Implemented, and later reverted" or "Closed: rejected".
@@ -100,7 +101,7 @@ def _opening(text: str) -> Stated:
         return then
     if _DENIED.match(rest) or re.match(r"[^(,;:—–]*\?", sentence):
         return Stated(doubt="is a question, a condition or a negation")
-    if found["partly"] or _IN_PART.match(rest) or (status in RETIRED and _IN_PART_ANYWHERE.search(rest)):
+    if found["partly"] or _IN_PART.match(rest) or (status in RETIRED and NARROWED.search(rest)):
         if status == "REJECTED":
             return Stated(doubt="is about a part of the record")
         return Stated("ACTIVE", "", found["words"], is_plain)

@@ -113,10 +113,8 @@ class _Converter:
                 elif cells:
                     cells[-1] = f"{cells[-1][0]} {continued}", cells[-1][1]
                 cells += [(text, number) for text in opened]
-                if not line and cells and not self._columns:
+                if not self._columns and (not line or len(opened) == len(cells) > 1):
                     self._columns = len(cells)
-                elif len(opened) == len(cells) > 1 and not self._columns:
-                    self._columns = len(opened)
         width, self._columns = self._columns or 2, 0
         rows = [cells[start : start + width] for start in range(0, len(cells), width)]
         self._converted.table([([self._inline(text) for text, _ in row], row[-1][1]) for row in rows])

@@ -34,12 +34,8 @@ def from_rst(lines: list[str]) -> Converted:
 class _Writer:
     def __init__(self, document: nodes.document) -> None:
         self.converted = Converted()
-        self._addresses = {
-            name: target["refuri"]
-            for target in document.findall(nodes.target)
-            for name in target["names"]
-            if "refuri" in target
-        }
+        targets = [target for target in document.findall(nodes.target) if "refuri" in target]
+        self._addresses = {name: target["refuri"] for target in targets for name in target["names"]}
         self._line, self._titles, self._bullet = 1, 0, ""
 
     def children(self, parent: nodes.Element, indent: str, level: int) -> None:
@@ -79,15 +75,13 @@ class _Writer:
                     self._block(unread, indent, level)
             case nodes.comment():
                 self._write(f"<!-- {node.astext().replace('-->', '-- >')} -->", indent)
-            case nodes.image():
-                self._write(self._inline(node), indent)
             case nodes.target() | nodes.substitution_definition() | nodes.pending():
                 pass
             case nodes.topic() if "contents" in node["classes"]:
                 pass
             case nodes.field_name() | nodes.term() | nodes.title() | nodes.rubric():
                 self._write(f"**{self._inline(node)}**{':' if isinstance(node, nodes.field_name) else ''}", indent)
-            case nodes.TextElement():
+            case nodes.TextElement() | nodes.image():
                 self._line = node.line or self._line
                 self._write(self._inline(node), indent)
             case _:

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from decisis.importers import WORKBOOKS
+from decisis.importers.common.choice import UNCLEAR, Options
 from decisis.importers.common.dates import Dates, is_date
-from decisis.importers.common.enumerations import enumerated, item_named
+from decisis.importers.common.enumerations import enumerated
 from decisis.importers.common.paths import place_paths
 from decisis.importers.common.records import Link, Reading, Record, collection_name
 from decisis.importers.common.status import read_status
@@ -19,7 +20,7 @@ from decisis.model.errors import Invalid
 from decisis.model.limits import LABEL_LENGTH
 from decisis.model.records import Relation
 from decisis.model.text import option_from
-from decisis.model.vocabulary import AUTHOR, PARTLY, fold, spellings, split_list
+from decisis.model.vocabulary import AUTHOR, PARTLY, fold, part_named, spellings, split_list
 
 _RESULTS = spellings(
     SUCCESSFUL="successful, success, succeeded, worked, good, erfolgreich, réussi, éxito, sucesso, 成功, успех",
@@ -185,14 +186,7 @@ def _fill(reading: Reading, record: Record, cells: Cells) -> None:
     place_paths(reading, record, cells.get("paths", "").splitlines(), line=record.line)
     reading.set_status(record, " ".join(cells.get("status", "").split()), record.line)
 
-    lettered = enumerated(cells.get("alternatives", ""))
-    options = list(lettered.values()) or split_list(cells.get("alternatives", ""))
-    # A column of options may list the chosen one among them.
-    decided = re.sub(r"^(?:use|adopt|choose|go with|(?:move|switch|migrate) to) ", "", fold(title)) + " "
-    named = [option for option in options if decided.startswith(f"{fold(option)} ")]
-    chosen = cells.get("chosen")
-    record.chosen = (chosen and item_named(chosen, lettered)) or chosen or max(named, key=len, default=None)
-    record.rejected = [option for option in options if fold(option) != fold(record.chosen or "")]
+    _place_options(reading, record, cells)
     for name, text in record.metadata.items():
         if _WHY_NOT.fullmatch(fold(name)):
             record.reasons |= _reasons(text, record.rejected)
@@ -201,6 +195,20 @@ def _fill(reading: Reading, record: Record, cells: Cells) -> None:
     record.outcome = result or "UNKNOWN"
     notes = [None if result else cells.get("outcome"), cells.get("outcomeNotes")]
     record.outcome_notes = "\n\n".join(filter(None, notes)) or None
+
+
+def _place_options(reading: Reading, record: Record, cells: Cells) -> None:
+    lettered, named = enumerated(cell := cells.get("alternatives", "")), cells.get("chosen", "")
+    named = lettered.get(fold(named).removeprefix("option "), named)
+    record.chosen = named or None
+    if names := list(lettered.values()) or split_list(cell):
+        column = next(name for name, field in reading.columns.items() if field == "alternatives")
+        options = Options(names, column if part_named(column) else "Alternatives", is_list=True)
+        chosen, record.rejected = options.choose(named, [cells["title"], cells.get("decision", "")], "", {})
+        record.chosen = chosen or record.chosen
+        if left := [name for name in names if name not in record.options]:
+            record.metadata[column] = cell
+            reading.warn(record, f"{UNCLEAR}: {', '.join(map(repr, left))[:500]}")
 
 
 def _reasons(cell: str, rejected: list[str]) -> dict[str, str]:
