@@ -69,10 +69,13 @@ def test_a_named_encoding_is_used_unless_the_file_has_a_byte_order_mark(read):
 @pytest.mark.parametrize(
     ("content", "encoding", "said"),
     [
-        (b"Title\nCaf\xe9", "utf-8", "is not UTF-8"),
+        (b"Title\nCaf\xe9", "utf-8", "is not UTF-8 text: line 2 has the byte 0xE9. Save it as UTF-8, or .* --encoding"),
+        ("Title\nCron".encode("utf-16-le"), None, "UTF-16 without a byte-order mark"),
+        ("Title\nCron".encode("utf-16")[:-1], None, "is not UTF-16LE text: line 2"),
+        (b"\xff\xfe", None, "it is empty"),
         (b"\xef\xbb\xbfTitle\nCaf\xe9", None, "is not UTF-8"),
         (b"Title\n\x81", None, "is not UTF-8"),
-        (b"Title\nCron", "klingon", "is not KLINGON text"),
+        (b"Title\nCron", "klingon", "klingon is no known encoding"),
     ],
 )
 def test_bytes_that_do_not_fit_their_encoding_are_refused(read, content, encoding, said):

@@ -1,5 +1,6 @@
 """Reads a text file in the encodings and line endings that editors and spreadsheets save."""
 
+import codecs
 import logging
 import re
 from pathlib import Path
@@ -26,13 +27,27 @@ def read_lines(
 
     With `content`, the file is read as if it held that.
     """
-    found = decoded(read_bytes(path, holding, limit) if content is None else content, encoding)
+    content = read_bytes(path, holding, limit) if content is None else content
+    # Windows saves an empty file as a byte-order mark alone, which the library takes for two letters.
+    found = decoded(b"" if content == codecs.BOM_UTF16_LE else content, encoding)
     stated, text = found.detector.sniffed_encoding or encoding, found.unicode_markup or ""
     is_expected = not text or found.original_encoding == found.find_codec(stated or "utf-8")
-    if "\0" in text[:200] or not (
-        is_expected or (warnings is not None and not stated and found.original_encoding == "cp1252")
-    ):
-        raise Invalid(f"{path} is not {(stated or 'utf-8').upper()} text. Save it as UTF-8, with {holding}.")
+    way_out = "Save it as UTF-8" + ("" if warnings is None else ", or name its encoding with --encoding")
+    if not (is_expected or (warnings is not None and not stated and found.original_encoding == "cp1252")):
+        try:
+            text = content.decode(stated or "utf-8").removeprefix("\ufeff")
+        except LookupError:
+            raise Invalid(f"{stated} is no known encoding. Name one such as cp1252, cp1251 or shift_jis.") from None
+        except UnicodeDecodeError as error:
+            line = len(_LINE_END.split(error.object[: error.start].decode(error.encoding, "replace")))
+            cause = f"line {line} has the byte 0x{error.object[error.start]:02X}"
+            raise Invalid(f"{path} is not {(stated or 'utf-8').upper()} text: {cause}. {way_out}.") from None
+        is_expected = True
+    if "\0" in text[:200]:
+        raise Invalid(
+            f"{path} is not {(stated or 'utf-8').upper()} text: it has NUL characters, as a binary file has, or UTF-16 "
+            f"without a byte-order mark. {way_out}. It needs {holding}."
+        )
     if not is_expected and warnings is not None:
         warnings.append(f"{path} is not UTF-8, and was read as Windows-1252. If that is wrong, give --encoding.")
     # Files that were joined end to end keep a byte-order mark at the start of each part.
