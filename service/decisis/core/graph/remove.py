@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from decisis.core.graph.change import Change, run_change
+from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.refusals import protected
 from decisis.model.enums import EdgeType, Kind
 from decisis.model.errors import Unavailable
 from decisis.model.limits import Name, check
+from decisis.model.record_keys import has_traces, traces
 from decisis.store import Database, Runner
 
 T = TypeVar("T")
@@ -77,6 +79,7 @@ async def erase(change: Change, id: str, *, author: str | None = None, even_if_p
     to_erase = [id, *await owned_ids(change.transaction, id)]
     await change.lock_owners(dict.fromkeys(to_erase), author)
 
+    await _leave_traces(change, id)
     [row] = await change.transaction.write("graph/erase", ids=to_erase, now=change.now)
     record_erased_edges(change, row["evidence"])
     affected = set(row["affected"]).difference(to_erase)
@@ -84,6 +87,15 @@ async def erase(change: Change, id: str, *, author: str | None = None, even_if_p
     await change.rederive(affected, author)
     await change.transaction.write("graph/forget_reasons", ids=list(affected), erased=to_erase)
     return True
+
+
+async def _leave_traces(change: Change, id: str) -> None:
+    """By these an import knows the decision's record, even under another number."""
+    node = (await nodes_by_id(change.transaction, [id]))[id]
+    if isinstance(state := node.record_state, dict) and isinstance(digests := state.get("digests"), dict):
+        place = node.workspace, node.record_collection or "", node.record_name or "", node.record_number
+        found = traces(*place, {name: str(value) for name, value in digests.items()})
+        await change.transaction.write("graph/remember_deleted", ids=sorted({has_traces(id), *found}))
 
 
 def record_erased_edges(change: Change, edges: list[list[str]]) -> None:

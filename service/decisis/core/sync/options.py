@@ -4,6 +4,8 @@ import re
 from difflib import SequenceMatcher
 
 from decisis.core.graph.change import Change, NewEdge, NewNode
+from decisis.core.secrets.redactor import kinds_in
+from decisis.core.secrets.requests import current_screening
 from decisis.core.sync.merge import Merge
 from decisis.core.sync.stored import Weighed
 from decisis.model.enums import EdgeType, Kind, Status
@@ -21,9 +23,13 @@ _ALIKE = 0.8
 async def merge_options(change: Change, merge: Merge, options: list[OptionInput], author: str | None) -> None:
     id, before = merge.id, merge.before
     await change.lock(option.id for option in merge.stored.options)
-    stored = {digest(option.text): option for option in merge.stored.options}
-    stated = {digest(option.label): option for option in options}
+    stored = {_key(option.text): option for option in merge.stored.options}
+    stated = {_key(option.label): option for option in options}
     gone = {key: option for key, option in stored.items() if key in before.options and key not in stated}
+    # The key of a name that held a secret cannot be worked out once the file has dropped it.
+    redacted = {key: option for key, option in stored.items() if key not in stated and kinds_in(option.text)}
+    if len(redacted) <= len(before.options.keys() - merge.state.options.keys() - stored.keys()):
+        gone |= redacted
     new = {key: option for key, option in stated.items() if key not in before.options and key not in stored}
     pairs = [(key, stored[key], stated[key]) for key in stated if key in stored]
     alike = [(old, key) for old in gone for key in new if _is_correction(gone[old], new[key])]
@@ -60,6 +66,11 @@ async def merge_options(change: Change, merge: Merge, options: list[OptionInput]
         edges.append(NewEdge(id, _EDGES[said.chosen], option_id, author))
     if edges:
         await change.add(nodes, edges)
+
+
+def _key(text: str) -> str:
+    """A client takes the digest of what the file says, secrets and all."""
+    return digest(current_screening().originals.get(text, text))
 
 
 def _is_correction(old: Weighed, new: OptionInput) -> bool:
