@@ -15,7 +15,8 @@ RETURN node {
        } AS options,
        COLLECT {
          MATCH (node)-[:LEADS_TO]->(outcome:Outcome)
-         RETURN [outcome.result, outcome.content] ORDER BY outcome.createdAt, outcome.recordedAt, outcome.id
+         RETURN [outcome.id, outcome.result, outcome.label, outcome.content, toString(outcome.createdAt), outcome.proposer IS NOT NULL]
+         ORDER BY outcome.createdAt, outcome.recordedAt, outcome.id
        } AS outcomes,
        COLLECT {
          MATCH (node)-[edge:INFORMED|SUPERSEDES|WOULD_SUPERSEDE]-(other:Node)

@@ -4,7 +4,7 @@ import sys
 from dataclasses import asdict
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 from typer import Argument, Exit, Option
 
@@ -13,6 +13,8 @@ from decisis.cli.imports import DateOrder
 from decisis.cli.progress import counted
 from decisis.cli.terminal import plain
 from decisis.client.defaults import author_for, workspace_for
+from decisis.client.repository import read_config
+from decisis.model.home import Home
 
 if TYPE_CHECKING:
     from decisis.importers.writing.writer import WriteSummary
@@ -25,9 +27,7 @@ class Style(StrEnum):
 
 def write(
     folder: Annotated[Path, Argument(help="The folder of ADRs. It is made if need be.")],
-    ids: Annotated[
-        list[str] | None, Argument(metavar="[ID]...", help="Default: the accepted decisions that have no file.")
-    ] = None,
+    ids: Annotated[list[str] | None, Argument(metavar="[ID]...", help="Default: all but open proposals.")] = None,
     workspace: Workspace = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would happen, and write nothing.")] = False,
     style: Annotated[Style | None, Option(help="Of new files. Default: the folder's, or else madr.")] = None,
@@ -36,42 +36,49 @@ def write(
     author: Author = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write decisions as ADRs, and bring the statuses in the files up to date.
+    """Write decisions as ADRs, and bring the files up to date.
 
     It exits with 1 if it had to leave a file alone.
     """
+    from decisis.importers.sharing import taking_turns
     from decisis.importers.writing.draft import Source
     from decisis.importers.writing.writer import Writer
 
-    with connected(as_json) as (connection, settings):
+    with connected(as_json) as (connection, settings), taking_turns(Home(settings.home)):
         source = Source(folder, date_order, encoding)
-        writer = Writer(connection, source, workspace_for(settings, workspace, source.folder), ids or [], style)
+        chosen, config = workspace_for(settings, workspace, source.folder), read_config(source.folder)
+        is_shared = config is not None and config.records == source.folder.resolve()
+        writer = Writer(connection, source, chosen, ids or [], style, is_shared=is_shared)
         writer.summary.dry_run = dry_run
         if not dry_run:
             with counted() as progress:
                 writer.write(author_for(settings, author), progress)
         if as_json:
             print_json(asdict(writer.summary))
-        else:
-            _print_summary(writer.summary, folder)
+        elif not print_written(writer.summary, sys.stdout):
+            print(plain(f"{chosen} has nothing to write to {folder}."))
+        elif dry_run:
+            print("Nothing was written.")
     if writer.summary.left:
         raise Exit(1)
 
 
-def _print_summary(summary: "WriteSummary", folder: Path) -> None:
+def print_written(summary: "WriteSummary", stream: TextIO) -> bool:
+    """Returns whether there was anything to write."""
     write, change = ("Would write", "Would change") if summary.dry_run else ("Wrote", "Changed")
-    for new in summary.written:
-        print(plain(f"{write} {new['file']}: {new['label']}"))
-    for old in summary.changed:
-        print(plain(f"{change} the status in {old['file']} to: {old['status']}"))
+    lines = [
+        *(f"{write} {new['file']}: {new['label']}" for new in summary.written),
+        *(f"{change} the status in {old['file']} to: {old['status']}" for old in summary.changed),
+        *(f"{change} {old['file']}" for old in summary.updated),
+        *(f"{write} {outcome['file']}" for outcome in summary.outcomes),
+    ]
+    for line in lines:
+        print(plain(line), file=stream)
     for warning in summary.warnings:
         print(f"Warning: {plain(warning)}", file=sys.stderr)
     for left in summary.left:
         what = f"{left['id']} is not written"
         if left["file"]:
-            what = f"{left['file']} is {str(left['status']).lower()} in Decisis, and is left alone"
+            what = f"{left['file']} is behind Decisis, and is left alone"
         print(plain(f"Error: {what}: {left['reason']}."), file=sys.stderr)
-    if not (summary.written or summary.changed or summary.left):
-        print(plain(f"{summary.workspace} has nothing to write to {folder}."))
-    elif summary.dry_run:
-        print("Nothing was written.")
+    return bool(lines or summary.left)

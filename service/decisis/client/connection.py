@@ -36,6 +36,8 @@ class Connection:
         self._retry_policy = RetryPolicy()
         self.tenant: str | None = None
         """The tenant to act in. Only the owner can choose it."""
+        self.mutations = 0
+        """How many it has sent."""
 
     def in_tenant(self, tenant: str) -> "Connection":
         """The new connection shares this one's sockets, if it has any."""
@@ -52,6 +54,7 @@ class Connection:
     def execute(self, query: Operation[T], /, **variables: object) -> T:
         body = encoded(query, variables)
         wait_after = self._retry_policy.for_one_request()
+        self.mutations += query.startswith("mutation")
         is_repeat = False
         headers = None if self.tenant is None else {"decisis-tenant": quote(self.tenant, errors="replace")}
         while True:

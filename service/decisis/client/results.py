@@ -1981,6 +1981,13 @@ class WritingTaskDecision(TypedDict):
     approvedBy: ReadOnly[str | None]
     tags: ReadOnly[Sequence[str]]
     paths: ReadOnly[Sequence[str]]
+    setsPrecedent: ReadOnly[bool]
+    importance: ReadOnly[int]
+    policyApplied: ReadOnly[str | None]
+    isException: ReadOnly[bool]
+    exceptionType: ReadOnly[str | None]
+    rejectionReason: ReadOnly[str | None]
+    supersededReason: ReadOnly[str | None]
     options: ReadOnly[Sequence[WholeTextOptions]]
 
 
@@ -1991,9 +1998,19 @@ class WritingTaskLinks(TypedDict):
     label: ReadOnly[str]
 
 
+class WritingTaskOutcomes(TypedDict):
+    id: ReadOnly[str]
+    result: ReadOnly[ResultName | None]
+    notes: ReadOnly[str]
+    createdAt: ReadOnly[str]
+
+
 class WritingTask(TypedDict):
     decision: ReadOnly[WritingTaskDecision]
     links: ReadOnly[Sequence[WritingTaskLinks]]
+    outcomes: ReadOnly[Sequence[WritingTaskOutcomes]]
+    isRestated: ReadOnly[bool]
+    isEdited: ReadOnly[bool]
     obstacle: ReadOnly[str | None]
 
 
@@ -2005,8 +2022,9 @@ class WritingTasksAbsent(TypedDict):
 
 class WritingTasks(TypedDict):
     ids: ReadOnly[Sequence[str]]
+    isImported: ReadOnly[bool]
     files: ReadOnly[Sequence[WritingTask]]
-    statuses: ReadOnly[Sequence[WritingTask]]
+    changes: ReadOnly[Sequence[WritingTask]]
     absent: ReadOnly[Sequence[WritingTasksAbsent]]
     warnings: ReadOnly[Sequence[str]]
 

@@ -5,22 +5,30 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Self
 
 from pydantic import Field
 
-from decisis.model.enums import Status
+from decisis.model.enums import Result, Status
 from decisis.model.errors import Invalid
-from decisis.model.limits import Input, Name, Text
+from decisis.model.fields import DEFAULT_IMPORTANCE
+from decisis.model.limits import Input, Label, Name, Text
 from decisis.model.text import label_and_content
 
 TEXTS = ("context", "content", "rationale")
+MARKED = "id:"
+"""Begins the key of an outcome whose file holds its id."""
 
 
 def digest(value: object) -> str:
     """Digests are stored, so this must never change."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def outcome_digest(result: str | None, notes: str | None) -> str:
+    return digest([result, trimmed(notes)])
 
 
 class Relation(StrEnum):
@@ -41,6 +49,44 @@ class Said(Input):
     """Whether each was chosen, by the digest of its text."""
     reasons: dict[str, str] = Field(default_factory=dict)
     """The digest of an option's reason, by that of its text."""
+    outcomes: dict[str, str] = Field(default_factory=dict)
+    """The `outcome_digest` of each, by its key."""
+
+
+class Standing(Input):
+    """What a record says of the weight and the fate of its decision. The names are those of the decision's fields."""
+
+    sets_precedent: bool | None = None
+    importance: int | None = Field(None, ge=1, le=10)
+    policy_applied: Label | None = None
+    exception_type: Label | None = None
+    rejection_reason: Text | None = None
+    superseded_reason: Text | None = None
+
+    def stated(self) -> dict[str, str | int]:
+        return {name: value for name, value in self.model_dump(by_alias=True).items() if value}
+
+
+STANDING_FIELDS = frozenset(Standing().model_dump(by_alias=True))
+
+
+def standing_of(decision: Mapping[str, object]) -> dict[str, str | int]:
+    """What a file has to state of a decision's standing, which is all that holds and is not the default."""
+    holds = {
+        "importance": decision.get("importance") != DEFAULT_IMPORTANCE,
+        "exceptionType": decision.get("isException"),
+        "rejectionReason": decision.get("status") == Status.REJECTED,
+    }
+    values = {name: decision.get(name) for name in STANDING_FIELDS if holds.get(name, True)}
+    values |= {name: trimmed(value).strip() for name, value in values.items() if isinstance(value, str)}
+    return {name: value for name, value in values.items() if value and isinstance(value, str | int)}
+
+
+class StatedOutcome(Input):
+    key: Text
+    result: Result | None = None
+    notes: Text = ""
+    created_at: datetime
 
 
 class OutlineLink(Input):
@@ -64,6 +110,8 @@ class Outline(Input):
     status_text: Text | None = None
     date: Text | None = None
     said: Said
+    standing: Standing = Field(default_factory=Standing)
+    outcomes: list[StatedOutcome] = Field(default_factory=list)
     links: list[OutlineLink] = Field(default_factory=list)
     is_asked_for: bool = True
 

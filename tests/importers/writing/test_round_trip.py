@@ -63,10 +63,13 @@ styles = st.builds(
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(nodes, styles, names.filter(bool), labels)
 def test_any_text_in_any_style_is_read_back_as_it_was(node, style, id, other):
-    folder, contents = Path("no-such-folder"), contents_of({"decision": node})
+    folder, contents = Path("no-such-folder"), contents_of({"decision": node | {"title": node["label"]}})
     links = [Related(Relation.CITES, other, "0001-a.md"), Related(Relation.SUPERSEDES, other, None)]
-    page = Page(id, 2, "accepted", "2024-06-03", contents, links, style)
-    files = {folder / "0001-a.md": SEED_RECORDS[0].format("Accepted"), folder / "0002-b.md": page.text()}
+    page = Page(id, 2, "accepted", "2024-06-03T00:00:00Z", contents, links, style)
+    files = {
+        folder / "0001-a.md": SEED_RECORDS[0].format("Accepted"),
+        folder / "0002-b.md": style.newline.join(page.lines()),
+    }
 
     reading = read_adrs(folder, planned={file: text.encode() for file, text in files.items()})
 

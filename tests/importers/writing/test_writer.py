@@ -39,10 +39,10 @@ async def test_a_successor_is_written_in_the_folders_style_and_the_old_file_chan
     assert {name: content.decode() for name, content in repository.files().items()} == {
         "0001-a.md": CRON.replace("Accepted", "Superseded by [ADR-0002](0002-use-a-queue.md)"),
         "0002-use-a-queue.md": "# 2. Use a queue\n\n<!-- decisis-id: queue -->\n\nDate: 2024-06-03\n\n"
-        "Paths: `src/billing/**`\n\n## Status\n\nAccepted\n\n## Context\n\nCron ran twice.\n\n"
+        "Paths: `src/billing/**`\n\n## Status\n\nAccepted\n\nSupersedes [Cron](0001-a.md)\n\n"
+        "Informed by “The job ran \\[twice\\]” (in Decisis only)\n\n## Context\n\nCron ran twice.\n\n"
         '## Decision\n\nChosen option: "Redis", because it is there\n\n'
-        "## Considered Options\n\n### Redis\n\n### Kafka\n\nToo much to run.\n\n"
-        "## Links\n\n* Supersedes [Cron](0001-a.md)\n* Informed by “The job ran \\[twice\\]” (in Decisis only)\n",
+        "## Considered Options\n\n### Redis\n\n### Kafka\n\nToo much to run.\n",
     }
     assert repository.path("a1").stat().st_mode & 0o777 == 0o640
     assert (await repository.graph())["queue"]["metadata"]["source"] == "chat"
@@ -300,7 +300,7 @@ async def test_the_check_names_each_difference_in_both_directions_and_writes_not
     graph, files = await repository.graph(), repository.files()
 
     assert sorted(await repository.differences()) == [
-        ("decisis", "'queue' is accepted in Decisis, and has no file."),
+        ("decisis", "'queue' is in Decisis, and has no file."),
         ("decisis", "it is rejected in Decisis, but the file says 'Proposed'."),
         ("decisis", "it was deleted in Decisis."),
         ("decisis", "it was edited in Decisis: rationale."),

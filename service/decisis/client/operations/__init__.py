@@ -1166,6 +1166,13 @@ fragment WritingTask on WritingTask {
     approvedBy
     tags
     paths
+    setsPrecedent
+    importance
+    policyApplied
+    isException
+    exceptionType
+    rejectionReason
+    supersededReason
     options {
       chosen
       option {
@@ -1181,16 +1188,25 @@ fragment WritingTask on WritingTask {
     target
     label
   }
+  outcomes {
+    id
+    result
+    notes
+    createdAt
+  }
+  isRestated
+  isEdited
   obstacle
 }"""
 
 _WRITING_TASKS = """
 fragment WritingTasks on WritingTasks {
   ids
+  isImported
   files {
     ...WritingTask
   }
-  statuses {
+  changes {
     ...WritingTask
   }
   absent {
@@ -3110,8 +3126,8 @@ RECORDS_SYNC: Operation[results.RecordsSyncMutation] = Operation(
 )
 
 RECORDS_TO_WRITE: Operation[results.RecordsToWriteQuery] = Operation(
-    """query RecordsToWrite($input: RecordsInput!, $ids: [ID!], $skipped: [String!]) {
-  recordsToWrite(input: $input, ids: $ids, skipped: $skipped) {
+    """query RecordsToWrite($input: RecordsInput!, $ids: [ID!], $skipped: [String!], $again: Boolean! = true) {
+  recordsToWrite(input: $input, ids: $ids, skipped: $skipped, again: $again) {
     ...WritingTasks
   }
 }"""

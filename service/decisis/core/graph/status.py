@@ -54,7 +54,7 @@ async def change_status(
 
 def _overruled(node: Node, status: Status) -> dict[str, None]:
     """Clears an approval or a rejection that the new status goes against. The history keeps it."""
-    if node.resolution is Status.REJECTED and status is not Status.REJECTED:
+    if Status.REJECTED in (node.resolution, node.status) and status is not Status.REJECTED:
         return dict.fromkeys(RESOLUTION)
     if node.resolution is Status.ACTIVE and status in NOT_ACCEPTED:
         return dict.fromkeys((*RESOLUTION, "approvedBy"))

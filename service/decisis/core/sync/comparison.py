@@ -24,11 +24,11 @@ class Comparison:
         both_ways: bool = False,
         lock: Callable[[Iterable[str]], Awaitable[None]] | None = None,
     ) -> Self:
-        """`both_ways` also reads the decisions' texts, and the accepted decisions that have no record."""
+        """`both_ways` also reads the decisions' texts, and the decisions that are due a record."""
         records, remarks = self.records, self.remarks
         nodes = await in_workspace(runner, self.source.workspace, accepted=both_ways)
         self.filed = {node.id: filing for node in nodes if (filing := Filing.of(node))}
-        self.accepted = {node.id: node.label for node in nodes if node.status in STANDING}
+        self.accepted = {node.id: node.label for node in nodes if node.status in STANDING or node.id not in self.filed}
         await match(runner, self.source, records, self.filed, remarks)
         for record in records:
             if record.is_deleted:

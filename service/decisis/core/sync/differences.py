@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from decisis.core.sync.comparison import Comparison
 from decisis.core.sync.merge import Merge
+from decisis.core.sync.outcomes import to_write
 from decisis.core.sync.stored import Link
 from decisis.model.enums import EdgeType, Status
-from decisis.model.records import TEXTS, Contents, digest
+from decisis.model.records import STANDING_FIELDS, TEXTS, Contents, digest, standing_of, trimmed
 
-_IMPORT = "`decisis import` takes in what changed in the files."
-_WRITE = "`decisis adr write` gives the files what was accepted, rejected or superseded in Decisis."
+_IMPORT = "`decisis sync` or `decisis import` takes in what changed in the files."
+_WRITE = "`decisis sync` or `decisis adr write` gives the files what was recorded in Decisis."
 _BY_HAND = "Make the other changes in the files too and import them, or undo them in Decisis."
 _RESTORE = "Put a missing record back, from git or with `decisis adr write FOLDER ID`, or delete it in Decisis."
 _LINK_NAMES = {
@@ -37,7 +38,7 @@ def differences(comparison: Comparison) -> list[Difference]:
         found.append(Difference("files", id, None, message, _RESTORE))
     for id, label in comparison.accepted.items() if comparison.source.folder and comparison.source.is_whole else ():
         if id not in comparison.filed and id not in comparison.stored:
-            found.append(Difference("decisis", id, None, f"{label!r} is accepted in Decisis, and has no file.", _WRITE))
+            found.append(Difference("decisis", id, None, f"{label!r} is in Decisis, and has no file.", _WRITE))
     return found
 
 
@@ -63,16 +64,34 @@ def maybe_edited(merge: Merge) -> list[str]:
     names = ["label", *TEXTS, "participants", "tags", "paths"]
     # Accepting a proposal sets the approver, and of that a file gets only the status.
     names += [] if node.resolution is Status.ACTIVE else ["approvedBy"]
+    contents = merge.stored.contents
+    # What a file that Decisis wrote gives back.
+    written = {**contents.texts, **contents.lists, "label": trimmed(node.title).strip()}
+    written["approvedBy"] = "".join(contents.lists["approvedBy"])
     edited = [
         name
         for name in names
-        if (digest(value) if (value := node.properties.get(name)) else "")
-        not in (before.digests.get(name, ""), *before.replaced.get(name, ()))
+        if {digest(value) if value else "" for value in (node.properties.get(name), written[name])}.isdisjoint(
+            (before.digests.get(name, ""), *before.replaced.get(name, ()))
+        )
     ]
-    chosen = {digest(option.text): option.is_chosen for option in options}
-    reasons = {digest(option.text): digest(option.rationale) for option in options if option.rationale}
-    is_same = merge.changes_options or (chosen, reasons) == (before.options, before.reasons)
+    is_same = merge.changes_options or any(
+        before.options == {digest(text): chosen for text, (chosen, _) in form.items()}
+        and before.reasons == {digest(text): digest(reason) for text, (_, reason) in form.items() if reason}
+        for form in ({one.text: (one.is_chosen, one.rationale or "") for one in options}, contents.options)
+    )
     return edited if is_same else [*edited, "options"]
+
+
+def standing_for_file(merge: Merge) -> list[str]:
+    """The fields of a decision's standing that were changed in Decisis."""
+    node, said = merge.stored.node, merge.before.digests
+    now = {name: digest(value) for name, value in standing_of(node.properties).items()}
+    if said.get("importance") == digest(node.importance):
+        now["importance"] = said["importance"]  # A file may state the default.
+    # The file of a record that is still waiting for its successor may give the reason already.
+    names = STANDING_FIELDS - (set() if node.superseded_reason else {"supersededReason"})
+    return sorted(name for name in names if now.get(name) != said.get(name))
 
 
 def _in_files(comparison: Comparison) -> Iterator[Difference]:
@@ -98,12 +117,17 @@ def _in_store(comparison: Comparison) -> Iterator[Difference]:
             yield Difference(
                 "decisis", merge.id, outline.file, message, _BY_HAND if comparison.source.is_sheet else _WRITE
             )
+        lacking = [*standing_for_file(merge), *(["outcomes"] if to_write(merge.stored, merge) else [])]
+        if lacking and not comparison.source.is_sheet:
+            yield Difference(
+                "decisis", merge.id, outline.file, f"the files are behind in: {', '.join(lacking)}.", _WRITE
+            )
         if decision:
             options = ((one.label, None, one.chosen, one.rationale) for one in decision.options or ())
             differing = merge.stored.contents.differences(Contents.of(decision.as_json(), options))
             if edited := [name for name in differing if name in maybe_edited(merge)]:
                 message = f"it was edited in Decisis: {', '.join(edited)}."
-                yield Difference("decisis", merge.id, outline.file, message, _BY_HAND)
+                yield Difference("decisis", merge.id, outline.file, message, _WRITE if merge.state.marked else _BY_HAND)
 
 
 def _in_links(comparison: Comparison) -> Iterator[Difference]:

@@ -5,6 +5,7 @@ without it waits for a later request, so an unchanged source costs little and a 
 """
 
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -19,14 +20,16 @@ from decisis.core.sync.comparison import Comparison
 from decisis.core.sync.differences import Difference, differences, maybe_edited
 from decisis.core.sync.merge import Merge, filing_of
 from decisis.core.sync.options import merge_options
+from decisis.core.sync.outcomes import take_outcomes
 from decisis.core.sync.source import Incoming, Source
 from decisis.core.sync.stored import Link
 from decisis.model.enums import EdgeType, Result, Status
 from decisis.model.errors import Cycle
+from decisis.model.fields import DECISION_DEFAULTS
 from decisis.model.generated.inputs import DecisionInput
 from decisis.model.ids import new_id
 from decisis.model.limits import Name, check
-from decisis.model.records import Fault, FileRefused
+from decisis.model.records import STANDING_FIELDS, Fault, FileRefused
 from decisis.store import Database
 
 _TAKEN_OVER = {
@@ -100,11 +103,34 @@ async def sync_records(database: Database, source: Source, author: str | None) -
             await change.unlink(*link, author)
         await change.rederive((link.target for link in comparison.stale if link.type is EdgeType.SUPERSEDES), author)
         await _add(change, comparison, missing, author)
-        await _update(change, [one for one in comparison.merges if one.is_needed and one.record not in waiting], author)
+        merges = [one for one in comparison.merges if one.is_needed and one.record not in waiting]
+        await _update(change, merges, author)
+        added = [record for record in comparison.new if record not in waiting]
+        await take_outcomes(change, source.workspace, added, merges, author)
+        reasons = {record.id: record.outline.standing.superseded_reason for record in comparison.records}
+        for merge in (merge for merge in merges if "supersededReason" in merge.changed and reasons[merge.id]):
+            for link in set(merge.stored.supersessions) - comparison.stale:
+                await supersede(
+                    change,
+                    merge.id,
+                    link.source,
+                    reason=reasons[merge.id],
+                    split=True,
+                    corrects_reason=True,
+                    author=author,
+                )
         for link in sorted(link for link in missing if link.type is not EdgeType.INFORMED):
             is_forced = link.type is EdgeType.SUPERSEDES and link.source in comparison.proposed
             try:
-                await supersede(change, link.target, link.source, split=True, even_if_proposed=is_forced, author=author)
+                await supersede(
+                    change,
+                    link.target,
+                    link.source,
+                    reason=reasons.get(link.target),
+                    split=True,
+                    even_if_proposed=is_forced,
+                    author=author,
+                )
             except Cycle as error:
                 missing.remove(link)
                 comparison.remarks.warnings.append(
@@ -116,7 +142,9 @@ async def sync_records(database: Database, source: Source, author: str | None) -
 
 
 def _waiting(comparison: Comparison) -> set[Incoming]:
-    changed = (merge.record for merge in comparison.merges if merge.changed or merge.changes_options)
+    changed = (
+        merge.record for merge in comparison.merges if merge.changed or merge.changes_options or merge.changed_outcomes
+    )
     return {record for record in (*comparison.new, *changed) if not record.decision}
 
 
@@ -129,6 +157,7 @@ async def _add(change: Change, comparison: Comparison, missing: set[Link], autho
             # Its links are those of its outline.
             unused = {"parent": None, "informed_by": None, "supersedes": None}
             plans[record.id] = plan = Plan(decision.model_copy(update=own | unused), ["input", "records"])
+            plan.decision.properties |= _standing(record, record.outline.standing.stated().keys())
             plan.decision.properties |= {name: value for name, value in filing.as_properties().items() if value}
     edges = [edge for plan in plans.values() for edge in plan.edges]
     for source, type, target in sorted(link for link in missing if link.type is EdgeType.INFORMED):
@@ -143,7 +172,7 @@ async def _add(change: Change, comparison: Comparison, missing: set[Link], autho
 async def _update(change: Change, merges: list[Merge], author: str | None) -> None:
     revised = {}
     for merge in merges:
-        properties: dict[str, object] = {**merge.filing.as_properties()}
+        properties: dict[str, object] = {**merge.filing.as_properties(), **_standing(merge.record, merge.changed)}
         if decision := merge.record.decision:
             stated = as_properties(decision.model_dump(by_alias=True))
             properties |= {name: stated[name] for name in merge.changed & _TAKEN_OVER}
@@ -166,14 +195,25 @@ async def _update(change: Change, merges: list[Merge], author: str | None) -> No
         await change.revise(revised, author)
 
 
+def _standing(record: Incoming, names: Set[str]) -> dict[str, object]:
+    """The named properties, as the record states them. Why it was superseded belongs to that edge."""
+    stated = record.outline.standing.stated()
+    values = {
+        name: stated.get(name, DECISION_DEFAULTS.get(name))
+        for name in STANDING_FIELDS - {"supersededReason"}
+        if name in names
+    }
+    return {**values, **({"isException": "exceptionType" in stated} if "exceptionType" in names else {})}
+
+
 async def _record_outcome(change: Change, merge: Merge, decision: DecisionInput, author: str | None) -> None:
-    result, notes, outcomes = decision.outcome or Result.UNKNOWN, decision.outcome_notes, merge.stored.outcomes
+    result, notes, outcomes = decision.outcome or Result.UNKNOWN, decision.outcome_notes, merge.stored.teams_outcomes
     if result in (Result.UNKNOWN, Result.PENDING):
         if not notes:
             return
         # Notes without a verdict must not hide the one that was given.
-        result = next((Result(earlier) for earlier, _ in reversed(outcomes) if earlier), result)
-    if outcomes[-1:] != [[result, notes]]:
+        result = next((one.result for one in reversed(outcomes) if one.result), result)
+    if [(one.result, one.content) for one in outcomes[-1:]] != [(result, notes)]:
         outcome = new_outcome(
             result, notes, {"id": new_id(), "workspace": merge.stored.node.workspace, "author": author}
         )

@@ -13,10 +13,13 @@ def filing_of(record: Incoming, links: set[Link], earlier: Filing | None = None)
     is_in_place = earlier and earlier.collection == record.collection
     if is_in_place and earlier and earlier.file and earlier.file.rpartition("/")[2] == file.rpartition("/")[2]:
         file = earlier.file
+    standing = {name: digest(value) for name, value in outline.standing.stated().items()}
     state = State(
-        digests=outline.said.digests | {"status": digest(record.status), "metadata.source": digest(file)},
+        digests=outline.said.digests | standing | {"status": digest(record.status), "metadata.source": digest(file)},
         options=outline.said.options,
         reasons=outline.said.reasons,
+        # One that is gone from the files is on another branch, and must not be written into this one.
+        outcomes=(earlier.state.outcomes if earlier else {}) | outline.said.outcomes,
         links=sorted(links),
         marked=bool(record.mark),
     )
@@ -45,6 +48,8 @@ class Merge:
             # A superseded node's status cannot be set. Keeping the old digest defers the change.
             now["status"] = before["status"]
         self.changed = {name for name in before.keys() | now.keys() if before.get(name) != now.get(name)}
+        known = earlier.state.outcomes if earlier else {}
+        self.changed_outcomes = {key for key, said in self.state.outcomes.items() if known.get(key) != said}
         if earlier:
             self.state.replaced.update(
                 {name: old for name, old in self.before.replaced.items() if name not in self.changed}
@@ -64,6 +69,7 @@ class Merge:
         earlier, filing = self.earlier or self.filing, self.filing
         parts = {
             "options": self.changes_options,
+            "outcomes": bool(self.changed_outcomes),
             "name": (earlier.name, earlier.number) != (filing.name, filing.number),
             "folder": earlier.collection != filing.collection,
             "id": self.before.marked != self.state.marked,

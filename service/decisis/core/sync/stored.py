@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import Field
 
 from decisis.core.graph.nodes import Node
-from decisis.model.enums import EdgeType
+from decisis.core.graph.properties import native_time
+from decisis.model.enums import EdgeType, Result
 from decisis.model.limits import json_text
-from decisis.model.records import Contents, Said
+from decisis.model.records import Contents, Said, outcome_digest, trimmed
 from decisis.store import Runner
 
 
@@ -74,12 +76,30 @@ class Weighed(NamedTuple):
         return self.content or self.label
 
 
+class StoredOutcome(NamedTuple):
+    id: str
+    result: Result | None
+    label: str
+    content: str | None
+    created_at: datetime
+    is_a_proposers: bool
+
+    @property
+    def notes(self) -> str:
+        """One without notes is labelled by its result, but one from graphAdd may have nothing but a label."""
+        return trimmed(self.content or ("" if self.label == (self.result or Result.PENDING).title() else self.label))
+
+    @property
+    def digest(self) -> str:
+        return outcome_digest(self.result, self.notes)
+
+
 @dataclass(frozen=True)
 class StoredDecision:
     node: Node
     options: list[Weighed]
-    outcomes: list[list[str | None]]
-    """The result and the notes of each, oldest first."""
+    outcomes: list[StoredOutcome]
+    """Oldest first."""
     links: dict[Link, str]
     """Each with the label of its other end."""
 
@@ -87,6 +107,10 @@ class StoredDecision:
     def supersessions(self) -> list[Link]:
         """Those by which it is superseded."""
         return sorted(link for link in self.links if link.type is EdgeType.SUPERSEDES and link.target == self.node.id)
+
+    @property
+    def teams_outcomes(self) -> list[StoredOutcome]:
+        return [outcome for outcome in self.outcomes if not outcome.is_a_proposers]
 
     @property
     def contents(self) -> Contents:
@@ -104,7 +128,10 @@ async def stored_decisions(runner: Runner, ids: Iterable[str], *, whole: bool) -
         row["node"]["id"]: StoredDecision(
             Node(row["node"]),
             [Weighed(*option) for option in row["options"]],
-            row["outcomes"],
+            [
+                StoredOutcome(id, Result(result) if result else None, label, content, native_time(at), is_a_proposers)
+                for id, result, label, content, at, is_a_proposers in row["outcomes"]
+            ],
             {Link(source, EdgeType(type), target): label for source, type, target, label in row["edges"]},
         )
         for row in await runner.read("sync/decisions", ids=sorted(set(ids)), whole=whole)

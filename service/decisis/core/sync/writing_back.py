@@ -1,20 +1,21 @@
-"""Says which files a folder lacks and which statuses are behind, and notes what the client writes."""
+"""Says which files a folder lacks and which are behind, and notes what the client writes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.properties import as_properties
 from decisis.core.sync.comparison import Comparison
-from decisis.core.sync.differences import status_for_file
+from decisis.core.sync.differences import maybe_edited, standing_for_file, status_for_file
 from decisis.core.sync.merge import Merge
+from decisis.core.sync.outcomes import OutcomeToWrite, ids_for, to_write
 from decisis.core.sync.source import Source
 from decisis.core.sync.stored import StoredDecision, stored_decisions
 from decisis.model.enums import EdgeType
 from decisis.model.errors import Conflict, Invalid, NotFound
 from decisis.model.limits import Name, check
-from decisis.model.records import FileRefused, digest
+from decisis.model.records import STANDING_FIELDS, TEXTS, FileRefused
 from decisis.model.text import listed
 from decisis.store import Database
 
@@ -29,15 +30,18 @@ class NamedLink:
 
 @dataclass(frozen=True)
 class Task:
-    """A file to make, or a status to write."""
+    """A record to make, or to bring up to date."""
 
     decision: Node
     links: list[NamedLink]
+    outcomes: list[OutcomeToWrite]
+    is_restated: bool = False
+    is_edited: bool = False
     obstacle: str | None = None
 
     @classmethod
-    def of(cls, stored: StoredDecision, obstacle: str | None = None) -> "Task":
-        return cls(stored.node, [NamedLink(*link, label) for link, label in sorted(stored.links.items())], obstacle)
+    def of(cls, stored: StoredDecision, outcomes: list[OutcomeToWrite]) -> "Task":
+        return cls(stored.node, [NamedLink(*link, label) for link, label in sorted(stored.links.items())], outcomes)
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,15 @@ class AbsentRecord:
 class Tasks:
     ids: list[str]
     files: list[Task]
-    statuses: list[Task]
+    changes: list[Task]
+    is_imported: bool
     absent: list[AbsentRecord]
     warnings: list[str]
 
 
-async def tasks_for(database: Database, source: Source, named: Sequence[str], skipped: Sequence[str]) -> Tasks:
+async def tasks_for(
+    database: Database, source: Source, named: Sequence[str], skipped: Sequence[str], *, again: bool
+) -> Tasks:
     """`skipped` are the names of the files that were not read as records. Only a folder has a place for new files."""
     comparison = await Comparison(source).read(database, both_ways=True)
     if comparison.remarks.faults:
@@ -67,7 +74,7 @@ async def tasks_for(database: Database, source: Source, named: Sequence[str], sk
 
     def has_no_file(id: str) -> bool:
         # A record that the team wrote and then removed is not brought back unasked.
-        return id not in here and (id not in filed or (id in gone and filed[id].state.marked))
+        return id not in here and (id not in filed or (again and id in gone and filed[id].state.marked))
 
     if named:
         new = await _named(database, source, [id for id in named if id not in here])
@@ -79,13 +86,24 @@ async def tasks_for(database: Database, source: Source, named: Sequence[str], sk
             for id in gone
             if id in accepted and id not in new and id not in unread
         ]
-    behind = []
+    behind, changes = [], []
     for merge in comparison.merges:
         concerned = {merge.id, *(link.source for link in merge.stored.supersessions)}
-        if status_for_file(comparison, merge) and (not named or concerned.intersection(named)):
-            behind.append(merge)
+        if named and not concerned.intersection(named):
+            continue
+        if merge.is_outdated and not again:
+            continue
+        is_restated = status_for_file(comparison, merge) is not None
+        is_edited = merge.state.marked and bool(maybe_edited(merge))
+        outcomes = to_write(merge.stored, merge, again=merge.id in named)
+        behind += [merge] if is_restated else []
+        if is_restated or is_edited or outcomes or standing_for_file(merge):
+            task = Task.of(merge.stored, outcomes)
+            changes.append(
+                replace(task, is_restated=is_restated, is_edited=is_edited, obstacle=_obstacle(comparison, merge))
+            )
         elif merge.id in named:
-            warnings.append(f"{merge.id} has a file already, {merge.record.outline.file}, with the right status.")
+            warnings.append(f"{merge.id} has a file already, {merge.record.outline.file}, which is up to date.")
 
     # A superseded record has to name its successor, even if that was superseded in its turn.
     latest = [*new.values(), *(merge.stored for merge in behind)]
@@ -93,6 +111,7 @@ async def tasks_for(database: Database, source: Source, named: Sequence[str], sk
         successors = {link.source for stored in latest for link in stored.supersessions} - new.keys()
         found = await stored_decisions(database, filter(has_no_file, successors), whole=True)
         latest = [stored for stored in found.values() if stored.node.workspace == source.workspace]
+        latest = [stored for stored in latest if not stored.node.properties.get("subjects")]
         new |= {stored.node.id: stored for stored in latest}
     warnings += [
         f"The new file of {id} is a copy. Imports go on following {filed[id].name} in {filed[id].collection}."
@@ -101,8 +120,12 @@ async def tasks_for(database: Database, source: Source, named: Sequence[str], sk
     ]
     return Tasks(
         [record.id for record in comparison.records],
-        [Task.of(stored) for stored in sorted(new.values(), key=lambda one: (one.node.created_at, one.node.id))],
-        [Task.of(merge.stored, _obstacle(comparison, merge)) for merge in behind],
+        [
+            Task.of(stored, to_write(stored))
+            for stored in sorted(new.values(), key=lambda one: (one.node.created_at, one.node.id))
+        ],
+        changes,
+        not (comparison.new or comparison.missing or comparison.stale or any(m.is_needed for m in comparison.merges)),
         [AbsentRecord(id, filed[id].name, filed[id].number) for id in gone],
         warnings,
     )
@@ -167,9 +190,11 @@ async def note_written(
 def _adopted(merge: Merge) -> dict[str, object]:
     """For a decision that gets a file. Keys that somebody else set in its metadata are kept."""
     merge.state.replaced.clear()
-    if (node := merge.stored.node).title != node.label:
-        # The file is headed by the title, and the label that it stands for is no edit.
-        merge.state.replaced["label"] = [digest(node.label)]
+    # Any other outcome that is in the files has yet to be imported.
+    own_ids = {outcome.id for outcome in merge.stored.teams_outcomes}
+    for key in merge.changed_outcomes:
+        if own_ids.isdisjoint(ids_for(merge.id, key)):
+            del merge.state.outcomes[key]
     if isinstance(metadata := merge.stored.node.metadata, dict):
         from_file = merge.earlier.state.digests if merge.earlier else {}
         own = {key: value for key, value in metadata.items() if f"metadata.{key}" not in from_file}
@@ -178,9 +203,11 @@ def _adopted(merge: Merge) -> dict[str, object]:
 
 
 def _restated(merge: Merge) -> dict[str, object]:
-    """For a record whose status is written. Its text is left alone, or it would seem edited."""
+    """For a record whose file is changed. Its text is left alone, or it would seem edited."""
     before, now = merge.before, merge.state
-    for name in merge.changed:
+    # A copy of the file from before an edit takes the edit back, which only a status is spared.
+    edits = {"label", *TEXTS, "participants", "approvedBy", "tags", "paths"} if now.marked else set()
+    for name in merge.changed - edits - (set() if "metadata.status" in merge.changed else STANDING_FIELDS):
         earlier = {*before.replaced.get(name, ()), before.digests.get(name, "")}
         now.replaced[name] = sorted(earlier - {now.digests.get(name, "")})
     return as_properties({"metadata": merge.metadata()}) | merge.filing.as_properties()

@@ -10,8 +10,8 @@ from decisis.model.records import trimmed
 
 _REFERENCE = re.compile(r"&(amp|lt|#\d{1,7});")
 _CODE = re.compile(r"(^```(?s:.*?)^```|`[^`\n]+`)", re.MULTILINE)
-# An address in angle brackets is a link, and no HTML.
-_TAG = re.compile(r"<(?=[A-Za-z/!?])(?!(?:https?://|[\w.+-]{1,64}@)[^\s<>]{1,2000}>)")
+# An address in angle brackets is a link, and no HTML. Seven brackets would open a merge conflict.
+_TAG = re.compile(r"<(?=[A-Za-z/!?]|<{6} )(?!(?:https?://|[\w.+-]{1,64}@)[^\s<>]{1,2000}>)")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from decisis.importers import PAGES
+from decisis.importers.adr.additions import FOLDER, Collector
 from decisis.importers.adr.dating import set_dates
 from decisis.importers.adr.files import Listing, is_hidden, read_page, walk
 from decisis.importers.adr.links import Mention, as_link
@@ -40,10 +41,12 @@ def read_adrs(
     reader = _Reader(reading, folder, None if is_folder else path, date_order, encoding, planned or {})
     if is_folder:
         reading.folder = _printable(collection_name(folder))
-        for file in sorted({*walk(folder), *(file for file in planned or () if file.suffix.lower() in PAGES)}):
+        files = {*walk(folder), *(file for file in planned or () if file.suffix.lower() in PAGES)}
+        for file in reader.additions.other_files(sorted(files)):
             reader.read(file)
     else:
         reader.read(path)
+        reader.additions.other_files(sorted({*walk(folder / FOLDER), *(planned or ())}))
         # A single record's neighbours are read for its links. The records of a log link to each other.
         for file in reader.listing(folder).pages if _normal(path) in reader.by_file else ():
             if file != path:
@@ -54,6 +57,7 @@ def read_adrs(
         found = "".join(f" Skipped {name}: {why}." for name, why in reading.skipped_files.items() if why != _NO_PAGE)
         raise Invalid(f"{path} holds no decision records. Name their folder, such as docs/adr.{found}")
     set_dates(reading, folder, [adr.dating for adr in reader.adrs], date_order)
+    reader.additions.hand_out(is_whole=is_folder)
     _Links(reading, _normal(folder), reader.adrs, reader.by_file).resolve()
     return reading
 
@@ -69,6 +73,7 @@ class _Reader:
 
     def __post_init__(self) -> None:
         self.listing = cache(lambda folder: Listing(folder, self.encoding, self.planned))
+        self.additions = Collector(self.reading, self.encoding, self.planned)
         self.adrs: list[Adr] = []
         self.by_file: dict[Path, Record] = {}
         """The records that have a file, or a folder, to themselves."""
@@ -142,6 +147,7 @@ class _Reader:
 
     def _read_record(self, record: Record, file: Path, page: Page, setting: Setting) -> str | None:
         read = read_written if written_id(page.lines) else read_adr
+        page = self.additions.without_additions(record, page, is_written=read is read_written)
         if isinstance(adr := read(self.reading, record, page, setting), str):
             return adr
         self.adrs.append(adr)

@@ -1,9 +1,11 @@
 """The result of reading ADRs or a spreadsheet. Unlike JSON Lines, these sources change and are imported again."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from decisis.importers.common.status import read_status
+from decisis.model.enums import Result
 from decisis.model.records import Contents, Fault, Relation
 from decisis.model.vocabulary import fold
 
@@ -30,6 +32,17 @@ class Place:
     end: int
 
 
+@dataclass(frozen=True)
+class Outcome:
+    result: Result | None
+    notes: str
+    at: datetime
+    key: str = ""
+    """Tells it from the record's other outcomes, and stays when its notes are edited."""
+    file: Path | None = None
+    """Set if it has one of its own."""
+
+
 @dataclass(eq=False)
 class Record:
     file: str
@@ -48,6 +61,8 @@ class Record:
     date: str | None = None
     inferred_date: str | None = None
     """For a record that states no date. It may differ between clones, so it only dates a new record."""
+    created_at: str | None = None
+    """The instant on its date, if the file has that."""
     chosen: str | None = None
     also_chosen: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
@@ -55,6 +70,9 @@ class Record:
     """Why an option was chosen or rejected, for those of which the source says so."""
     outcome: str = "UNKNOWN"
     outcome_notes: str | None = None
+    outcomes: list[Outcome] = field(default_factory=list)
+    """Those that have a date, unlike the one in a row of a sheet."""
+    standing: dict[str, str | int] = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
     status_places: list[Place] = field(default_factory=list)
     """The status word, such as `Accepted`, in each place that states it, with the most trusted first.

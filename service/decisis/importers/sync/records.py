@@ -12,7 +12,7 @@ from decisis.importers.common.records import Reading, Record
 from decisis.importers.sync.append import Summary
 from decisis.importers.sync.batches import batches, wait_until_searchable
 from decisis.model.progress import Progress
-from decisis.model.records import Fault, FileRefused, digest
+from decisis.model.records import Fault, FileRefused, digest, outcome_digest
 
 if TYPE_CHECKING:
     from decisis.client.results import SyncReport, SyncReportDifferences, SyncReportRecords
@@ -67,20 +67,27 @@ class Request:
         def one(record: Record, outline: dict[str, object]) -> dict[str, object]:
             if record in metadata:
                 return outline | {"decision": {"label": record.label, "metadata": record.metadata}}
-            return outline | {"decision": _decision(record)} if record in texts else outline
+            return outline | _texts(record) if record in texts else outline
 
         return {**self._head, "records": list(map(one, self.records, self._outlines))}
 
     def wanted(self, report: "SyncReport") -> list[list[Record]]:
         """The records whose texts the service asks for, in as many batches as that takes."""
         records = [record for record, one in zip(self.records, report["records"], strict=True) if one["needsText"]]
-        return list(batches(records, lambda record: len(json.dumps(_decision(record))), _TEXTS, _TEXT_BYTES))
+        return list(batches(records, lambda record: len(json.dumps(_texts(record))), _TEXTS, _TEXT_BYTES))
 
 
 def import_records(
-    connection: Connection, reading: Reading, workspace: str, author: str | None, progress: Progress, *, dry_run: bool
+    connection: Connection,
+    reading: Reading,
+    workspace: str,
+    author: str | None,
+    progress: Progress,
+    *,
+    dry_run: bool,
+    waits: bool = True,
 ) -> SyncSummary:
-    """Nothing is written if any record is at fault."""
+    """Nothing is written if any record is at fault. If it `waits`, it returns when the records are indexed."""
     summary = SyncSummary(workspace, dry_run=dry_run, skipped_files=reading.skipped_files, columns=reading.columns)
     compared = _compare(connection, reading, workspace, progress, both_ways=False, is_all=dry_run)
     warnings = list(reading.warnings)
@@ -102,7 +109,7 @@ def import_records(
         for record, *told in zip(request.records, *(report["records"] for report in reports), strict=True):
             _count(summary, record, next((one for one in told if one["step"] != "KEEP"), told[0]), labels)
     summary.warnings = list(dict.fromkeys(warnings))
-    if not dry_run:
+    if waits and not dry_run:
         summary.warnings += wait_until_searchable(connection, progress, summary.imported)
     return summary
 
@@ -200,6 +207,7 @@ def _outline(record: Record, positions: dict[Record, int]) -> dict[str, object]:
         "status": record.status,
         "statusText": record.metadata.get("status", "")[:200],
         "date": record.date,
+        "standing": record.standing,
         "isAskedFor": record.is_asked_for,
         "links": [
             {"relation": one.relation, "target": positions[one.target], "line": one.line} for one in record.links
@@ -208,8 +216,17 @@ def _outline(record: Record, positions: dict[Record, int]) -> dict[str, object]:
             "digests": {name: digest(value) for name, value in values.items() if value},
             "options": {digest(text): chosen for text, chosen in record.options.items()},
             "reasons": {digest(text): digest(reason) for text, reason in record.reasons.items()},
+            "outcomes": {one.key: outcome_digest(one.result, one.notes) for one in record.outcomes},
         },
     }
+
+
+def _texts(record: Record) -> dict[str, object]:
+    outcomes = [
+        {"key": one.key, "result": one.result, "notes": one.notes, "createdAt": one.at.isoformat()}
+        for one in record.outcomes
+    ]
+    return {"decision": _decision(record), "outcomes": outcomes}
 
 
 def _decision(record: Record) -> dict[str, object]:
@@ -218,7 +235,7 @@ def _decision(record: Record) -> dict[str, object]:
         **record.fields,
         "status": None,
         "author": record.author,
-        "createdAt": record.date or record.inferred_date,
+        "createdAt": record.created_at or record.date or record.inferred_date,
         "options": [
             {"label": text, "rationale": record.reasons.get(text), "chosen": chosen} for text, chosen in options
         ],

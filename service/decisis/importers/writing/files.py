@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,15 +20,24 @@ class FileChange:
 
 
 def obstacle(path: Path, folder: Path) -> str | None:
-    """Says why an existing file must not be replaced."""
+    """Says why a file must not be written."""
     if path.is_symlink() or not path.resolve().is_relative_to(folder.resolve()):
         return "it is a symbolic link"
+    if not path.exists():
+        return None
     status = path.stat()
     if status.st_nlink > 1:
         return "it has a hard link elsewhere"
     if not (status.st_mode & 0o200 and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
         return "it is read-only"
     return None
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Of a write that was killed. The caller holds the lock, so no other is under way."""
+    for file in folder.rglob(".decisis-*.tmp"):
+        with suppress(OSError):
+            file.unlink()
 
 
 @contextmanager

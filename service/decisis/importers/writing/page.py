@@ -10,6 +10,7 @@ import yaml
 
 from decisis.importers.adr.escaping import escape_block, escape_line
 from decisis.importers.adr.written import CHOICE, KEYS, LABELS, MARKER, NO_FILE, TITLE_NUMBER, VERBS
+from decisis.importers.writing.additions import day_of, time_comment
 from decisis.importers.writing.style import Style
 from decisis.model.records import Contents, Relation
 
@@ -33,20 +34,24 @@ class Page:
     number: int | None
     status: str
     """In the words to be written."""
-    date: str
+    created_at: str
     contents: Contents
     links: list[Related]
     style: Style
 
-    def text(self) -> str:
-        return ("\n\n".join(filter(None, self._paragraphs())) + "\n").replace("\n", self.style.newline)
+    @property
+    def date(self) -> str:
+        return day_of(self.created_at)
+
+    def lines(self) -> list[str]:
+        return "\n\n".join(filter(None, self._paragraphs())).split("\n")
 
     def _paragraphs(self) -> Iterator[str]:
         style, texts, options = self.style, self.contents.texts, self.contents.options
         if style.header == "front matter":
             yield self._front_matter()
         yield self._title()
-        yield MARKER.format(quote(self.id, safe=":/@"))
+        yield "\n".join([MARKER.format(quote(self.id, safe=":/@")), *time_comment(self.created_at)])
         if style.header != "front matter":
             yield from self._header()
         yield from _section("Context and Problem Statement" if style.is_madr else "Context", texts["context"])
@@ -61,7 +66,7 @@ class Page:
         yield from self._decision()
         if reasons:
             yield from ("## Pros and Cons of the Options" if style.is_madr else "## Considered Options", *reasons)
-        if self.links:
+        if self.links and style.header != "section":
             yield from ("## More Information" if style.is_madr else "## Links", self._list(list(map(str, self.links))))
 
     def _list(self, items: list[str]) -> str:
@@ -91,7 +96,8 @@ class Page:
         status, date = f"Status: {self.status}", f"Date: {self.date}"
         match self.style.header:
             case "section":
-                yield from (date, *facts, "## Status", self.status)
+                # That is where adr-tools looks for links.
+                yield from (date, *facts, "## Status", self.status, *map(str, self.links))
             case "list":
                 yield self._list([status, date, *facts])
             case "lines":

@@ -5,16 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from decisis.importers.common.records import Place
-from decisis.importers.common.text import decoded
+from decisis.importers.writing.edits import LINE, Unsafe, with_text
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _ADDRESS = re.compile(r"\]\([^)]*\)|<[^>]*>|\w+://\S+")
 _SUCCESSORS = re.compile(r"(?:(?: by| and|,) (?:\[[^\]]*\]\([^)]*\)|ADR-\d+\b))*")
 _END_OF_VALUE = re.compile(r"[|·•]|\s#\s|<")
-
-
-class Unsafe(Exception):
-    """The message says why the file is left alone."""
 
 
 @dataclass(frozen=True)
@@ -27,21 +22,17 @@ class StatusChange:
 
 
 def with_statuses(content: bytes, encoding: str | None, changes: Sequence[StatusChange]) -> bytes:
-    codec = decoded(content, encoding).original_encoding or "utf-8"
-    text = content.decode(codec, errors="replace")  # This keeps a byte-order mark.
-    lines = _LINE.findall(text)
-    # From the right, so that the columns of the other places stay true.
-    for change in sorted(changes, key=lambda change: -change.place.start if change.place else 1):
-        if change.place is None:
-            _add_status(lines, change.new)
-        elif change.place.line <= len(lines):
-            lines[change.place.line - 1] = _replaced(lines[change.place.line - 1], change.place, change)
-    try:
-        if text.encode(codec) == content:
-            return "".join(lines).encode(codec)
-    except UnicodeError:
-        pass
-    raise Unsafe(f"saving it as {codec} would change other bytes")
+    def edited(text: str) -> str:
+        lines = LINE.findall(text)
+        # From the right, so that the columns of the other places stay true.
+        for change in sorted(changes, key=lambda change: -change.place.start if change.place else 1):
+            if change.place is None:
+                _add_status(lines, change.new)
+            elif change.place.line <= len(lines):
+                lines[change.place.line - 1] = _replaced(lines[change.place.line - 1], change.place, change)
+        return "".join(lines)
+
+    return with_text(content, encoding, edited)
 
 
 def _replaced(line: str, place: Place, change: StatusChange) -> str:

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from decisis.importers.common.records import Record
-from decisis.model.records import Contents, Relation
+from decisis.importers.writing.additions import day_of
+from decisis.model.records import MARKED, Contents, Relation, standing_of
 
 if TYPE_CHECKING:
     from decisis.client.results import WritingTask
@@ -26,17 +27,26 @@ def contents_of(task: "WritingTask") -> Contents:
 
 
 def is_faithful(record: Record, task: "WritingTask") -> bool:
-    is_same_day = (record.date or "")[:10] == task["decision"]["createdAt"][:10]
+    is_same_day = (record.date or "")[:10] == day_of(task["decision"]["createdAt"])
     return is_same_day and not record.contents.differences(contents_of(task))
 
 
-def only_status_changed(before: Record, after: Record) -> bool:
-    """The content may differ, because it keeps a table or a section that holds the status."""
+def has_additions(record: Record, task: "WritingTask") -> bool:
+    read = {(one.key, one.result, one.notes) for one in record.outcomes}
+    written = {(MARKED + one["id"], one["result"], one["notes"]) for one in task["outcomes"]}
+    return written <= read and standing_of(task["decision"]).items() <= record.standing.items()
+
+
+def keeps_the_rest(before: Record, after: Record, task: "WritingTask") -> bool:
+    """Unless it is edited, the content may still differ, since it keeps a table or a section that holds the status."""
 
     def links(record: Record) -> set[tuple[Relation, tuple[str, str]]]:
         return {
             (link.relation, key_of(link.target)) for link in record.links if link.relation is not Relation.SUPERSEDED_BY
         }
 
-    changed = before.contents.differences(after.contents)
-    return changed in ([], ["content"]) and before.date == after.date and links(before) == links(after)
+    if before.date != after.date or before.metadata.keys() - after.metadata.keys():
+        return False
+    if task["isEdited"]:
+        return not after.contents.differences(contents_of(task)) and links(before) <= links(after)
+    return before.contents.differences(after.contents) in ([], ["content"]) and links(before) == links(after)

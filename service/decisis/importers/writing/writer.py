@@ -1,14 +1,17 @@
-"""Writes the files and statuses that the service says a folder lacks. An import of the result changes nothing."""
+"""Writes what the service says a folder lacks. An import of the result changes nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from decisis.client import operations
 from decisis.client.connection import Connection
+from decisis.importers.common.records import Reading
 from decisis.importers.sync.records import Request
 from decisis.importers.writing.draft import Draft, Source
-from decisis.importers.writing.files import staged
-from decisis.importers.writing.style import StatusWords, style_of
+from decisis.importers.writing.files import remove_leftovers, staged
+from decisis.importers.writing.style import naming_of, style_of
 from decisis.importers.writing.verification import successors_of
 from decisis.model.progress import Progress
 from decisis.model.records import FileRefused
@@ -22,32 +25,53 @@ class WriteSummary:
     """Each new file, with the id and the label of its decision."""
     changed: list[dict[str, str]] = field(default_factory=list)
     """Each record whose status is changed, with its id, its file and the new status as written."""
+    updated: list[dict[str, str]] = field(default_factory=list)
+    """Each file whose text or standing is changed, or that has got a link to its outcomes, with its decision's id."""
+    outcomes: list[dict[str, str]] = field(default_factory=list)
+    """Each file of an outcome, with its decision's id."""
     left: list[dict[str, str | None]] = field(default_factory=list)
     """Each decision that could not be written, with its id, its file if it has one, its status and the reason."""
     warnings: list[str] = field(default_factory=list)
+
+
+def question(reading: Reading, workspace: str) -> dict[str, object]:
+    """The variables with which recordsToWrite is told of a folder."""
+    return {
+        "input": Request(reading, workspace).input(),
+        "skipped": [Path(name).stem for name in reading.skipped_files],
+    }
 
 
 class Writer:
     """The constructor plans and verifies. Only `write` writes."""
 
     def __init__(
-        self, connection: Connection, source: Source, workspace: str, ids: list[str], style: str | None
+        self,
+        connection: Connection,
+        source: Source,
+        workspace: str,
+        ids: Sequence[str] = (),
+        style: str | None = None,
+        *,
+        is_shared: bool,
+        again: bool = True,
+        reading: Reading | None = None,
     ) -> None:
-        self._connection, reading = connection, source.read({})
+        self._connection, reading = connection, reading or source.read({})
         if reading.faults:
             raise FileRefused(reading.name, reading.faults)
-        now, skipped = Request(reading, workspace).input(), [Path(name).stem for name in reading.skipped_files]
-        tasks = connection.execute(operations.RECORDS_TO_WRITE, input=now, ids=ids, skipped=skipped)["recordsToWrite"]
-        layout = style_of(reading.records, source.encoding, style)
-        self._draft = draft = Draft(source, reading, tasks, layout, StatusWords(reading.records, layout))
+        asked = question(reading, workspace)
+        tasks = connection.execute(operations.RECORDS_TO_WRITE, **asked, ids=ids, again=again)["recordsToWrite"]
+        layout = style_of(reading.records, source.encoding, style, is_shared=is_shared)
+        self._draft = draft = Draft(source, reading, tasks, layout, naming_of(reading.records, is_shared=is_shared))
 
         self._plan: dict[str, object] = {}
-        while draft.new or draft.restated:
-            after, decisions = draft.read_back(), [task["decision"] for task in (*draft.new, *draft.restated)]
+        while draft.new or draft.changed:
+            after, decisions = draft.read_back(), [task["decision"] for task in (*draft.new, *draft.changed)]
             files = {str(draft.targets[decision["id"]].file) for decision in decisions}
             planned = Request(after, workspace).input(metadata={one for one in after.records if one.file in files})
             written = [{"id": decision["id"], "revision": decision["revision"]} for decision in decisions]
-            self._plan = {"input": now, "planned": planned, "written": written}
+            self._plan = {"input": asked["input"], "planned": planned, "written": written}
             if not (unsafe := connection.execute(operations.RECORDS_SIDE_EFFECTS, **self._plan)["recordsSideEffects"]):
                 break
             draft.left |= dict.fromkeys(unsafe, "its new status would change how a linked record is imported")
@@ -55,8 +79,12 @@ class Writer:
 
     def write(self, author: str | None, progress: Progress) -> None:
         """The store learns of the files before they appear. If the run is cut short, the next one writes them."""
-        if self._draft.new or self._draft.restated:
+        remove_leftovers(self._draft.source.folder)
+        if self._draft.new or self._draft.changed:
             with staged(self._draft.changes, progress):
+                # An outcome that the store takes for written is not written again, so these come first.
+                with staged(list(chain(*self._draft.outcomes.values())), progress):
+                    pass
                 self._connection.execute(operations.RECORDS_WRITTEN, **self._plan, author=author)
 
     def _summary(self, workspace: str) -> WriteSummary:
@@ -64,11 +92,16 @@ class Writer:
         for decision in (task["decision"] for task in draft.new):
             file = str(draft.targets[decision["id"]].file)
             summary.written.append({"id": decision["id"], "file": file, "label": decision["title"]})
-        for id in (task["decision"]["id"] for task in draft.restated):
+        for id in (task["decision"]["id"] for task in draft.changed):
             places = draft.records[id].status_places
-            file = str(places[0].file) if places else draft.records[id].file
-            summary.changed.append({"id": id, "file": file, "status": draft.statuses[id]})
-        for task in (*draft.tasks["files"], *draft.tasks["statuses"]):
+            if id in draft.statuses:
+                file = str(places[0].file) if places else draft.records[id].file
+                summary.changed.append({"id": id, "file": file, "status": draft.statuses[id]})
+            elif (edited := draft.edited_file(id)) in (change.path for change in draft.changes):
+                summary.updated.append({"id": id, "file": str(edited)})
+        for id in (task["decision"]["id"] for task in (*draft.new, *draft.changed)):
+            summary.outcomes += [{"id": id, "file": str(change.path)} for change in draft.outcomes[id]]
+        for task in (*draft.tasks["files"], *draft.tasks["changes"]):
             id, status = task["decision"]["id"], task["decision"]["status"]
             if id in draft.left:
                 own = draft.records[id].file if id in draft.records else None

@@ -1,5 +1,6 @@
 """The operations that keep decisions and the records in files in step."""
 
+from datetime import datetime
 from typing import Annotated
 
 import strawberry
@@ -11,11 +12,11 @@ from decisis.core.secrets.requests import screen, screen_each
 from decisis.core.sync import appending, importing, writing_back
 from decisis.core.sync.secrets import refuse_secrets
 from decisis.core.sync.source import Source
-from decisis.model.enums import EdgeType, Role, Status
+from decisis.model.enums import EdgeType, Result, Role, Status
 from decisis.model.errors import Refusal
 from decisis.model.generated import inputs as checked
 from decisis.model.limits import LIST_ITEMS, check_count
-from decisis.model.records import Outline, Relation
+from decisis.model.records import STANDING_FIELDS, Outline, Relation
 from decisis.server.graphql.context import Info, ObjectType
 from decisis.server.graphql.generated import DecisionInput
 from decisis.server.graphql.nodes import Decision
@@ -37,6 +38,14 @@ class RecordLinkInput:
     line: int = described("Where it says so.", default=1)
 
 
+@strawberry.input(description="An outcome that a record, or a file beside it, states.")
+class RecordOutcomeInput:
+    key: str = described("Its key in `said`: `id:` and its id if the file holds that, or else any that stays the same.")
+    created_at: datetime = described("When it happened.")
+    result: Result | None = optional("Its verdict.")
+    notes: str = described("What happened.", default="")
+
+
 @strawberry.input(description="What a file states about one decision.")
 class RecordInput:
     file: str = described("The path that messages show.")
@@ -44,7 +53,7 @@ class RecordInput:
     collection: str = described("The name of its folder, log or sheet, which is the same in every clone.")
     name: str = described("Its file's name, or its row's id or title. This is unique in the collection.")
     label: str = described("Its title.")
-    said: JSON = described("The digests of its values, as `digests`, `options` and `reasons`.")
+    said: JSON = described("The digests of its values, as `digests`, `options`, `reasons` and `outcomes`.")
     line: int = described("Where it begins.", default=1)
     number: str | None = optional("The team's number for it.")
     id: ID | None = optional("The decision's id, if the file holds it.")
@@ -53,6 +62,8 @@ class RecordInput:
     date: str | None = optional("The date that it states, in ISO 8601.")
     links: list[RecordLinkInput] = described("What it says of other records.", default_factory=list)
     is_asked_for: bool = described("False for a record that is given only for its links.", default=True)
+    standing: JSON | None = optional(f"Any of {', '.join(sorted(STANDING_FIELDS))}.")
+    outcomes: list[RecordOutcomeInput] = described("Send them with `decision`.", default_factory=list)
     decision: DecisionInput | None = optional("Its texts, options and outcome. Send it once `needsText` asks for it.")
 
 
@@ -125,10 +136,21 @@ class RecordLink(ObjectType):
     label: str = described("The label of the end that is not the task's decision.")
 
 
-@strawberry.type(description="A file to make, or a status to write.")
+@strawberry.type(description="An outcome whose file is missing or out of date.")
+class OutcomeToWrite(ObjectType):
+    id: ID = described("Its id.")
+    result: Result | None = described("Its verdict.")
+    notes: str = described("What happened.")
+    created_at: datetime = described("When.")
+
+
+@strawberry.type(description="A record to make, or to bring up to date.")
 class WritingTask(ObjectType):
     decision: Decision = described("The decision.")
     links: list[RecordLink] = described("Its links, in both directions.")
+    outcomes: list[OutcomeToWrite] = described("The outcomes to write. A proposer's are never among them.")
+    is_restated: bool = described("Whether its file states another status.")
+    is_edited: bool = described("Whether Decisis wrote its file, and its text has been edited since.")
     obstacle: str | None = described("Why its file has to be left alone.")
 
 
@@ -143,7 +165,8 @@ class AbsentRecord(ObjectType):
 class WritingTasks(ObjectType):
     ids: list[ID] = described("The decision of each record, in the order given.")
     files: list[WritingTask] = described("The decisions that need a file, oldest first.")
-    statuses: list[WritingTask] = described("The decisions whose file states another status.")
+    changes: list[WritingTask] = described("The decisions whose files are behind.")
+    is_imported: bool = described("Whether recordsSync would do nothing.")
     absent: list[AbsentRecord] = described("The records that are gone.")
     warnings: list[str] = described("What is left alone, and why.")
 
@@ -184,18 +207,19 @@ class SyncQueries:
             info.context.database, await _screened_source(input), both_ways=both_ways
         )
 
-    @strawberry.field(description="The files and statuses that a folder of records lacks.", graphql_type=WritingTasks)
+    @strawberry.field(description="What a folder of records lacks.", graphql_type=WritingTasks)
     async def records_to_write(
         self,
         info: Info,
         input: Records,
-        ids: Annotated[list[ID] | None, about("Only these decisions. By default, those that are accepted.")] = None,
+        ids: Annotated[list[ID] | None, about("Only these decisions. By default, all but open proposals.")] = None,
         skipped: Annotated[list[str] | None, about("The names of the files that were not read as records.")] = None,
+        again: Annotated[bool, about("False leaves out each record and status that was written before.")] = True,
     ) -> writing_back.Tasks:
         tasks = await writing_back.tasks_for(
-            info.context.database, await _screened_source(input), ids or [], skipped or []
+            info.context.database, await _screened_source(input), ids or [], skipped or [], again=again
         )
-        await refuse_secrets(info.context.database, tasks.files)
+        await refuse_secrets(info.context.database, tasks)
         return tasks
 
     @strawberry.field(description="The decisions whose new status would change how a linked record is imported.")
