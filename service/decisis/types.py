@@ -415,6 +415,8 @@ class TopicContext(Response):
     decisions: list[Decision] = Field(default_factory=list)
     """The standing decisions whose paths overlap `file_patterns`, the most specific first."""
     more_decisions: int = 0
+    below_confidence: int = 0
+    """How many learnings on the topic `min_confidence` left out."""
 
 
 class Consolidation(Response):

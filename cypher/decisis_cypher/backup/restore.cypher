@@ -83,3 +83,10 @@ CALL () {
   MATCH (node:Node {tenant: $tenant, id: id}) USING INDEX node:Node(tenant, id)
   // include: store/settle_proposers
 }
+CALL () {
+  UNWIND $revisions AS state
+  FILTER state.wordedBy IS NOT NULL
+  WITH DISTINCT state.id AS id
+  MATCH (node:Node {tenant: $tenant, id: id}) USING INDEX node:Node(tenant, id)
+  // include: store/keep_wording
+}

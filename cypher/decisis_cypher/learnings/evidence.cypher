@@ -14,7 +14,7 @@ CALL (learning) {
   RETURN collect(CASE WHEN supports THEN note END) AS supporting, collect(CASE WHEN NOT supports THEN note END) AS opposing
 }
 RETURN properties(learning) AS learning, size(supporting) AS evidenceCount,
-       any(note IN supporting WHERE note.id = learning.wordedBy) AS keepsWording,
+       learning.wordedBy IS NULL OR any(note IN supporting WHERE note.id = learning.wordedBy) AS keepsWording,
        [note IN supporting[..$limit] | note {
          .*, createdAt: toString(note.createdAt), recordedAt: toString(note.recordedAt), updatedAt: null
        }] AS supporting,

@@ -111,6 +111,8 @@ def _print_learning(learning: "results.LearningWithNotes") -> None:
     flags += [f"superseded by {other['id']}" for other in learning["supersededBy"]]
     if learning["status"] not in (Status.ACTIVE, Status.SUPERSEDED):
         flags.append(learning["status"].lower())
+    flags += ["reworded"] * learning["isReworded"]
+    flags += [f"noted again since: {learning['notedAgain']:,}"] * bool(learning["notedAgain"])
     print_line((learning["id"], "cyan"), (_excerpt(learning), "bold"), hanging="  ")
     print_line((" · ".join(filter(None, facts)), "dim"), (", ".join(flags), "yellow"), indent="  ")
     for sign, notes in (("+", learning["evidence"]), ("-", learning["disputedBy"])):

@@ -1,4 +1,4 @@
-"""The commands that list, accept and reject proposals."""
+"""The commands that list, accept, reject and reopen proposals."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated, Final
@@ -9,7 +9,8 @@ from decisis.cli.common import AsJson, Author, First, IfRevision, ListWorkspaces
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations
 from decisis.client.defaults import author_for, workspaces_to_list
-from decisis.model.text import headline
+from decisis.client.replacements import replacements_of
+from decisis.model.text import headline, listed
 
 if TYPE_CHECKING:
     from decisis.client import results
@@ -34,11 +35,11 @@ def proposals(
         goals = connection.execute(operations.PROPOSED_GOALS, workspaces=workspaces, first=first)["page"]
         more = decisions["pageInfo"]["hasNextPage"] or goals["pageInfo"]["hasNextPage"]
         if as_json:
-            listed = [
+            facts = [
                 _facts(node) | {name: node[name] for name in ("context", "content", "rationale")}
                 for node in decisions["nodes"]
             ]
-            return print_json({"proposals": listed, "goals": goals["nodes"], "more": more})
+            return print_json({"proposals": facts, "goals": goals["nodes"], "more": more})
         for decision in decisions["nodes"]:
             _print_proposal(decision, decision["context"])
         for goal in goals["nodes"]:
@@ -55,7 +56,7 @@ def proposals(
         return None
 
 
-def _facts(node: "results.ProposedGoal") -> dict[str, object]:
+def _facts(node: "results.DecisionRejectMutationDecisionRejectDecision") -> dict[str, object]:
     standing = {name: node[name] for name in ("pendingSupersedes", "approval", "rejection")}
     return {**{name: node[name] for name in _FIELDS}, **standing}
 
@@ -67,9 +68,12 @@ def _print_proposal(node: "results.ProposedGoal", context: str | None) -> None:
     for lead, text in {"Context": context, "Decided": node["content"], "Why": node["rationale"]}.items():
         if text:
             print_line((f"{lead}:", "bold"), (headline(plain(text), _EXCERPT_LENGTH), ""), indent="  ")
-    for old in node["pendingSupersedes"]:
-        state = "(superseded meanwhile)" if old["status"] == "SUPERSEDED" else ""
-        print_line(("Would supersede", "yellow"), (old["id"], "cyan"), (old["title"], ""), (state, "dim"), indent="  ")
+    for old, reason, rivals in replacements_of(node):
+        lead = "Can no longer supersede" if rivals else "Would supersede"
+        state = f"(superseded meanwhile by {listed([one['id'] for one in rivals])})" if rivals else ""
+        print_line((lead, "yellow"), (old["id"], "cyan"), (old["title"], ""), (state, "dim"), indent="  ")
+        if reason:
+            print_line(("Because:", "bold"), (headline(plain(reason), _EXCERPT_LENGTH), ""), indent="    ")
     print()
 
 
@@ -102,3 +106,19 @@ def reject(
             return print_json(_facts(decision))
         revision = (decision["rejection"] or decision)["revision"]
         return print(plain(f"Rejected {id} at revision {revision}: {decision['label']}"))
+
+
+def reopen(
+    id: Annotated[str, Argument(help="The id of a rejected proposal or learning.")],
+    if_revision: IfRevision = None,
+    author: Author = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take back a rejection. A decision or a goal is proposed again, and a learning is active."""
+
+    with connected(as_json) as (connection, settings):
+        asked = {"id": id, "ifRevision": if_revision, "author": author_for(settings, author)}
+        node = connection.execute(operations.NODE_REOPEN, **asked)["nodeReopen"]["node"]
+        if as_json:
+            return print_json({name: node[name] for name in _FIELDS})
+        return print(plain(f"{id} is {node['status'].lower()} again: {node['label']}"))

@@ -112,6 +112,10 @@ class ClientMethods(ABC):
         """Changes the fields that are given. None clears one."""
         return self._run(writes.node_update(self._defaults, id, if_revision=if_revision, author=author, **changes))
 
+    def node_reopen(self, id: str, *, if_revision: int | None = None, author: str | None = None) -> Node:
+        """Takes back a rejection: a decision or a goal is proposed again, and a learning is active."""
+        return self._run(writes.node_reopen(self._defaults, id, if_revision=if_revision, author=author))
+
     def node_delete(self, id: str) -> bool:
         """Erases a node with its history. False if it was deleted before."""
         return self._run(writes.node_delete(self._defaults, id))
@@ -716,6 +720,10 @@ class AsyncClientMethods(ABC):
         return await self._run(
             writes.node_update(self._defaults, id, if_revision=if_revision, author=author, **changes)
         )
+
+    async def node_reopen(self, id: str, *, if_revision: int | None = None, author: str | None = None) -> Node:
+        """Takes back a rejection: a decision or a goal is proposed again, and a learning is active."""
+        return await self._run(writes.node_reopen(self._defaults, id, if_revision=if_revision, author=author))
 
     async def node_delete(self, id: str) -> bool:
         """Erases a node with its history. False if it was deleted before."""

@@ -138,10 +138,14 @@ LEARNING = [
     Field("warning", BOOL, "Whether a deviation or a failed task is among its evidence.", DERIVED, default=False),
     Field("evidence_count", INT, "How many notes support it.", DERIVED, required=True),
     Field("last_evidence_at", TIME, "The time of its newest note, on either side.", DERIVED, required=True),
+    Field(
+        "is_reworded", BOOL, "Whether somebody has reworded it. Then no note changes its text.", DERIVED, default=False
+    ),
+    Field("noted_again", INT, "How many notes have joined it since somebody rejected it.", DERIVED, default=0),
     Field("support", FLOAT, "The weight of the notes for it, at that time.", INTERNAL, required=True),
     Field("opposition", FLOAT, "The weight of the notes against it, at that time.", INTERNAL, required=True),
     Field("paths", list_of(NAME), "The files and folders that its notes name.", INTERNAL),
-    Field("worded_by", ID, "The note whose text it uses.", INTERNAL),
+    Field("worded_by", ID, "The note whose text it uses, unless it was reworded.", INTERNAL),
     Field("lapsed", BOOL, "Whether it was deprecated only because it lost its last note.", INTERNAL, default=False),
 ]
 

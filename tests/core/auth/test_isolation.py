@@ -38,6 +38,7 @@ NOT_FOR_PROPOSERS = {
     "decisionReject",
     "decisionRevisit",
     "learningDetach",
+    "nodeReopen",
     "recordsSync",
     "recordsWritten",
     "toolFeedback",

@@ -58,7 +58,7 @@ async def context(caller: Caller, given: Context) -> Reply:
         first=given.limit,
         notes=3,
     )
-    known = answer["context"]
+    known, doubtful = answer["context"], answer["context"]["belowConfidence"]
     found = [_learning(one["learning"]) for one in known["learnings"]]
     found += [_note(one["note"]) | {"contradicts": list(map(_note, one["contradicts"]))} for one in known["notes"]]
     kept, left_out = _fitting(found)
@@ -70,9 +70,11 @@ async def context(caller: Caller, given: Context) -> Reply:
         section("Learnings", (_learning_text(one["learning"]) for one in known["learnings"][: len(learnings)])),
         section("Notes", map(_note_text, known["notes"][: len(notes)])),
         f"... and {left_out} more; narrow the topic." if left_out else None,
+        f"Left out, as below min_confidence: {count(doubtful, 'learning')}." if doubtful else None,
     )
     nothing = "Nothing is known of this topic yet. As you find things out, note them with observe."
     facts: Facts = {"learnings": learnings, "notes": notes, "more": bool(left_out or known["moreDecisions"])}
+    facts |= {"below_confidence": doubtful} if doubtful else {}
     return Reply(text or nothing, facts | ({"decisions": decisions} if given.file_patterns else {}))
 
 
@@ -127,7 +129,7 @@ def _learning(node: "results.LearningsQueryLearningsNodes") -> Facts:
         evidence_count=node["evidenceCount"],
         last_evidence_at=node["lastEvidenceAt"],
         disputed_by=list(map(_note, node["disputedBy"])),
-        superseded_by=[id_in_prose(other["id"]) for other in node["supersededBy"]],
+        superseded_by=[other["id"] for other in node["supersededBy"]],
     )
 
 
@@ -162,6 +164,7 @@ def _learning_text(node: "results.LearningsQueryLearningsNodes") -> str:
     remarks = [
         "WARNING" if node["warning"] else None,
         "DISPUTED" if node["disputed"] else None,
+        "reworded by hand" if node["isReworded"] else None,
         f"confidence {node['confidence']:.2f}",
         count(node["evidenceCount"], "note"),
         node["lastEvidenceAt"][:10],

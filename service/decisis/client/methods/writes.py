@@ -95,6 +95,19 @@ def node_update(
     )
 
 
+def node_reopen(
+    defaults: Defaults, id: str, *, if_revision: int | None = None, author: str | None = None
+) -> Call[Node]:
+    """Takes back a rejection: a decision or a goal is proposed again, and a learning is active."""
+    return call(
+        operations.NODE_REOPEN,
+        lambda data: node_of(data["nodeReopen"]["node"]),
+        id=id,
+        if_revision=if_revision,
+        author=defaults.author(author),
+    )
+
+
 def node_delete(_: Defaults, id: str) -> Call[bool]:
     """Erases a node with its history. False if it was deleted before."""
     return call(operations.NODE_DELETE, lambda data: data["nodeDelete"]["deleted"], id=id)

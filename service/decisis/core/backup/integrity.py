@@ -14,7 +14,7 @@ from decisis.core.graph.nodes import LearningNode, Node, RuleNode, SelectionNode
 from decisis.core.graph.pagination import decode_cursor, encode_cursor
 from decisis.core.graph.properties import JSON_PROPERTIES
 from decisis.core.graph.remove import run_erasure
-from decisis.core.learnings.evidence import derived_properties, evidence_of, reweigh
+from decisis.core.learnings.evidence import evidence_of, reweigh
 from decisis.core.policy.rule import STATUSES, Rule
 from decisis.core.search import entries
 from decisis.core.search.generations import Generations
@@ -211,7 +211,7 @@ async def _wrongly_derived(change: Change, nodes: dict[str, Node]) -> dict[str, 
         await evidence_of(change.transaction, (id for id, node in nodes.items() if node.kind is Kind.LEARNING))
     ).items():
         with contextlib.suppress(ValueError, TypeError, AttributeError):
-            weighed = derived_properties(evidence.supporting, evidence.opposing, evidence.evidence_count)
+            weighed = evidence.weighed()
             wanted[id] |= {name: weighed[name] for name in ("confidence", "evidenceCount", "disputed")}
     return {id: names for id, fields in wanted.items() if (names := list(differences(nodes[id], fields)))}
 

@@ -88,6 +88,8 @@ class LearningProperties(NodeProperties):
     warning = Stored[bool]("warning", None, False)
     evidence_count = Stored[int]("evidenceCount", None, None)
     last_evidence_at = Stored[datetime]("lastEvidenceAt", native_time, None)
+    is_reworded = Stored[bool]("isReworded", None, False)
+    noted_again = Stored[int]("notedAgain", None, 0)
     support = Stored[float]("support", None, None)
     opposition = Stored[float]("opposition", None, None)
     paths = Stored[list[str]]("paths", None, [])

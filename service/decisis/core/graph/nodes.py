@@ -62,7 +62,15 @@ class Node(generated.NodeProperties):
         return self.note_type is NoteType.DEVIATION or self.task_outcome is TaskOutcome.FAILED
 
 
-class LearningNode(generated.LearningProperties, Node): ...
+class LearningNode(generated.LearningProperties, Node):
+    @property
+    def is_reworded(self) -> bool:  # type: ignore[override]
+        return self.worded_by is None
+
+    @property
+    def is_turned_down(self) -> bool:
+        """Somebody has ended it. One that only lost its last note has lapsed."""
+        return self.status is Status.REJECTED or (self.status is Status.DEPRECATED and not self.lapsed)
 
 
 class RuleNode(generated.RuleProperties, Node): ...

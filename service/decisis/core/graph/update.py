@@ -1,5 +1,7 @@
 """Changes a node's fields."""
 
+from collections.abc import Mapping
+
 from decisis.core.graph.change import Change, differences, run_change
 from decisis.core.graph.inputs import check_fields_fit
 from decisis.core.graph.lookup import nodes_by_id
@@ -12,7 +14,7 @@ from decisis.model.errors import Conflict, Invalid, Reason
 from decisis.model.fields import DECISION_DEFAULTS
 from decisis.model.generated.inputs import NodeChanges
 from decisis.model.limits import Name, check
-from decisis.model.text import listed
+from decisis.model.text import headline, listed
 from decisis.store import Database
 
 
@@ -57,6 +59,8 @@ async def update_node(
         check_fields_fit(node.kind, {**kept, **wanted}, ["changes"])
         if not (differing := differences(node, wanted)):
             return node
+        if node.kind is Kind.LEARNING and differing.keys() & {"label", "content"}:
+            differing |= _rewording(node, differing)
 
         decisions = []
         if "result" in differing:
@@ -71,6 +75,12 @@ async def update_node(
         return revised
 
     return await run_change(database, work, id)
+
+
+def _rewording(learning: Node, differing: Mapping[str, object]) -> dict[str, object]:
+    """A learning is one text, whichever of the two fields it is given in, and that is no longer a note's."""
+    text = str(differing.get("content") or differing.get("label") or learning.label)
+    return {"label": differing.get("label") or headline(text), "content": text, "wordedBy": None}
 
 
 def check_revision(node: Node, if_revision: int | None) -> None:

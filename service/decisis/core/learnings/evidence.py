@@ -8,7 +8,7 @@ from decisis.core.graph.change import Change, differences
 from decisis.core.graph.lookup import rewind
 from decisis.core.graph.nodes import LearningNode, Node
 from decisis.core.graph.properties import as_properties
-from decisis.core.learnings.confidence import confidence, noted_at, weight
+from decisis.core.learnings.confidence import HEAVY, confidence, noted_at, weight
 from decisis.core.learnings.text_features import clarity, paths_in
 from decisis.model.enums import EdgeType, Status, TaskOutcome
 from decisis.model.limits import LIST_ITEMS
@@ -31,7 +31,10 @@ class Evidence:
     opposing: list[Node]
     evidence_count: int
     keeps_text: bool
-    """Whether the note that its text came from still supports it."""
+    """Whether it was reworded, or the note that its text came from still supports it."""
+
+    def weighed(self) -> dict[str, object]:
+        return derived_properties(self.supporting, self.opposing, self.evidence_count, self.learning.is_reworded)
 
 
 def text_of(note: Node) -> str:
@@ -51,12 +54,19 @@ def clearest_text(notes: Iterable[Node]) -> dict[str, object]:
     )
 
 
-def derived_properties(supporting: Sequence[Node], opposing: Sequence[Node], evidence_count: int) -> dict[str, object]:
-    """The properties that follow from the notes. The weights are those at the time of the newest."""
+def derived_properties(
+    supporting: Sequence[Node], opposing: Sequence[Node], evidence_count: int, is_reworded: bool = False
+) -> dict[str, object]:
+    """The properties that follow from the notes. The weights are those at the time of the newest.
+
+    A rewording that has lost all its notes weighs as a stated lesson does.
+    """
     at, support, opposition = None, 0.0, 0.0
-    if supporting:
+    if supporting or (is_reworded and opposing):
         at = max(map(noted_at, [*supporting, *opposing]))
         support, opposition = weight(supporting, at), weight(opposing, at)
+    if is_reworded and not supporting:
+        support = HEAVY
     oldest_first = sorted(supporting, key=lambda note: (note.created_at, note.id))
     tags = {tag.lower(): tag for note in oldest_first for tag in note.tags}
     categories = Counter(note.category for note in oldest_first if note.category)
@@ -91,16 +101,16 @@ async def evidence_of(runner: Runner, ids: Iterable[str]) -> dict[str, Evidence]
 
 
 async def reweigh(change: Change, ids: Iterable[str], author: str | None) -> list[Node]:
-    """Updates locked learnings from their notes. Returns those that have just lost their last one."""
+    """Updates locked learnings from their notes. Returns those that have just lost all that they rest on."""
     changes: dict[str, Mapping[str, object]] = {}
     for id, evidence in (await evidence_of(change.transaction, ids)).items():
-        learning, wanted = (
-            evidence.learning,
-            derived_properties(evidence.supporting, evidence.opposing, evidence.evidence_count),
-        )
-        if not evidence.supporting and learning.status is Status.ACTIVE:
+        learning, wanted = evidence.learning, evidence.weighed()
+        added = evidence.evidence_count - learning.evidence_count
+        wanted["notedAgain"] = (learning.is_turned_down and max(0, learning.noted_again + added)) or None
+        has_grounds = bool(evidence.supporting) or learning.is_reworded
+        if not has_grounds and learning.status is Status.ACTIVE:
             wanted |= {"status": Status.DEPRECATED.value, "lapsed": True}
-        if evidence.supporting and learning.lapsed:
+        if has_grounds and learning.lapsed:
             wanted |= {"lapsed": None} | (
                 {"status": Status.ACTIVE.value} if learning.status is Status.DEPRECATED else {}
             )
@@ -109,7 +119,7 @@ async def reweigh(change: Change, ids: Iterable[str], author: str | None) -> lis
         if differing := differences(learning, wanted):
             changes[id] = differing
     revised = await change.revise(changes, author) if changes else []
-    return [node for node in revised if changes[node.id].get("evidenceCount") == 0]
+    return [node for node in revised if changes[node.id].get("evidenceCount") == 0 and "wordedBy" in node.properties]
 
 
 async def notes_on(runner: Runner, learnings: Sequence[Node], type: EdgeType, first: int) -> list[list[Node]]:

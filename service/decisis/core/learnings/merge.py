@@ -11,7 +11,7 @@ from decisis.core.learnings.confidence import noted_at, weight
 from decisis.core.learnings.evidence import Evidence, clearest_text, derived_properties, evidence_of
 from decisis.core.learnings.judge import PLAUSIBLE
 from decisis.core.learnings.neighbours import Neighbour
-from decisis.model.enums import EdgeType, Kind, NoteType, Status
+from decisis.model.enums import STANDING, EdgeType, Kind, NoteType, Status
 
 # The judge is wrong now and then, so one note never overturns a learning.
 NOTES_TO_OVERTURN = 2
@@ -36,9 +36,15 @@ async def merge_note(change: Change, note: Node, neighbours: Sequence[Neighbour]
     change.author = note.author
     rows = await change.transaction.read("learnings/disputes", ids=[note.id, *(one.node.id for one in neighbours)])
     links = {row["id"]: _Links(**row["links"]) for row in rows}
-    same, contrary = _split_neighbours(neighbours, links)
+    ended = [one for one in neighbours if one.is_learning and one.node.status not in STANDING]
+    same, contrary = _split_neighbours([one for one in neighbours if one not in ended], links)
 
     joined = next((one.node for one in same if one.is_learning), None)
+    if joined is None and (repeated := [one for one in ended if one.verdict.is_same]):
+        # What somebody has turned down stays out. The note goes on it, where a person can see it, and disputes nothing.
+        surest = max(repeated, key=lambda one: one.verdict.same)
+        await _write(change, [], [NewEdge(note.id, EdgeType.INFORMED, surest.node.id)])
+        return
     lone = [one.node for one in same if not one.is_learning]
     members = [note, *(other for other in lone if not joined or joined.id not in links[other.id].detached_from)]
     edges = [_contradicts(note.id, node.id) for node in contrary]
@@ -119,6 +125,8 @@ async def _overturn(change: Change, id: str, rivals: set[str], note: Node) -> li
 
 
 def _outweighs(new: Evidence, old: Evidence) -> bool:
+    if old.learning.is_reworded:  # Notes can dispute a person's wording, and only a person ends it.
+        return False
     objections = {note.id for note in old.opposing}
     objecting = [note for note in new.supporting if note.id in objections]
     if not all(note.proposer for note in old.supporting):

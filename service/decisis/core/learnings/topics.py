@@ -25,6 +25,7 @@ _TRAINING_VOTES = 1_000
 # Extra candidates, so that votes, tags and paths can promote one.
 _SPARE = 30
 _CONFLICTS = 3
+_USUAL_CONFIDENCE = 0.3
 
 
 class Topic(Input):
@@ -34,7 +35,7 @@ class Topic(Input):
     workspaces: Items[Name] | None = None
     author: Name | None = None
     first: SearchSize = 10
-    min_confidence: Fraction = 0.3
+    min_confidence: Fraction = _USUAL_CONFIDENCE
 
 
 @dataclass
@@ -52,6 +53,7 @@ class TopicContext:
     learnings: list[Served]
     notes: list[Served]
     unindexed: int
+    below_confidence: int
     decisions: list[Node]
     more_decisions: int
 
@@ -80,7 +82,9 @@ class TopicSearch:
         if len(links) == pool < SEARCH_SIZE and sum(not link["learning"] for link in links.values()) < query.first:
             [notes] = await self._search.search_each(database, query.topic, filters[1:], SEARCH_SIZE)
             links = await _links_of(database, notes.matches)
-        found = _candidates(learnings.matches, notes.matches, links, query.min_confidence)
+        found = _candidates(learnings.matches, notes.matches, links)
+        doubtful = [id for id, one in found.items() if not _is_confident(one.node, query.min_confidence)]
+        found = {id: one for id, one in found.items() if id not in doubtful}
 
         now, votes = datetime.now(UTC), await votes_on(database, found, notes.generation.model.name)
         features = {
@@ -97,7 +101,7 @@ class TopicSearch:
         if may_vote and (served := [*best, *rest]):
             shown = {one.node.id: features[one.node.id] for one in served if one.node.id in features}
             await record_serving(database, query.author, notes.generation.model.name, notes.vector, shown)
-        return TopicContext(best, rest, notes.unindexed, *await _governing(database, query))
+        return TopicContext(best, rest, notes.unindexed, len(doubtful), *await _governing(database, query))
 
     async def weights(self, database: Database) -> ranking.Features:
         """Trains on the tenant's latest votes, so all processes agree."""
@@ -124,9 +128,7 @@ async def _links_of(database: Database, notes: list[Match]) -> dict[str, Record]
     return {row["id"]: row for row in rows}
 
 
-def _candidates(
-    learnings: list[Match], notes: list[Match], links: Mapping[str, Record], min_confidence: float
-) -> dict[str, Served]:
+def _candidates(learnings: list[Match], notes: list[Match], links: Mapping[str, Record]) -> dict[str, Served]:
     """Replaces each matching note by its learning, if it has one."""
     found: dict[str, Served] = {}
     for match in [*learnings, *notes]:
@@ -134,12 +136,19 @@ def _candidates(
         if (link := links.get(node.id)) and link["learning"]:
             node = Node(link["learning"])
         if isinstance(node, LearningNode):
-            is_wanted = node.status is Status.ACTIVE and faded_confidence(node) >= min_confidence
+            is_wanted = node.status is Status.ACTIVE
         else:
             is_wanted = link is not None and (node.kind is Kind.OBSERVATION or node.note_type is not None)
         if is_wanted and (node.id not in found or match.directness > found[node.id].relevance):
             found[node.id] = Served(node, match.similarity, match.directness)
     return found
+
+
+def _is_confident(node: Node, least: float) -> bool:
+    """Age alone takes no learning below the usual threshold, so an old warning that nothing contradicts is served."""
+    if not isinstance(node, LearningNode):
+        return True
+    return max(faded_confidence(node), min(node.confidence or 0, _USUAL_CONFIDENCE)) >= least
 
 
 def _lone_notes(ranked: list[Served], links: Mapping[str, Record], learnings: list[Served]) -> list[Served]:

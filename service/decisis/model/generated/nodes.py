@@ -82,6 +82,8 @@ class Learning(Node):
     warning: bool = Field(description="Whether a deviation or a failed task is among its evidence.")
     evidence_count: int = Field(description="How many notes support it.")
     last_evidence_at: datetime = Field(description="The time of its newest note, on either side.")
+    is_reworded: bool = Field(description="Whether somebody has reworded it. Then no note changes its text.")
+    noted_again: int = Field(description="How many notes have joined it since somebody rejected it.")
 
 
 class Rule(Node):

@@ -100,6 +100,8 @@ class LearningFields:
     warning: bool = described("Whether a deviation or a failed task is among its evidence.", name="warning")
     evidence_count: int = described("How many notes support it.", name="evidenceCount")
     last_evidence_at: datetime = described("The time of its newest note, on either side.", name="lastEvidenceAt")
+    is_reworded: bool = described("Whether somebody has reworded it. Then no note changes its text.", name="isReworded")
+    noted_again: int = described("How many notes have joined it since somebody rejected it.", name="notedAgain")
 
 
 @strawberry.type

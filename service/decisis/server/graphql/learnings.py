@@ -94,6 +94,7 @@ class TopicContext(ObjectType):
     learnings: list[ServedLearning] = described("Best first.")
     notes: list[ServedNote] = described("Best first, in the room that the learnings leave.")
     unindexed: int = described("How many nodes the search could not see as they are now.")
+    below_confidence: int = described("How many learnings on the topic `minConfidence` left out.")
     decisions: list[Decision] = described(
         "Up to `first` standing decisions whose paths overlap `filePatterns`, the most specific first."
     )
@@ -130,7 +131,9 @@ class LearningQueries:
         topic: Annotated[str, about("The task or subject, in plain words.")],
         tags: Annotated[list[str] | None, about("Those with these tags rank higher.")] = None,
         file_patterns: Annotated[list[str] | None, about("Globs. Those that name such a path rank higher.")] = None,
-        min_confidence: Annotated[float, about("Leave out the learnings below this.")] = 0.3,
+        min_confidence: Annotated[
+            float, about("Leave out the learnings below this. Age alone takes none below 0.3.")
+        ] = 0.3,
         workspaces: Workspaces = None,
         author: Annotated[str | None, about("Who asks, and may vote afterwards.")] = None,
         first: Annotated[int, about("How many learnings and notes together, from 1 to 100.")] = 10,

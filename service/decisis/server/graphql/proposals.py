@@ -9,10 +9,11 @@ from decisis.core.decisions.proposals import resolve
 from decisis.core.graph import listing
 from decisis.core.graph import nodes as model
 from decisis.core.graph.pagination import Page
+from decisis.core.graph.reopen import reopen
 from decisis.model.enums import Kind, Role, Status
 from decisis.server.graphql.context import Info
 from decisis.server.graphql.nodes import NodePage
-from decisis.server.graphql.payloads import DecisionPayload, mutation
+from decisis.server.graphql.payloads import DecisionPayload, NodePayload, mutation
 from decisis.server.graphql.scalars import After, Author, First, Workspaces, about
 
 DecisionId = Annotated[ID, about("The decision's id.")]
@@ -55,3 +56,9 @@ class ProposalMutations:
         return DecisionPayload(
             decision=await resolve(database, id, Status.REJECTED, reason=reason, if_revision=if_revision, author=author)
         )
+
+    @mutation(Role.WRITE, "Take back a rejection: a decision or a goal is proposed again, and a learning is active.")
+    async def node_reopen(
+        self, info: Info, id: Annotated[ID, about("Its id.")], if_revision: IfRevision = None, author: Author = None
+    ) -> NodePayload:
+        return NodePayload(node=await reopen(info.context.database, id, if_revision=if_revision, author=author))
