@@ -180,10 +180,13 @@ async def test_its_outcome_is_marked_as_its_own_and_gives_way_to_a_writers_verdi
     await api.log("later", informedBy=["pin"])
 
     await agent.outcome("pin", "FAILED", notes="It broke")
+    await api.indexed()
     briefing = await api.ask("{ briefing }")
+    review = await api.ask('{ review(proposal: "pin") { findings { description } } }')
 
     assert await api.decision("pin", fields) == {"outcome": "FAILED", "outcomeByProposer": True}
     assert "## Standing Precedents\n- [pin]" in briefing and "## Recent Failures" not in briefing
+    assert "failed, as a proposer reports" in review["findings"][0]["description"]
     assert all("as a proposer reports" in line for line in briefing.splitlines() if "[pin]" in line)
     assert await api.ask("{ trackRecord { overall { failed reported } } }") == {"overall": {"failed": 0, "reported": 1}}
 
@@ -223,7 +226,9 @@ async def test_an_id_cannot_close_its_brackets(api):
     await api.log(f"{id}2", label="Split the suite", supersedes=[id])
     await api.indexed()
 
-    for text in [await api.ask("{ briefing }")]:
+    review = await api.ask('{ review(proposal: "Buy bigger runners") { findings { description } } }')
+
+    for text in (await api.ask("{ briefing }"), review["findings"][0]["description"]):
         assert "x]" not in text and "\u2028" not in text
         assert json.loads('"' + re.search(r"\[(x[^\]]*b)\]", text)[1] + '"') == id
 

@@ -12,13 +12,14 @@ from decisis.core.review.findings import Finding
 from decisis.core.search.passages import PassageSource
 from decisis.model.enums import RETIRED, STANDING, FindingKind, Result, Status
 from decisis.model.passages import plain_text
+from decisis.model.quoting import escaped_id, one_line
+from decisis.model.states import REPORTED, status_of
 from decisis.model.vocabulary import fold
 
 _NAME_LENGTH, _QUOTE_LENGTH, _ARGUMENT_LENGTH = 140, 400, 500
 # The options that a decision turned down share this many characters, and each has at least the second for its reason.
 _OPTIONS_LENGTH, _SHORTEST_REASON = 600, 60
 _NAMED, _OPTIONS_NAMED, _OPTION_LENGTH = 3, 6, 80
-_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069]+")
 _AGAINST = re.compile(
     r"^[-* ]*(bad, because.*|(?:cons|disadvantages|drawbacks)(?::|$)(?s:.*?)(?=^[-* ]*(?:pros|advantages)\b|\Z))",
     re.IGNORECASE | re.MULTILINE,
@@ -41,8 +42,8 @@ def _place(source: Source) -> str:
     if source.dependency and not source.path:
         return f"the dependency {_quoted(source.dependency)}"
     if not source.path:
-        return f"the message of commit {_line(source.commit[:8])}" if source.commit else "the commit message"
-    line = f"{_line(source.path)}:{source.line}"
+        return f"the message of commit {one_line(source.commit[:8])}" if source.commit else "the commit message"
+    line = f"{one_line(source.path)}:{source.line}"
     return f"the dependency {_quoted(source.dependency)} at {line}" if source.dependency else line
 
 
@@ -52,7 +53,7 @@ def _on_note(finding: Finding) -> Iterator[str]:
         yield f"failed: {_quoted(finding.reason)}" if finding.reason else "failed, and no reason was noted"
     else:
         yield "was noted when something did not work as expected"
-    yield _says("It says", note.content if _line(note.content or "") != note.label else None)
+    yield _says("It says", note.content if one_line(note.content or "") != note.label else None)
     yield from map(_says, ("Expected:", "Actual:", "Impact:"), (note.expected, note.actual, note.impact))
 
 
@@ -60,7 +61,7 @@ def _on_decision(finding: Finding, current: Sequence[Node], concerns: Sequence[C
     """What became of it comes first, then what it says, and then what holds now."""
     decision, fate = finding.node, _fate(finding)
     option = finding.turned_down or (finding.option if finding.option in finding.rejected else None)
-    stands = decision.status in (*STANDING, Status.PROPOSED) and decision.outcome is not Result.FAILED
+    stands = decision.status in (*STANDING, Status.PROPOSED) and not finding.has_failed
     if option and stands and finding.turned_down:
         yield _turned_down(finding, option)
     else:
@@ -94,11 +95,11 @@ def _on_decision(finding: Finding, current: Sequence[Node], concerns: Sequence[C
 
 def _fate(finding: Finding) -> str:
     decision = finding.node
-    if decision.outcome is Result.FAILED:
+    if finding.has_failed:
         lesson = finding.lesson or decision.superseded_reason
         return _says("failed:", lesson) or "failed"
     if decision.status in (Status.REJECTED, Status.SUPERSEDED, Status.DEPRECATED):
-        fate = "was replaced" if decision.status is Status.SUPERSEDED else f"was {decision.status.lower()}"
+        fate = "was replaced" if decision.status is Status.SUPERSEDED else f"was {status_of(decision.properties)}"
         reason = decision.rejection_reason if decision.status is Status.REJECTED else decision.superseded_reason
         return _says(f"{fate}, because", reason) or fate
     if finding.kind is FindingKind.GOVERNS:
@@ -153,7 +154,7 @@ def _argument(text: str, length: int) -> str:
     """Only what speaks against an option, if that is marked. Otherwise the reason mostly follows a description."""
     if against := _AGAINST.findall(text):
         return _quoted(" ".join(_closed(plain_text(one).strip()) for one in against), length)
-    if len(line := _line(plain_text(text))) > length:
+    if len(line := one_line(plain_text(text))) > length:
         sentence = re.search(r"[.!?] (.{40,})", line[-length:])
         line = "… " + (sentence[1] if sentence else line[-length:].split(" ", 1)[-1])
     return _quoted(line, length + 2)
@@ -176,18 +177,14 @@ def _counts(finding: Finding) -> str:
     return f"{among}: {', '.join(f'{count} {result}' for result, count in counts.items() if count)}"
 
 
-def _line(text: str) -> str:
-    return _BLANKS.sub(" ", text).strip()
-
-
 def _quoted(text: str, length: int = _QUOTE_LENGTH) -> str:
-    line = _line(text).replace('"', "'")
+    line = one_line(text).replace('"', "'")
     return f'"{line}"' if len(line) <= length else f'"{line[:length].rsplit(" ", 1)[0]} …"'
 
 
 def _named(node: Node) -> str:
-    citation = _line(citation_of(node) or "")[:_NAME_LENGTH]
-    return f"{citation} {_quoted(node.title, _NAME_LENGTH)} [{_BLANKS.sub(' ', node.id)}]".lstrip()
+    citation = one_line(citation_of(node) or "")[:_NAME_LENGTH]
+    return f"{citation} {_quoted(node.title, _NAME_LENGTH)} [{escaped_id(node.id)}]".lstrip()
 
 
 def _files(finding: Finding) -> str:
@@ -208,7 +205,9 @@ def _marks(finding: Finding) -> str:
         "the policy that you named": finding.is_policy,
         "a task": node.task_outcome,
         "still marked as proposed": node.status is Status.PROPOSED,
-        f"a precedent of importance {node.importance}": node.sets_precedent,
+        f"a precedent of importance {node.importance}": node.sets_precedent and not node.is_tentative,
+        f"{node.outcome.lower()}, {REPORTED}": node.outcome_by_proposer,
+        "noted by a proposer": finding.is_on_note and node.by_proposer,
         "an exception": node.is_exception,
     }
     return f"({', '.join([str(node.created_at.date()), *(mark for mark, holds in marks.items() if holds)])})"
