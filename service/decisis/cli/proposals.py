@@ -56,7 +56,7 @@ def proposals(
         return None
 
 
-def _facts(node: "results.DecisionRejectMutationDecisionRejectDecision") -> dict[str, object]:
+def _facts(node: "results.ProposedGoal | results.DecisionRejectMutationDecisionRejectDecision") -> dict[str, object]:
     standing = {name: node[name] for name in ("pendingSupersedes", "approval", "rejection")}
     return {**{name: node[name] for name in _FIELDS}, **standing}
 

@@ -132,6 +132,8 @@ Fields = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -293,6 +295,8 @@ NodeOrBrief = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -364,6 +368,8 @@ StoryDecisionOptionsOption = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -441,6 +447,8 @@ StoryDecisionOutcomes = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -525,6 +533,8 @@ StoryDecisionPolicy = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -595,6 +605,8 @@ StoryDecision = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -684,6 +696,8 @@ StoryReplayDecision = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -827,9 +841,34 @@ class Edits(TypedDict):
     edits: ReadOnly[Sequence[Edit]]
 
 
-class Pending(TypedDict):
+class ReplacementsReplacementsEdgesTo(Named):
+    supersededBy: ReadOnly[Sequence[Named]]
+
+
+class ReplacementsReplacementsEdges(TypedDict):
+    metadata: ReadOnly[JsonValue]
+    to: ReadOnly[ReplacementsReplacementsEdgesTo]
+
+
+class ReplacementsReplacements(TypedDict):
+    edges: ReadOnly[Sequence[ReplacementsReplacementsEdges]]
+
+
+class Replacements(TypedDict):
+    replacements: ReadOnly[ReplacementsReplacements]
+
+
+PendingReplacersEdges = TypedDict("PendingReplacersEdges", {"metadata": ReadOnly[JsonValue], "from": ReadOnly[Named]})
+
+
+class PendingReplacers(TypedDict):
+    edges: ReadOnly[Sequence[PendingReplacersEdges]]
+
+
+class Pending(Replacements):
     pendingSupersedes: ReadOnly[Sequence[Named]]
     pendingSupersededBy: ReadOnly[Sequence[Named]]
+    replacers: ReadOnly[PendingReplacers]
 
 
 class RecentSelectionsSelectionsNodesChoiceDenied(TypedDict):
@@ -968,8 +1007,10 @@ class PageNode(Node):
     history: ReadOnly[Sequence[Revision]]
     edgeHistory: ReadOnly[Sequence[ChangesEdgeHistory]]
     edits: ReadOnly[Sequence[Edit]]
+    replacements: ReadOnly[ReplacementsReplacements]
     pendingSupersedes: ReadOnly[Sequence[Named]]
     pendingSupersededBy: ReadOnly[Sequence[Named]]
+    replacers: ReadOnly[PendingReplacers]
     selections: ReadOnly[NotRequired[RecentSelectionsSelections]]
     made: ReadOnly[Sequence[PageNodeMade]]
     current: ReadOnly[Sequence[Named]]
@@ -991,9 +1032,12 @@ class PageNode(Node):
 class FormSubjectCausesEdgesFrom(TypedDict):
     id: ReadOnly[str]
     kind: ReadOnly[KindName]
+    status: ReadOnly[StatusName]
 
 
-FormSubjectCausesEdges = TypedDict("FormSubjectCausesEdges", {"from": ReadOnly[FormSubjectCausesEdgesFrom]})
+FormSubjectCausesEdges = TypedDict(
+    "FormSubjectCausesEdges", {"type": ReadOnly[EdgeTypeName], "from": ReadOnly[FormSubjectCausesEdgesFrom]}
+)
 
 
 class FormSubjectCauses(TypedDict):
@@ -1027,8 +1071,10 @@ class FormSubject(Node):
     citation: ReadOnly[NotRequired[str | None]]
     source: ReadOnly[NotRequired[str | None]]
     edits: ReadOnly[Sequence[Edit]]
+    replacements: ReadOnly[ReplacementsReplacements]
     pendingSupersedes: ReadOnly[Sequence[Named]]
     pendingSupersededBy: ReadOnly[Sequence[Named]]
+    replacers: ReadOnly[PendingReplacers]
     supersedes: ReadOnly[Sequence[Named]]
     supersededBy: ReadOnly[Sequence[Named]]
     causes: ReadOnly[FormSubjectCauses]
@@ -1076,7 +1122,7 @@ class Row(Named):
     content: ReadOnly[str | None]
     revision: ReadOnly[int]
     current: ReadOnly[Sequence[Named]]
-    pendingSupersedes: ReadOnly[Sequence[Named]]
+    replacements: ReadOnly[ReplacementsReplacements]
     summary: ReadOnly[NotRequired[str | None]]
     context: ReadOnly[NotRequired[str | None]]
     revisitAfter: ReadOnly[NotRequired[str | None]]
@@ -1088,6 +1134,8 @@ class Row(Named):
     disputed: ReadOnly[NotRequired[bool]]
     evidenceCount: ReadOnly[NotRequired[int]]
     lastEvidenceAt: ReadOnly[NotRequired[str]]
+    isReworded: ReadOnly[NotRequired[bool]]
+    notedAgain: ReadOnly[NotRequired[int]]
     evidence: ReadOnly[NotRequired[Sequence[Note]]]
     disputedBy: ReadOnly[NotRequired[Sequence[Note]]]
 
@@ -1322,6 +1370,8 @@ class LearningWithNotes(TypedDict):
     disputed: ReadOnly[bool]
     evidenceCount: ReadOnly[int]
     lastEvidenceAt: ReadOnly[str]
+    isReworded: ReadOnly[bool]
+    notedAgain: ReadOnly[int]
     evidence: ReadOnly[Sequence[Note]]
     disputedBy: ReadOnly[Sequence[Note]]
     supersededBy: ReadOnly[Sequence[ShownNodeSupersedes]]
@@ -1405,6 +1455,8 @@ class PolicySourcesRule(Rule):
     disputed: ReadOnly[NotRequired[bool]]
     evidenceCount: ReadOnly[NotRequired[int]]
     lastEvidenceAt: ReadOnly[NotRequired[str]]
+    isReworded: ReadOnly[NotRequired[bool]]
+    notedAgain: ReadOnly[NotRequired[int]]
     runId: ReadOnly[NotRequired[str | None]]
     selectedTool: ReadOnly[NotRequired[str | None]]
     policySha256: ReadOnly[NotRequired[str]]
@@ -1499,6 +1551,8 @@ ImpactDifferencesSelection = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -1593,6 +1647,8 @@ SelectionPageNodes = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -1630,6 +1686,7 @@ class ProposedGoal(Brief):
     pendingSupersededBy: ReadOnly[Sequence[Brief]]
     approval: ReadOnly[NotRequired[StandingApproval | None]]
     rejection: ReadOnly[NotRequired[StandingApproval | None]]
+    replacements: ReadOnly[ReplacementsReplacements]
 
 
 class Told(TypedDict):
@@ -1708,6 +1765,8 @@ FindingDecisionCurrent = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -1779,6 +1838,8 @@ FindingDecision = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -1900,6 +1961,8 @@ PrecedentNode = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -2214,6 +2277,8 @@ DecisionLogMutationDecisionLogDecision = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -2297,6 +2362,8 @@ DecisionLogBatchMutationDecisionLogBatchDecisions = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -2380,6 +2447,8 @@ DecisionRecordOutcomeMutationDecisionRecordOutcomeDecision = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -2462,6 +2531,8 @@ DecisionRevisitMutationDecisionRevisitDecision = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -2555,6 +2626,8 @@ RecentDecisionsQueryRecentDecisions = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -2988,17 +3061,23 @@ class SupersessionsQuery(TypedDict):
     later: ReadOnly[Chain]
 
 
-class ShowNodeQueryNode(ProposedGoal):
+class ShowNodeQueryNode(Pick):
+    content: ReadOnly[str | None]
+    rationale: ReadOnly[str | None]
     confidence: ReadOnly[float | None]
     tags: ReadOnly[Sequence[str]]
     metadata: ReadOnly[JsonValue]
+    author: ReadOnly[str | None]
+    revision: ReadOnly[int]
     supersededReason: ReadOnly[str | None]
     supersedes: ReadOnly[Sequence[ShownNodeSupersedes]]
     supersededBy: ReadOnly[Sequence[ShownNodeSupersedes]]
     current: ReadOnly[Sequence[ShownNodeCurrent]]
+    pendingSupersedes: ReadOnly[Sequence[Brief]]
+    pendingSupersededBy: ReadOnly[Sequence[Brief]]
+    approval: ReadOnly[NotRequired[StandingApproval | None]]
+    rejection: ReadOnly[NotRequired[StandingApproval | None]]
     number: ReadOnly[NotRequired[str | None]]
-    citation: ReadOnly[NotRequired[str | None]]
-    source: ReadOnly[NotRequired[str | None]]
     action: ReadOnly[NotRequired[str | None]]
     context: ReadOnly[NotRequired[str | None]]
     domain: ReadOnly[NotRequired[str | None]]
@@ -3126,6 +3205,8 @@ NoteDecisionMutationNoteDecisionNode = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -3230,6 +3311,8 @@ LearningDetachMutationLearningDetachNode = TypedDict(
         "disputed": ReadOnly[bool],
         "evidenceCount": ReadOnly[int],
         "lastEvidenceAt": ReadOnly[str],
+        "isReworded": ReadOnly[bool],
+        "notedAgain": ReadOnly[int],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -3330,6 +3413,8 @@ ContextQueryContextDecisions = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -3402,6 +3487,8 @@ ContextQueryContextLearningsLearning = TypedDict(
         "disputed": ReadOnly[bool],
         "evidenceCount": ReadOnly[int],
         "lastEvidenceAt": ReadOnly[str],
+        "isReworded": ReadOnly[bool],
+        "notedAgain": ReadOnly[int],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -3441,6 +3528,7 @@ class ContextQueryContextNotes(TypedDict):
 
 class ContextQueryContext(TypedDict):
     unindexed: ReadOnly[int]
+    belowConfidence: ReadOnly[int]
     moreDecisions: ReadOnly[int]
     decisions: ReadOnly[Sequence[ContextQueryContextDecisions]]
     learnings: ReadOnly[Sequence[ContextQueryContextLearnings]]
@@ -3502,6 +3590,8 @@ LearningsQueryLearningsNodes = TypedDict(
         "disputed": ReadOnly[bool],
         "evidenceCount": ReadOnly[int],
         "lastEvidenceAt": ReadOnly[str],
+        "isReworded": ReadOnly[bool],
+        "notedAgain": ReadOnly[int],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -3737,6 +3827,7 @@ class ProposalsQueryPageNodes(Node):
     pendingSupersededBy: ReadOnly[Sequence[Brief]]
     approval: ReadOnly[NotRequired[StandingApproval | None]]
     rejection: ReadOnly[NotRequired[StandingApproval | None]]
+    replacements: ReadOnly[ReplacementsReplacements]
 
 
 class ProposalsQueryPage(TypedDict):
@@ -3808,6 +3899,8 @@ DecisionAcceptMutationDecisionAcceptDecision = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -3895,6 +3988,8 @@ DecisionRejectMutationDecisionRejectDecision = TypedDict(
         "disputed": ReadOnly[NotRequired[bool]],
         "evidenceCount": ReadOnly[NotRequired[int]],
         "lastEvidenceAt": ReadOnly[NotRequired[str]],
+        "isReworded": ReadOnly[NotRequired[bool]],
+        "notedAgain": ReadOnly[NotRequired[int]],
         "name": ReadOnly[NotRequired[str]],
         "if": ReadOnly[NotRequired[JsonValue]],
         "then": ReadOnly[NotRequired[JsonValue]],
@@ -3928,6 +4023,15 @@ class DecisionRejectMutationDecisionReject(TypedDict):
 
 class DecisionRejectMutation(TypedDict):
     decisionReject: ReadOnly[DecisionRejectMutationDecisionReject]
+
+
+class NodeReopenMutationNodeReopen(TypedDict):
+    node: ReadOnly[Node]
+    userErrors: ReadOnly[Sequence[UserError]]
+
+
+class NodeReopenMutation(TypedDict):
+    nodeReopen: ReadOnly[NodeReopenMutationNodeReopen]
 
 
 class ReviewQuery(TypedDict):

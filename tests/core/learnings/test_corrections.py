@@ -187,5 +187,5 @@ async def test_age_alone_does_not_hide_a_lesson_and_what_a_threshold_hides_is_co
     await api.consolidated()
 
     assert await served(api, lesson) == ([lesson], [])
-    strict = await api.context(lesson, minConfidence=0.5)
+    strict = await api.ask(operations.CONTEXT, topic=lesson, minConfidence=0.5, first=5)
     assert (strict["learnings"], strict["belowConfidence"]) == ([], 1)

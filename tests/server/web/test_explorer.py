@@ -128,6 +128,7 @@ async def test_a_person_works_through_the_inbox(page, api):
     await press(page, "Accept")
     await page.get_by_label("Reason").fill("We would earn nothing")
     await press(page, "Reject")
+    await press(page, "Reject it")
     await press(page, "Revisit Give Acme 25%", "link")
     await page.get_by_label("What you found").fill("The contract runs until May.")
     await press(page, "Record it")
@@ -269,3 +270,55 @@ async def test_a_phone_shows_the_success_rate_and_the_goals_of_any_status(page, 
     await page.get_by_label("Status").select_option(label="any")
     await press(page, "Apply")
     assert await page.locator(".total").inner_text() == "2 goals"
+
+
+async def test_on_a_phone_a_draft_is_never_left_with_an_old_answer_or_without_its_evidence(page, api):
+    await api.log("cron", label="Send invoices from cron", outcome="FAILED", outcomeNotes="It ran twice")
+    await api.add("load", label="The load peaks at night")
+    await page.set_viewport_size({"width": 390, "height": 800})
+    await page.goto("/log")
+    findings, label = page.locator("#findings"), page.get_by_label("What was decided")
+
+    await label.fill("Paint the office green")
+    await findings.locator(".none").wait_for()
+    await page.route("**/fragments/findings*", lambda route: route.fulfill(status=429))
+    await label.fill("Send invoices from cron")
+    await findings.get_by_text("The check failed").wait_for()
+    assert await findings.locator(".none").count() == 0
+    await page.unroute("**/fragments/findings*")
+    await page.get_by_label("Chosen option").fill("Cron")
+    await findings.get_by_text("It ran twice").wait_for()
+    assert (await findings.bounding_box())["y"] < (await page.get_by_role("button", name="Log it").bounding_box())["y"]
+
+    await page.get_by_label("Evidence: search").fill("peaks")
+    await page.get_by_label("The load peaks at night").check()
+    await page.goto("/inbox")
+    await page.go_back()
+    await page.locator("[name=evidence]:checked").wait_for()
+    await press(page, "Log it")
+
+    assert (await api.ask("{ recentDecisions { informedBy { id } } }"))[0] == {"informedBy": [{"id": "load"}]}
+
+
+async def test_a_reviewer_sees_what_changed_and_can_take_a_rejection_back(page, api):
+    agent = api.as_proposer()
+    await api.log("refunds", label="Discounts of up to 30%")
+    await agent.log("cap", label="No discounts above 10%")
+    await agent.supersede("refunds", "cap", rationale="Margins have halved")
+    await page.goto("/inbox")
+    await page.get_by_text("Margins have halved").wait_for()
+    await agent.update("cap", label="No discounts above 90%")
+
+    await press(page, "Accept")
+    assert "90%" in await page.locator("#changes ins").inner_text()
+    await is_accessible(page)
+    await page.get_by_role("button", name="Accept it").click()
+    await press(page, "Cancel", "link")
+    await press(page, "Reject")
+    await press(page, "Reject it")
+    await page.goto("/node?id=cap")
+    await press(page, "Reopen", "link")
+    await press(page, "Reopen it")
+
+    history = (await api.node("cap", "history { changes { after } }"))["history"]
+    assert (await api.node("cap", "status")) == {"status": "PROPOSED"} and "ACTIVE" not in str(history)

@@ -1,5 +1,7 @@
 """The forms, without script. None may lose or misplace what was typed."""
 
+import re
+
 from tests.server.web.visitor import visit
 
 
@@ -165,7 +167,13 @@ async def test_a_proposal_that_changed_after_it_was_read_is_not_accepted(go, api
 
     assert "has been edited since you read it" in refused.alert and refused.values()["reason"] == ["Fine"]
     assert await decisions(api, "status") == [{"status": "PROPOSED"}]
-    await refused.press("Accept it")
+    assert "Something else" in refused.text("#changes ins")
+    again = await refused.press("Accept it")
+    await api.update("queue", rationale="Slipped in")
+    last = await again.press("Accept it", read="2")
+    assert "Slipped in" in last.text("#changes")
+    assert await decisions(api, "status") == [{"status": "PROPOSED"}]
+    await last.press("Accept it", read="3")
     await api.update("queue", label="A third thing")
     assert "Its text has changed since" in (await go("/node?id=queue")).text(".notice")
 
@@ -194,3 +202,91 @@ async def test_an_admin_deletes_after_being_asked_and_a_draft_about_it_can_still
 
     late = await outcome.press("Record it", result="failed", notes="It ran twice")
     assert late.status == 404 and "It ran twice" in late.text("textarea")
+
+
+async def test_an_edit_between_the_page_and_its_form_is_shown_too(go, api):
+    await api.log("queue", status="PROPOSED", chosen="Kafka")
+    page = await go("/node?id=queue")
+    await api.update(
+        (await api.decision("queue", "options { option { id } }"))["options"][0]["option"]["id"], label="Mail"
+    )
+
+    form = await page.follow("Accept")
+
+    assert "Mail" in form.text("#changes ins") and (await form.press("Accept it")).status == 409
+
+
+async def test_the_reason_for_a_replacement_is_shown_before_it_is_accepted_and_a_lost_race_is_said(go, api):
+    await api.log("cron")
+    for id in ("queue", "stream"):
+        await api.log(id, status="PROPOSED")
+        await api.supersede("cron", id, rationale=f"A {id} retries")
+
+    for path in ("/inbox", "/node?id=queue", "/node?id=cron", "/accept?id=queue", "/decisions"):
+        assert "A queue retries" in (await go(path)).text(), path
+    await api.update("stream", status="ACTIVE")
+
+    for path in ("/inbox", "/node?id=queue", "/accept?id=queue", "/decisions"):
+        text = (await go(path)).text(".notice, .current")
+        assert "but stream has done so meanwhile" in text and not re.search("(would|will|it) supersede", text), path
+    assert "has been overtaken" in (await go("/node?id=cron")).text()
+    assert (await go("/inbox")).texts(".resolve button:not([hidden])") == ["Reject"]
+
+
+async def test_a_proposed_goal_is_rejected_reopened_and_accepted(go, api):
+    await api.as_proposer().add("goal", "GOAL", label="Invoices on time")
+
+    await (await (await go("/inbox")).press("Reject")).press("Reject it")
+    assert await api.node("goal", "status") == {"status": "REJECTED"}
+    await (await (await go("/node?id=goal")).follow("Reopen")).press("Reopen it")
+    await (await go("/inbox")).press("Accept")
+
+    assert await api.node("goal", "status") == {"status": "ACTIVE"}
+
+
+async def test_deciding_keeps_the_page_and_the_filter_of_the_inbox(go, api):
+    await api.log_all(
+        [{"id": f"p{at}", "label": f"Plan {at}", "status": "PROPOSED", "tags": ["ci"]} for at in range(7)]
+    )
+    await api.log("other", status="PROPOSED")
+    second = await (await go("/inbox?tag=ci")).follow("Older proposals")
+
+    after_one = await second.press("Accept")
+    after_both = await (await after_one.press("Reject")).press("Reject it")
+
+    assert after_one.texts(".proposal .line a") == second.texts(".proposal .line a")[1:] != []
+    assert len(after_both.texts(".proposal")) == 5 and after_both.url.params["tag"] == "ci"
+
+
+async def test_a_proposer_edits_the_options_and_the_goal_of_its_own_proposal(http, key_for, api):
+    await api.add("goal", "GOAL")
+    await api.log("theirs", status="PROPOSED", chosen="Cron")
+    await signed_in(http, await key_for(api.tenant, "PROPOSE"))
+    proposal = await (await visit(http, "/log")).press("Propose it", label="A queue", chosen="Kafka")
+
+    await (await (await proposal.follow("Kafka")).follow("Edit")).press("Save", label="RabbitMQ")
+    form = await proposal.follow("Edit")
+    for _ in range(2):
+        await form.press("Save", option="Mail", option_because="Too slow", parent="goal")
+    theirs = await (await (await visit(http, "/edit?id=theirs")).follow("Cron")).press("Save", label="Mine")
+
+    [own, _] = await decisions(
+        api, "options { chosen option { label } } edges(direction: INCOMING) { edges { from { id } } }"
+    )
+    assert [(one["option"]["label"], one["chosen"]) for one in own["options"]] == [("RabbitMQ", True), ("Mail", False)]
+    assert (own["edges"]["edges"], theirs.status) == ([{"from": {"id": "goal"}}], 403)
+
+
+async def test_a_rejected_learning_shows_its_new_notes_and_is_reopened(go, api):
+    await api.note("Lunch is at noon", "learning")
+    [learning] = await api.consolidated()
+    await (await (await go(f"/node?id={learning['id']}")).follow("Reject")).press("Reject it", reason="It moved")
+    await api.note("Lunch is at noon", author="another")
+    await api.consolidated()
+
+    page = await go(f"/node?id={learning['id']}")
+    for text in (page.text(), (await go("/learnings?show=ended")).text()):
+        assert "Since it was rejected, 1 more note has said the same" in text
+    await (await page.follow("Reopen")).press("Reopen it")
+
+    assert await api.learnings("evidenceCount") == [{"evidenceCount": 2}]

@@ -303,11 +303,20 @@ fragment Edit on Revision {
 
 _PENDING = """
 fragment Pending on Node {
+  ...Replacements
   pendingSupersedes {
     ...Named
   }
   pendingSupersededBy {
     ...Named
+  }
+  replacers: edges(first: 50, types: [WOULD_SUPERSEDE], direction: INCOMING) {
+    edges {
+      metadata
+      from {
+        ...Named
+      }
+    }
   }
 }"""
 
@@ -329,9 +338,11 @@ fragment FormSubject on Node {
     direction: INCOMING
   ) {
     edges {
+      type
       from {
         id
         kind
+        status
       }
     }
   }
@@ -393,9 +404,7 @@ fragment Row on Node {
   current {
     ...Named
   }
-  pendingSupersedes {
-    ...Named
-  }
+  ...Replacements
   ... on Decision {
     summary
     context
@@ -416,6 +425,8 @@ fragment Row on Node {
     disputed
     evidenceCount
     lastEvidenceAt
+    isReworded
+    notedAgain
     evidence(first: 3) {
       ...Note
     }
@@ -818,6 +829,8 @@ fragment LearningWithNotes on Learning {
   disputed
   evidenceCount
   lastEvidenceAt
+  isReworded
+  notedAgain
   evidence(first: $notes) {
     ...Note
   }
@@ -977,6 +990,22 @@ fragment ProposedGoal on Node {
   author
   revision
   ...Standing
+  ...Replacements
+}"""
+
+_REPLACEMENTS = """
+fragment Replacements on Node {
+  replacements: edges(first: 50, types: [WOULD_SUPERSEDE], direction: OUTGOING) {
+    edges {
+      metadata
+      to {
+        ...Named
+        supersededBy {
+          ...Named
+        }
+      }
+    }
+  }
 }"""
 
 _STANDING = """
@@ -1282,6 +1311,8 @@ fragment Fields on Node {
     warning
     evidenceCount
     lastEvidenceAt
+    isReworded
+    notedAgain
   }
   ... on Rule {
     name
@@ -1707,6 +1738,7 @@ NODE_PAGE: Operation[results.NodePageQuery] = Operation(
     + _NAMED
     + _NOTE
     + _CHOICE
+    + _REPLACEMENTS
     + _FIELDS
 )
 
@@ -1779,6 +1811,7 @@ FORM_SUBJECT: Operation[results.FormSubjectQuery] = Operation(
     + _BRIEF
     + _NAMED
     + _CHOICE
+    + _REPLACEMENTS
     + _FIELDS
 )
 
@@ -1808,6 +1841,7 @@ LIST_PAGE: Operation[results.ListPageQuery] = Operation(
     + _PAGE_INFO
     + _NAMED
     + _NOTE
+    + _REPLACEMENTS
 )
 
 LIST_ROW: Operation[results.ListRowQuery] = Operation(
@@ -1821,6 +1855,7 @@ LIST_ROW: Operation[results.ListRowQuery] = Operation(
     + _BRIEF
     + _NAMED
     + _NOTE
+    + _REPLACEMENTS
 )
 
 DUE_QUEUE: Operation[results.DueQueueQuery] = Operation(
@@ -2568,6 +2603,7 @@ CONTEXT: Operation[results.ContextQuery] = Operation(
     first: $first
   ) {
     unindexed
+    belowConfidence
     moreDecisions
     decisions {
       ...Node
@@ -2910,6 +2946,7 @@ PROPOSALS: Operation[results.ProposalsQuery] = Operation(
     nodes {
       ...Node
       ...Standing
+      ...Replacements
     }
     pageInfo {
       ...PageInfo
@@ -2919,7 +2956,9 @@ PROPOSALS: Operation[results.ProposalsQuery] = Operation(
     + _NODE
     + _BRIEF
     + _PAGE_INFO
+    + _NAMED
     + _CHOICE
+    + _REPLACEMENTS
     + _STANDING
     + _FIELDS
 )
@@ -2940,7 +2979,9 @@ PROPOSED_GOALS: Operation[results.ProposedGoalsQuery] = Operation(
 }"""
     + _BRIEF
     + _PAGE_INFO
+    + _NAMED
     + _PROPOSED_GOAL
+    + _REPLACEMENTS
     + _STANDING
 )
 
@@ -2994,6 +3035,23 @@ DECISION_REJECT: Operation[results.DecisionRejectMutation] = Operation(
     + _USER_ERROR
     + _CHOICE
     + _STANDING
+    + _FIELDS
+)
+
+NODE_REOPEN: Operation[results.NodeReopenMutation] = Operation(
+    """mutation NodeReopen($id: ID!, $ifRevision: Int, $author: String) {
+  nodeReopen(id: $id, ifRevision: $ifRevision, author: $author) {
+    node {
+      ...Node
+    }
+    userErrors {
+      ...UserError
+    }
+  }
+}"""
+    + _NODE
+    + _USER_ERROR
+    + _CHOICE
     + _FIELDS
 )
 

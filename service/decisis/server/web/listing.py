@@ -41,7 +41,7 @@ DECISIONS = {
     "goals": NamedList("Goals", "goal", {"kinds": ["GOAL"]}),
 }
 ACTIVE_GOALS = NamedList("Active goals", "goal", {"kinds": ["GOAL"], "statuses": ["ACTIVE"]})
-PROPOSALS = NamedList("Proposals", "proposal", {"kinds": ["DECISION"], "statuses": ["PROPOSED"]})
+PROPOSALS = NamedList("Proposals", "proposal", {"kinds": ["DECISION", "GOAL"], "statuses": ["PROPOSED"]})
 LEARNINGS = {
     "active": NamedList("Active", "learning", {"kinds": ["LEARNING"], "statuses": ["ACTIVE"]}),
     "disputed": NamedList("Disputed", "learning", queue=operations.DISPUTED_QUEUE),

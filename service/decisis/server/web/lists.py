@@ -2,7 +2,7 @@
 
 import asyncio
 
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from decisis.client import operations
 from decisis.server.web import listing
@@ -35,7 +35,10 @@ async def decisions(ctx: PageContext) -> Response:
 async def inbox(ctx: PageContext) -> Response:
     # Each proposal costs a review, so a page has few.
     proposals, to_do = await asyncio.gather(page_of(ctx, listing.PROPOSALS, 5), listing.to_do(ctx, 5))
-    reviews = {one["id"]: await findings_of_decision(ctx, one["id"]) for one in proposals.nodes}
+    if not proposals.nodes and (ctx.get("after") or ctx.get("before")):  # All on this page have been decided on.
+        return RedirectResponse(ctx.varied(done=ctx.get("done")), 303)
+    decisions = [one["id"] for one in proposals.nodes if one["kind"] == "DECISION"]
+    reviews = {id: await findings_of_decision(ctx, id) for id in decisions}
     return ctx.page("inbox.html", proposals=proposals, reviews=reviews, to_do=to_do, lists=DECISIONS)
 
 

@@ -37,7 +37,7 @@ _HEADERS = {
 AUTHOR_COOKIE = "decisis_author"
 _SECRET_COOKIE = "decisis_form"
 _MOST_FIELDS = 3_000
-_FILTERS = ("status", "outcome", "tag", "domain", "author", "since", "until")
+FILTERS = ("status", "outcome", "tag", "domain", "author", "since", "until")
 _POSITION = ("after", "before", "page", "done", "redacted")
 
 
@@ -98,7 +98,7 @@ class PageContext:
 
     @property
     def filters_used(self) -> list[str]:
-        return [name for name in _FILTERS if self.get(name)]
+        return [name for name in FILTERS if self.get(name)]
 
     @property
     def author(self) -> str:

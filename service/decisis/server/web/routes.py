@@ -5,7 +5,7 @@ from starlette.staticfiles import StaticFiles
 
 from decisis.server.web import events, findings, lists, node, picker, search, sign_in
 from decisis.server.web.endpoint import endpoint
-from decisis.server.web.forms import demo, edit, new, removal, supersession, verdicts
+from decisis.server.web.forms import demo, edit, new, proposals, removal, supersession, verdicts
 
 
 def web_routes() -> list[BaseRoute]:
@@ -29,9 +29,10 @@ def web_routes() -> list[BaseRoute]:
         "/log": new.log,
         "/edit": edit.edit,
         "/paths": edit.paths,
-        "/accept": verdicts.accept,
-        "/reject": verdicts.reject,
-        "/withdraw": verdicts.withdraw,
+        "/accept": proposals.accept,
+        "/reject": proposals.reject,
+        "/withdraw": proposals.withdraw,
+        "/reopen": proposals.reopen,
         "/outcome": verdicts.outcome,
         "/revisit": verdicts.revisit,
         "/supersede": supersession.supersede,

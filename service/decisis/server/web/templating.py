@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from decisis.client.lineage import caption_of
+from decisis.client.replacements import replacements_of
 from decisis.model.enums import RETIRED, Result, Status
 from decisis.model.quoting import escaped_id
 from decisis.model.states import is_reported, status_of
@@ -42,6 +43,7 @@ TEMPLATES.globals |= {
     "is_reported": is_reported,
     "name_of": name_of,
     "number_of": number_of,
+    "replacements_of": replacements_of,
     "short_id_of": short_id_of,
     "status_of": status_of,
     "words_for": words_for,

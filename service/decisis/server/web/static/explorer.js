@@ -1,7 +1,8 @@
 // Every page works without this. It only saves the round trips that a form's buttons would make.
 
-// Calls `show` with the fragment for the latest input. A failure leaves the page as it is, and its buttons still work.
-function follow(source, parameters, show, delay) {
+// Calls `show` with the fragment for the latest input. If that cannot be had it shows `failure`, since what was there
+// is the answer to an earlier input.
+function follow(source, parameters, show, delay, failure) {
   let timer, latest = 0;
   return () => {
     clearTimeout(timer);
@@ -9,9 +10,10 @@ function follow(source, parameters, show, delay) {
     timer = setTimeout(async () => {
       const address = new URL(source, location);
       for (const [name, value] of Object.entries(parameters())) address.searchParams.set(name, value);
-      const response = await fetch(address).catch(() => null);
-      const html = response?.ok ? await response.text() : null;
-      if (html !== null && turn === latest) show(html);
+      const html = await fetch(address, { signal: AbortSignal.timeout(30_000) })
+        .then((response) => (response.ok && !response.redirected ? response.text() : null))
+        .catch(() => null);
+      if (turn === latest) show(html ?? `<p class="notice bad">${failure}</p>`);
     }, delay);
   };
 }
@@ -23,20 +25,39 @@ for (const picker of document.querySelectorAll(".picker[data-source]")) {
     offered.innerHTML = html;
     const there = new Set([...picked.querySelectorAll("input")].map((input) => input.value));
     for (const input of offered.querySelectorAll("input")) if (there.has(input.value)) input.closest("label").remove();
-  }, 250);
+  }, 250, "The search failed. Press Find to try again.");
   const searchInstead = (event) => { event.preventDefault(); search(); };
   query.addEventListener("input", search);
   query.addEventListener("keydown", (event) => event.key === "Enter" && searchInstead(event));
   find.addEventListener("click", searchInstead);
+
+  // Back loads the page without the choices that a search had added, so they are kept with its entry in the history.
+  picker.addEventListener("change", (event) => {
+    if (event.target === query) return;
+    const ticked = [...picker.querySelectorAll("label :checked")].map((input) => [input.value, input.closest("label").outerHTML]);
+    history.replaceState({ ...history.state, [picker.id]: ticked }, "");
+  });
+  addEventListener("pageshow", () => {
+    if (!history.state?.[picker.id]) return;
+    const ticked = new Map(history.state[picker.id]), choices = () => [...picker.querySelectorAll("label input")];
+    for (const [value, html] of ticked) if (!choices().some((input) => input.value === value)) picked.insertAdjacentHTML("beforeend", html);
+    for (const input of choices()) input.checked = ticked.has(input.value);
+  });
 }
 
 const findings = document.querySelector("#findings [data-source]");
 if (findings) {
   const fields = ["label", "chosen"].map((name) => document.getElementById(name));
   const typed = () => Object.fromEntries(fields.map((field) => [field.name, field.value]));
-  const review = follow(findings.dataset.source, typed, (html) => { findings.innerHTML = html; }, 600);
+  const failure = "The check failed, so earlier decisions may bear on this. Press “Check earlier decisions” to try again.";
+  const check = follow(findings.dataset.source, typed, (html) => { findings.innerHTML = html; }, 600, failure);
+  const review = () => {
+    // That nothing was found holds only for the text that was checked.
+    findings.querySelector(".none")?.replaceChildren("Checking…");
+    check();
+  };
   for (const field of fields) field.addEventListener("input", review);
-  if (fields[0].value && !findings.querySelector("ul")) review();
+  addEventListener("pageshow", () => fields[0].value && !findings.querySelector("ul") && review());
 }
 
 document.addEventListener("click", (event) => {
