@@ -12,11 +12,14 @@ import typer
 from decisis.cli.common import clear_errors
 from decisis.cli.imports import import_reading
 from decisis.cli.terminal import plain
-from decisis.client.defaults import repository_root
+from decisis.client.defaults import workspace_for
+from decisis.client.repository import CONFIG_FILE, Config, read_config, repository_root
+from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import Invalid
 
 if TYPE_CHECKING:
     from decisis.agents.setup.agents import Agent
+    from decisis.agents.setup.changes import FileChange
     from decisis.importers.common.records import Reading
 
 
@@ -59,13 +62,15 @@ def setup(
         agents = _agents(root, agent, remove)
         program = None if remove else _program()
         changes = plan(root, agents, program, ask, local)
+        readings = {} if remove else _read_adrs(root)
+        if not (remove and agent):
+            changes += _config_changes(root, readings, remove)
         titles = " and ".join(agent.title for agent in agents)
         for line in (line for change in changes for line in change.diff(root)):
             text = line[1:].lstrip(" \t")
             print(line[: len(line) - len(text)] + plain(text))
         if not changes:
             print("There is nothing to remove." if remove else f"The configuration of {titles} needs no change.")
-        readings = {} if remove else _read_adrs(root)
         if (changes or readings) and not yes:
             _confirm()
         apply(root, changes)
@@ -76,6 +81,8 @@ def setup(
     if changes and program:
         if program != "decisis":
             print("The files name decisis by its full path, as it is not installed on your PATH. Do not commit them.")
+        if any(change.path.name == CONFIG_FILE for change in changes):
+            print(f"Commit {CONFIG_FILE}, so that every clone has the same workspace and folder of records.")
         print(*(agent.next_step for agent in agents), sep="\n")
 
 
@@ -117,6 +124,26 @@ def _read_adrs(root: Path) -> dict[Path, "Reading"]:
     if not readings:
         print("Found no ADRs. If you have some, load them with `decisis import FOLDER`.")
     return readings
+
+
+def _config_changes(root: Path, readings: dict[Path, "Reading"], remove: bool) -> list["FileChange"]:
+    """A file that is there is the team's, and stays as it is."""
+    from decisis.agents.setup.changes import FileChange
+    from decisis.model.settings import read_settings
+
+    path = root / CONFIG_FILE
+    if remove:
+        return [FileChange(path, path.read_bytes(), None)] if path.is_file() else []
+    if read_config(root):
+        return []
+    settings = read_settings()
+    if settings.workspace == ALL_WORKSPACES:
+        settings = settings.model_copy(update={"workspace": None})
+    folders = [folder for folder in readings if folder.is_dir() and root in folder.parents]
+    records = max(folders, key=lambda folder: len(readings[folder].records), default=root / "docs" / "adr")
+    return [
+        FileChange(path, None, Config(root, workspace_for(settings, None, root, may_start=True), records).as_bytes())
+    ]
 
 
 def _confirm() -> None:

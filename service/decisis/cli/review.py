@@ -16,7 +16,8 @@ from decisis.cli.progress import steps
 from decisis.cli.review_formats import Format, print_review
 from decisis.cli.terminal import plain
 from decisis.client import operations
-from decisis.client.defaults import author_for, default_workspace, repository_root
+from decisis.client.defaults import author_for, default_workspace
+from decisis.client.repository import repository_root
 from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import Invalid
 from decisis.model.globs import inside_repository

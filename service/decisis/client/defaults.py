@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from decisis.client import operations
-from decisis.client.repository import repository_root as repository_root
 from decisis.client.workspaces import repository_workspace
 from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import DecisisError, Invalid

@@ -31,6 +31,7 @@ THEIRS = {
 def project(tmp_path, monkeypatch):
     (tmp_path / "shop" / ".git").mkdir(parents=True)
     monkeypatch.chdir(tmp_path / "shop")
+    monkeypatch.setenv("DECISIS_HOME", str(tmp_path / "home"))
     return tmp_path / "shop"
 
 
@@ -99,7 +100,7 @@ def test_entries_that_hear_only_prompts_and_files_are_brought_up_to_date(project
 
 def test_local_hooks_go_to_the_users_own_file_and_are_removed_too():
     setup("claude", "--local", "--yes")
-    assert set(files()) == {".mcp.json", ".claude/settings.local.json"}
+    assert set(files()) == {".mcp.json", ".claude/settings.local.json", ".decisis.json"}
 
     setup("--remove", "--yes")
     assert files() == {}
@@ -151,9 +152,19 @@ def test_a_comment_that_follows_our_table_outlives_it():
     theirs = "# The screen.\n[tui]\nanimations = false\n"
     write({".codex/config.toml": files()[".codex/config.toml"] + "\n" + theirs})
 
-    setup("codex", "--remove", "--yes")
+    setup("--remove", "--yes")
 
     assert files() == {".codex/config.toml": theirs}
+
+
+def test_the_workspace_and_the_folder_of_records_are_named_once():
+    assert "Commit .decisis.json" in setup("claude", "--yes")
+    assert json.loads(files()[".decisis.json"]) == {"workspace": "shop", "records": "docs/adr"}
+
+    write({".decisis.json": '{"workspace": "ours"}'})
+    setup("codex", "--yes")
+    setup("codex", "--remove", "--yes")
+    assert files()[".decisis.json"] == '{"workspace": "ours"}'
 
 
 def test_it_shows_the_changes_and_makes_them_only_on_a_yes():
@@ -163,7 +174,7 @@ def test_it_shows_the_changes_and_makes_them_only_on_a_yes():
         assert files() == {}
 
     setup("claude", answer="y\n")
-    assert set(files()) == {".mcp.json", ".claude/settings.json"}
+    assert set(files()) == {".mcp.json", ".claude/settings.json", ".decisis.json"}
 
 
 @pytest.mark.parametrize(
@@ -196,7 +207,7 @@ def test_entries_of_the_users_own_making_are_kept_and_removed_without_their_neig
     assert files()[".mcp.json"] == server
     assert json.loads(files()[".claude/settings.json"])["hooks"]["PostToolUse"] == [group]
 
-    setup("claude", "--remove", "--yes")
+    setup("--remove", "--yes")
     assert json.loads(files()[".claude/settings.json"]) == {"hooks": {"PostToolUse": [group | {"hooks": [theirs]}]}}
 
 
@@ -206,7 +217,9 @@ def test_the_command_is_named_by_its_path_until_it_is_installed(project, tmp_pat
     monkeypatch.setenv("PATH", f"{script.parent}{os.pathsep}{tmp_path}")
 
     assert "Do not commit" in setup("--yes")
-    assert all(str(script) in text and "an old" not in text for text in files().values())
+    assert all(
+        str(script) in text and "an old" not in text for name, text in files().items() if name != ".decisis.json"
+    )
 
     (tmp_path / "decisis").symlink_to(script)
     setup("--yes")

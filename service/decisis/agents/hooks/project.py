@@ -5,7 +5,8 @@ from pathlib import Path
 
 from decisis.agents.hooks.conversation import Conversation
 from decisis.agents.hooks.events import Event, Moment
-from decisis.client.defaults import repository_root, workspace_of
+from decisis.client.defaults import workspace_of
+from decisis.client.repository import repository_root
 from decisis.model.defaults import ALL_WORKSPACES
 
 
