@@ -220,6 +220,8 @@ def test_a_sidecar_gives_the_status_date_and_successor(read):
         ("## Status\n\n### Accepted\n\n## Context\n\nSlow.", "From the name"),
         ("# ADRXXX: Title\n\nStatus: accepted\n\n## Decision\n\nWe queue mail.", "From the name"),
         ("# Queues (Billing — 2024-03-15)", "Queues (Billing)"),
+        ("# Status\n\nAccepted\n\n# ADR 12: Queues\n\nText.\n\n## Context", "Queues"),
+        ("## Status\n\nAccepted\n\n## Some history\n\nText.\n\n## Decision", "From the name"),
         ("# 12 Queues", "Queues"),
         ("# Shop - SHOP-ADR-0012 - Queues", "Queues"),
         ("---\ntitle: KEP Template\n---\n# RFC: Queues (supersedes ADR-3)", "Queues"),

@@ -125,7 +125,7 @@ def import_reading(
         if as_json:
             print_json(asdict(summary))
         else:
-            _print_changes(summary)
+            _print_changes(summary, reading)
 
 
 def _role(connection: "Connection") -> str:
@@ -160,9 +160,10 @@ def _check(path: Path, reading: "Reading", workspace: str | None, *, as_json: bo
         raise Exit(1)
 
 
-def _print_changes(summary: "SyncSummary") -> None:
+def _print_changes(summary: "SyncSummary", reading: "Reading") -> None:
     for name, reason in summary.skipped_files.items():
         print(plain(f"Skipped {name}: {reason}."))
+    options = {(record.file, record.line): record.options for record in reading.records}
     actions = {change["id"]: change["action"] for change in summary.changes}
     for record in summary.records if summary.dry_run else ():
         successors = " and ".join(f"{one['id']} ({one['label']})" for one in record.superseded_by)
@@ -170,6 +171,8 @@ def _print_changes(summary: "SyncSummary") -> None:
         date = (record.date or "no date")[:10] + (" (inferred)" if record.date_is_inferred else "")
         print(plain(f"Would {actions.get(record.id, 'keep')} {record.id}: {record.label}"))
         print("  " + plain(f"{date}, {status}"))
+        for option, is_chosen in options[record.file, record.line].items():
+            print("  " + plain(f"{'chosen' if is_chosen else 'rejected'}: {' '.join(option.split())}"))
     sentences = [
         f"{f'Would {verb}' if summary.dry_run else done} {_plural(count, noun)}."
         for verb, done, count, noun in (

@@ -90,6 +90,7 @@ STATUSES = spellings(
         removed, discontinued, revoked, rescinded, obsoleted, no longer active, no longer valid, no longer current,
         no longer applicable, no longer applies, no longer relevant, no longer used, no longer in use,
         no longer in force, no longer in effect, no longer needed, no longer followed, nicht mehr gültig,
+        no longer accepted, no longer adopted, no longer approved, no longer in place, no longer supported,
         überholt, déprécié, dépréciée, obsoleto, obsoleta, depreciado, descontinuado, verouderd, deprecato, deprecata,
         非推奨, 廃止, 弃用, 废弃, устарело, устарел, устарела""",
     REJECTED="""rejected, declined, withdrawn, abandoned, cancelled, canceled, dropped, denied, refused,

@@ -2,12 +2,13 @@ import asyncio
 import re
 import shutil
 from dataclasses import replace
-from unittest.mock import AsyncMock
+from unittest.mock import AsyncMock, patch
 
 import pytest
 
 from decisis.client import operations
 from decisis.importers.adr.folder import read_adrs
+from decisis.importers.common.choice import Options
 from decisis.importers.sync.records import Request
 from decisis.model.enums import Role
 from decisis.model.errors import Conflict
@@ -92,6 +93,7 @@ async def test_a_dry_run_says_what_would_happen_and_writes_nothing(team):
     shown = await asyncio.to_thread(team.user.text, "import", team.folder, "--dry-run")
     assert "Skipped README.md: an index page." in shown
     assert re.search(r"Cron\n  2023-01-09, superseded by billing-0002-\w+ \(Queue\)\n", shown)
+    assert "Queue\n  2024-06-03, active\n  chosen: Redis\n  rejected: Kafka\n  rejected: Mail\n" in shown
     assert "Retries\n  2024-01-20, proposed\n" in shown
     assert "Would import 3 decisions with 1 supersession into billing. Would add 1 link." in shown
     assert await team.stored() == {}
@@ -211,6 +213,26 @@ async def test_a_corrected_option_keeps_its_history_and_reason_and_a_write_key_e
     assert stored["Queue"]["options"][1]["option"] == {"id": typo, "label": "Temporal", "rationale": "Nobody knows it."}
     assert len((await team.api.node(typo, "history { revision }"))["history"]) == 3
     assert (await team.api.node(tls, "label"), stored["Cron"]["status"]) == ({"label": "TLS 1.3"}, "SUPERSEDED")
+
+
+@pytest.mark.parametrize(
+    ("decision", "weighed"),
+    [("We send it by heat pump.", {"Use an electric heat pump": True, "Burn pellets": False}), ("We buy a compressor.", {})],
+)  # fmt: skip
+async def test_an_option_that_was_wrongly_read_as_rejected_is_so_no_longer_and_is_not_erased(team, decision, weighed):
+    text = f"# Warmth\n\n## Alternatives\n\n- Use an electric heat pump\n- Burn pellets\n\n## Decision\n\n{decision}"
+    (team.folder / "0004-warmth.md").write_text(text)
+    with patch.object(Options, "choose", lambda options, *_: (None, options.names)):
+        misread = read_adrs(team.folder)
+    with patch("decisis.importers.adr.folder.read_adrs", return_value=misread):
+        await team.imports()
+    before = (await team.stored())["Warmth"]
+    assert options(before) == {"Use an electric heat pump": False, "Burn pellets": False}
+
+    await team.imports()
+
+    assert options((await team.stored())["Warmth"]) == weighed
+    assert await team.api.node(before["options"][0]["option"]["id"], "label") == {"label": "Use an electric heat pump"}
 
 
 async def test_imports_at_once_add_each_record_and_option_once(team):

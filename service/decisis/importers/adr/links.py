@@ -25,6 +25,7 @@ _DONE_TO_IT = re.compile(rf"\b(?:{_CHANGED}) (?:in part )?(?:by|in) $")
 _SCOPE = re.compile(rf"{PARTLY.pattern}|\b{PIECE}\b")
 # What follows the name of a record may narrow the claim, or make it depend on something.
 _NARROWED = re.compile(rf" (?:s |(?:{PAUSE} )?(?:but )?(?:only|where|if|once|when|upon)\b)|.*(?:{NARROWED.pattern})")
+_REMARK = re.compile(r"^ ?(\([^()]*\)|[-\u2013\u2014,] (?!ADR|and )[A-Za-z]+ \d)")
 _POINTER = re.compile(r"(?:^|\.\s)See (?:\ue000|[A-Z]+[- ]?\d)")
 _LIMITED = re.compile(rf" (?:{PAUSE} )?(?:for|on (?:the|how|what)|in (?:the|its))\b")
 
@@ -40,7 +41,7 @@ class Mention:
     is_loose: bool = False
     """A number such as that of an RFC may be another collection's, so it need not lead anywhere."""
     remark: str = ""
-    """What follows the name in brackets. Unless that is the record's title, it may narrow the claim."""
+    """What follows the name, as in brackets. Unless that is the record's title, it may narrow the claim."""
     file: Path | None = None
 
 
@@ -135,7 +136,7 @@ class _Finder:
                 return None
             address, number = named[4], named[5]
         is_loose = relation in (Relation.CITES, Relation.INFORMS) and "adr" not in named[0].lower()
-        remark = re.findall(r"^ ?\(([^()]*)\)", named.string[named.end() : named.end() + 300])
+        remark = _REMARK.findall(named.string[named.end() : named.end() + 300])
         return Mention(relation, line, address, number, is_prose, is_loose, "".join(remark))
 
 

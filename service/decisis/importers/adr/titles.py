@@ -74,18 +74,17 @@ def series_in(stem: str) -> str | None:
 
 
 def title_heading(page: Page) -> Block | None:
-    """The first heading, or the next if it stands above the others and only sections such as Status come before it."""
+    """The first heading, or a later one that has only sections such as Status before it and heads no section."""
     headings = [block for block in page.blocks if block.level]
-    for block in headings:
-        pair = labelled(block.text)
-        if block.part in FACTS or (pair and part_named(pair[0]) in ("status", "date")):
-            continue
-        if block.part or GENERIC.fullmatch(fold(words_of(block.text))) or block.level > headings[0].level:
-            return None
-        has_peers = sum(other.level == block.level for other in headings) > 1
-        is_top = block.level == 1 and (block is headings[0] or not page.under(block))
-        return block if is_top or not has_peers or block is page.blocks[0] else None
-    return None
+    others = [one for one in headings if one.part not in FACTS]
+    others = [one for one in others if part_named(one.text.partition(":")[0]) not in ("status", "date")]
+    if not others or (first := others[0]).part or GENERIC.fullmatch(fold(words_of(first.text))):
+        return None
+    is_alone = sum(block.level == first.level for block in (others if first.level == 1 else headings)) == 1
+    if first is headings[0]:
+        return first if first.level == 1 or is_alone or first is page.blocks[0] else None
+    is_apart = (is_alone and first.level <= headings[0].level) or not page.under(first)
+    return first if is_apart and not read_status(first.text).is_plain else None
 
 
 def title_of(front: list[Fact], stated: list[Fact], heading: Block | None, stem: str, number: str | None) -> Title:

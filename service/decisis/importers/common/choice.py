@@ -46,8 +46,8 @@ class Options:
     def choose(self, named: str, prose: list[str], title: str, said: dict[str, str]) -> tuple[str | None, list[str]]:
         """Returns the chosen option, and those that were surely rejected. `said` is the discussion of each."""
         names, same = self.names, self.same(named)
-        verdicts = {name: found for name in names if (found := _VERDICT.search(f"{name}\n{said.get(name, '')}"))}
-        praised = [name for name, found in verdicts.items() if found["yes"]]
+        verdicts = {name: word for name in names if (word := _VERDICT.search(f"{name}\n{said.get(name, '')}"))}
+        praised = [name for name, word in verdicts.items() if word["yes"]]
         marked = [one for one in names if MARKED.search(one) or (one in praised and verdicts[one].start() <= len(one))]
         dismissed = set(verdicts) - {*praised, *marked}
         call = re.sub(r"^\(?(\d+|[A-Za-z])(?:$|[.:)] |,)", lambda bare: f"option {bare[1].upper()} ", named)
