@@ -114,20 +114,22 @@ def lay_out(diagram: Diagram) -> Drawing:
 
 def _connect(diagram: Diagram, boxes: dict[str, Box], folds: list[Box]) -> tuple[list[Line], list[Label]]:
     """Lines go from cause to effect. Only those of one type share a point on a box, so a label is true of them all."""
-    types: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    offsets: dict[tuple[str, bool], dict[str, float]] = defaultdict(dict)
 
-    def point(id: str, is_right: bool, type: str) -> tuple[float, float]:
-        if type not in (taken := types[id, is_right]):
-            taken.append(type)
-        rank = taken.index(type)
-        offset = (-1) ** (rank + 1) * HEIGHT * (1 - 1 / (1 + (rank + 1) // 2)) / 2
-        return boxes[id].x + WIDTH * is_right, round(boxes[id].middle + offset)
+    def point(id: str, towards: Box, type: str) -> tuple[float, float]:
+        """The first type has the middle. Each later one is further out, on the side from which its line comes."""
+        box = boxes[id]
+        is_right, sign = towards.x > box.x, 1 if towards.middle >= box.middle else -1
+        taken = offsets[id, is_right]
+        rank = sum(offset * sign >= 0 for offset in taken.values())
+        offset = taken.setdefault(type, sign * HEIGHT / 2 * rank / (rank + 1))
+        return box.x + WIDTH * is_right, round(box.middle + offset)
 
     lines, labels = [], {}
     # Supersessions come first, and so run straight through the middle.
     for link in sorted(diagram.links, key=lambda link: list(EDGE_VERBS).index(link.type)):
         cause, effect = link.cause_and_effect
-        start, end = point(cause, True, link.type), point(effect, False, link.type)
+        start, end = point(cause, boxes[effect], link.type), point(effect, boxes[cause], link.type)
         is_among_effects = diagram.layers[effect] > 0
         title = f"{name_of(diagram.nodes[cause])} {link.verb} {name_of(diagram.nodes[effect])}"
         lines.append(Line(link.type, _path(start, end, is_among_effects), title))
@@ -136,7 +138,7 @@ def _connect(diagram: Diagram, boxes: dict[str, Box], folds: list[Box]) -> tuple
         labels[x, y] = Label(x + (-half if is_among_effects else half), y - 6, words)
     for box in folds:
         if fold := box.fold:
-            ends = point(fold.of, fold.layer > 0, "fold"), (box.x + WIDTH * (fold.layer < 0), box.middle)
+            ends = point(fold.of, box, "fold"), (box.x + WIDTH * (fold.layer < 0), box.middle)
             lines.append(Line("fold", _path(min(ends), max(ends), fold.layer > 0)))
     return lines, list(labels.values())
 
