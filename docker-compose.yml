@@ -22,6 +22,10 @@ services:
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_server_http_x__forward_enabled: "false"
+      # Without this, Neo4j Browser loads scripts from third parties.
+      NEO4J_dbms_security_http__static__content__security__policy__header: >-
+        default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:;
+        connect-src 'self' ws: http://127.0.0.1:*
       # Where Neo4j Browser, which runs on the host, finds the database.
       NEO4J_server_bolt_advertised__address: "127.0.0.1:${DECISIS_NEO4J_BOLT_PORT:-7687}"
       NEO4J_server_memory_heap_max__size: "${DECISIS_NEO4J_HEAP:-1g}"

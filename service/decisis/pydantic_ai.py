@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 _BRIEFING_SECONDS = 5
 _LOCAL_BRIEFING_SECONDS = 30
 _HEADING = "# Where things stand, from the decision record\n\n"
+_MISSING = "This could not be read, so earlier decisions may bear on your task. Call the tool briefing to try again."
 
 
 class Decisions(AbstractCapability[object]):
@@ -69,7 +70,7 @@ class _Run(AbstractCapability[object]):
     async def _briefed(self, ctx: RunContext[object]) -> str | None:
         """Called before every model request. Instructions are not kept, so even a briefing fetched once is repeated."""
         if not self._has_asked or self._config.inject_strategy == "every_iteration":
-            self._has_asked, self._briefing = True, None
+            self._has_asked, self._briefing = True, _MISSING
             try:
                 async with asyncio.timeout(_BRIEFING_SECONDS if self._settings.url else _LOCAL_BRIEFING_SECONDS):
                     call = reads.briefing(Defaults(self._settings, self._config.decision_limit))

@@ -83,7 +83,7 @@ async def test_with_the_service_away_the_agent_runs_on_and_a_warning_is_logged(u
 
     assert (await model.agent(Decisions(url=f"http://127.0.0.1:{unused_tcp_port}")).run("Go")).output == "Done"
 
-    assert not any("Where things stand" in sent for sent in model.instructions)
+    assert all("This could not be read" in sent for sent in model.instructions)
     assert [record.levelname for record in caplog.records if "without a briefing" in record.message] == ["WARNING"]
     assert "No answer from" in model.results[0]
 

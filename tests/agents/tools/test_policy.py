@@ -14,5 +14,8 @@ async def test_the_rules_are_those_of_default_and_not_of_the_folder(agent, api):
     ]
     assert (voted.facts["updated_rules"], (await api.rules())[0]["positive"]) == (1, 1)
     assert "allow none" in await agent.error("select_tool", context={"intent": "deploy"}, candidates=["bash"])
+    assert "allow none" in await agent.error(
+        "select_tool", context={"intent": "deploy"}, candidates=["bash"], workspace="has-no-rules"
+    )
     assert "JSON list" in await agent.error("select_tool", context={"intent": "deploy"}, candidates="bash, curl")
     assert "context is required" in await agent.error("select_tool", candidates=["bash"])

@@ -34,13 +34,15 @@ class SelectTool(Parameters):
 async def select_tool(caller: Caller, given: SelectTool) -> Reply:
     """Before a step that several tools could do, or that is risky, ask the team's rules which are allowed and which
     comes first. Use only an allowed one; on an error, none is. The choice is recorded."""
+    workspace = given.workspace or caller.policy_workspace
     input = without_none(
         context=given.context,
         candidates=given.candidates,
         runId=given.run_id,
         strict=given.strict,
-        workspace=given.workspace or caller.policy_workspace,
-        orDefault=True if not given.workspace and caller.policy_workspace != "default" else None,
+        workspace=workspace,
+        # A model must not escape the rules by naming a workspace that has none.
+        orDefault=workspace != "default",
         author=caller.author,
         idempotencyKey=new_id(),
     )

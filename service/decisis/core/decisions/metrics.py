@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from pydantic import JsonValue
 NAMES = 100
 # A sum of larger numbers could overflow.
 _LARGEST = 1e300
+# Models and spreadsheets often put a number in quotes.
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -42,5 +45,7 @@ def _numbers(value: JsonValue, *path: str) -> Iterator[tuple[str, float]]:
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _numbers(inner, *path, key)
+    elif isinstance(value, str) and _NUMBER.fullmatch(value):
+        yield from _numbers(float(value), *path)
     elif isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= _LARGEST:
         yield ".".join(path) or "value", value

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from decisis.core.policy.budget import check_budget, within_budget
 from decisis.core.policy.merged_policy import Merged, merge
+from decisis.core.policy.near_misses import as_meant, check_letter_case, missed_rule
 from decisis.core.policy.requests import ControlProfile, Situation
 from decisis.core.policy.rule import Rule
 from decisis.model.choices import Choice, Denial, Fallback
@@ -26,8 +27,31 @@ class Evaluation:
 
 
 async def evaluate_for(tenant: str | None, rules: Collection[Rule], situation: Situation) -> Evaluation:
-    """Raises TooLarge, and so allows no tool, if the rules take too long."""
-    return await within_budget(tenant, lambda: evaluate(rules, situation))
+    """Raises, and so allows no tool, if the rules take too long or a near miss would allow one that they do not.
+
+    A near miss is refused rather than read as meant, so that a stored selection replays as it was made.
+    """
+
+    def checked() -> Evaluation:
+        evaluation = evaluate(rules, situation)
+        if evaluation.choice:
+            _check_near_misses(rules, situation, evaluation.applied, evaluation.choice["allowed"])
+        return evaluation
+
+    return await within_budget(tenant, checked)
+
+
+def _check_near_misses(rules: Iterable[Rule], situation: Situation, applied: Merged, allowed: list[str]) -> None:
+    check_letter_case(allowed, applied.tool)
+    context = situation.whole_context()
+    if repr(meant := as_meant(context)) == repr(context):
+        return
+    for rule in rules:
+        check_budget()
+        if rule.state is RuleState.ACTIVE and rule.applies(meant) and not rule.applies(context):
+            deny, allow = rule.tool.get("deny", ()), rule.tool.get("allow", allowed)
+            if any(name in deny or name not in allow for name in allowed):
+                raise missed_rule(rule.name)
 
 
 def evaluate(rules: Iterable[Rule], situation: Situation) -> Evaluation:

@@ -16,6 +16,18 @@ _COMPARISONS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$l
 _OPERATORS = ("$and", "$or", "$not", "$eq", "$ne", "$in", "$nin", "$exists", *_COMPARISONS, "$contains", "$regex")
 
 
+class QuotedNumber(str):
+    """Text such as "5000", which patterns match both as that text and as the number."""
+
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return float(self) == other if _is_number(other) else str.__eq__(self, other)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 def compile_pattern(pattern: object, path: FieldPath) -> Test:
     """`path` locates the pattern in error messages. Every step whose time depends on the value checks the budget."""
     check_budget()
@@ -120,7 +132,7 @@ def _operator(name: str, operand: object, path: FieldPath) -> Test:
         case "$gt" | "$gte" | "$lt" | "$lte":
             if not _is_number(operand):
                 raise Invalid.of_field(path, "must be a number")
-            return lambda value: _is_number(value) and bool(_COMPARISONS[name](value, operand))
+            return lambda value: _compares(name, float(value) if isinstance(value, QuotedNumber) else value, operand)
         case "$contains":
             return lambda value: _contains(value, operand)
         case "$regex":
@@ -129,6 +141,10 @@ def _operator(name: str, operand: object, path: FieldPath) -> Test:
             is_found = compile_regex(operand, path)
             return lambda value: isinstance(value, str) and is_found(value)
     raise Invalid.of_field(path, f"is not an operator. Use: {', '.join(_OPERATORS)}")
+
+
+def _compares(name: str, value: object, operand: float) -> bool:
+    return _is_number(value) and bool(_COMPARISONS[name](value, operand))
 
 
 def _contains(value: object, part: object) -> bool:
