@@ -56,6 +56,12 @@ class Repository:
             )
         return self._change([base, tip] if is_range else [base], self._messages(f"{other}..{tip}"), not is_range)
 
+    def manifest_patch(self, path: str) -> str:
+        """What one manifest has gained since the last commit."""
+        old = self._git.text("rev-parse", "--verify", "--quiet", f"HEAD:{path}", may_fail=True)
+        before, after = self._blob(old) if old else b"", _read(self.root / path)
+        return "" if before == after else (_header(path) + _as_hunk(before, after)).decode(errors="replace")
+
     def files_in(self, folder: str) -> list[str]:
         listing = self._git.text("--literal-pathspecs", "ls-files", "-z", "-co", "--exclude-standard", "--", folder)
         return _unicode(listing).split("\0")[:-1]

@@ -1702,8 +1702,8 @@ class Told(TypedDict):
 class HookReview(TypedDict):
     findings: ReadOnly[Sequence[Told]]
     more: ReadOnly[int]
-    isComplete: ReadOnly[bool]
     notes: ReadOnly[Sequence[str]]
+    dependencies: ReadOnly[Sequence[str]]
 
 
 class FindingSources(TypedDict):

@@ -1,5 +1,6 @@
 """Makes labels and options from longer texts, and shortens lists for messages."""
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -40,3 +41,8 @@ def option_from(text: str) -> dict[str, str]:
 def listed(names: Sequence[str], most: int = 10) -> str:
     """Joins the first names with commas, and says how many it left out."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def empty_workspace_note(name: str) -> str:
+    """A review says this, and a hook that has said as much in its briefing leaves it out."""
+    return f"The workspace {json.dumps(name, ensure_ascii=False)} holds no decision. Check its name, or import some."

@@ -27,7 +27,7 @@ async def test_a_turn_without_a_choice_or_with_a_record_is_not_asked(send, run, 
     assert await send(agent, "end") == ""
 
     await run(agent, "uv add httpx")
-    await send(agent, "edit", tool_name="mcp__decisis__log_decision")
+    await send(agent, "log")
     assert await send(agent, "end") == ""
 
 
@@ -59,6 +59,20 @@ async def test_an_answer_is_asked_about_unless_there_was_none_or_the_turn_was_cu
 
     await send("claude", "question")
     assert ASKS in await send("claude", "end")
+
+
+async def test_only_a_new_dependency_counts(send, run, project):
+    async def edit(text):
+        (project / "requirements.txt").write_text(text)
+        await send("claude", "edit", tool_input={"file_path": "requirements.txt"})
+
+    (project / "package.json").write_text('{"dependencies": {"zod": "3"}}')
+    await run("claude", "npm install zod@latest; pip install pytest")
+    await edit("flask>=3\n")
+    assert await send("claude", "end") == ""
+
+    await edit("flask>=3\nhttpx\n")
+    assert "dependency" in await send("claude", "end")
 
 
 @pytest.mark.parametrize(("file", "is_governed"), [("billing/invoice.py", True), ("requirements.txt", False)])

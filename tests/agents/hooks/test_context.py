@@ -119,7 +119,7 @@ async def test_a_file_counts_from_the_root_of_its_worktree_and_only_within_the_p
 
 
 async def test_another_workspace_is_heard_only_if_it_is_named(send, tmp_path, monkeypatch):
-    assert await send("claude", "prompt", cwd=str(tmp_path)) == ""
+    assert REASON not in await send("claude", "prompt", cwd=str(tmp_path))
     monkeypatch.setenv("DECISIS_WORKSPACE", "*")
     assert REASON in await send("claude", "prompt", cwd=str(tmp_path))
 

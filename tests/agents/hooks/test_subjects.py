@@ -25,9 +25,16 @@ async def test_a_plan_is_read_to_its_end_and_its_approver_is_warned_once(send):
 
 @pytest.mark.parametrize("agent", ["claude", "gemini"])
 async def test_the_agent_hears_of_its_draft_and_the_person_before_approving(send, draft, agent):
-    assert REASON in await send(agent, "draft") and not send.shown
-    assert await send(agent, "plan") == "" and REASON in send.shown
-    assert await send(agent, "approval") + send.shown == ""
+    assert REASON in await send(agent, "draft") and REASON in send.shown
+    for name in ("plan", "approval"):
+        assert await send(agent, name) + send.shown == ""
+
+
+async def test_a_plan_that_codex_hands_to_a_new_thread_is_read(send, tmp_path):
+    (tmp_path / "approved-plan.md").write_text("1. Orchestrate jobs with Temporal")
+    prompt = f"Read the approved plan at {tmp_path}/approved-plan.md and implement it."
+
+    assert REASON in await send("codex", "prompt", prompt=prompt)
 
 
 async def test_gemini_takes_no_context_before_a_tool_so_it_hears_afterwards(send, draft):
@@ -53,6 +60,12 @@ async def test_ordinary_and_finished_tasks_get_no_word(send):
 async def test_a_package_that_was_turned_down_is_told_when_it_is_installed(run, agent):
     assert await run(agent, "uv add httpx") == ""
     assert REASON in await run(agent, "npm install @temporalio/client")
+
+
+async def test_a_package_is_told_when_it_is_added_to_a_manifest(send, project):
+    (project / "requirements.txt").write_text("flask\ntemporalio\n")
+
+    assert REASON in await send("claude", "edit", tool_input={"file_path": "requirements.txt"})
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -95,3 +108,12 @@ async def test_what_the_message_acknowledges_is_not_told(run, project):
 
     assert await run("claude", "git commit -am Retry -m 'Decision: queue'") == ""
     assert GOVERNS in await run("claude", "git commit -am Retry")
+
+
+@pytest.mark.parametrize("seconds", [0.5, 25])
+async def test_a_review_refuses_a_time_that_it_cannot_keep(api, seconds):
+    answer = await api.raw(
+        'query ($seconds: Float) { review(proposal: "Go", seconds: $seconds) { more } }', seconds=seconds
+    )
+
+    assert "seconds" in answer["errors"][0]["message"]

@@ -173,9 +173,10 @@ class Codex(Adapter):
 
             # Codex has no tool for reading. It runs commands such as cat and sed.
             return event._replace(files=named_files(event.command, event.folder))
-        # It gives no hook the plan of its Plan mode, and sends one of these prompts when the person approves that.
-        is_approval = event.prompt.startswith(("Implement the plan.", "A previous agent produced the plan below"))
-        return event._replace(sign=Sign.APPROVAL) if is_approval else event
+        # It gives no hook the plan of its Plan mode. On approval it sends a prompt, with a file if the thread is new.
+        if named := re.fullmatch(r"Read the approved plan at (.+approved-plan\.md) and implement it\.", event.prompt):
+            return event._replace(prompt="", plan=_text_of(Path(named[1])), sign=Sign.APPROVAL)
+        return event._replace(sign=Sign.APPROVAL) if event.prompt == "Implement the plan." else event
 
     def reply(self, payload: Payload, reply: Reply) -> dict[str, object]:
         if payload["hook_event_name"] == "Stop":
@@ -273,7 +274,10 @@ def _still_to_do(task: Task) -> list[str]:
 
 
 def _as_draft(event: Event) -> Event:
-    """The agent writes its plan to a file before it shows it, and can still change it then."""
+    """The agent writes its plan to a file before it shows it, and can still change it then.
+
+    It is also the last moment at which Claude Code shows the person a message before it asks for approval.
+    """
     return event._replace(tool=None, plan=_text_of(event.files[0]), files=())
 
 

@@ -54,7 +54,7 @@ def _reply(event: Event, started: float | None) -> Reply:
 
     # If the start could not bring the briefing, as when the service was not ready, a prompt or a file does.
     is_owed = conversation.has("start") and not conversation.has("briefing")
-    briefs = is_owed and event.takes_context and bool(event.moment is Moment.START or event.prompt or event.files)
+    briefs = is_owed and event.takes_context and bool(event.moment in (Moment.START, Moment.PROMPT) or event.files)
     lookup = Lookup(home, project.workspaces)
     needs_git = any(command.words[0] == "git" for command in commands)
     lookup.run(lambda: subjects_of(event, commands, project, conversation, session), needs_git, briefs, started)
@@ -81,18 +81,23 @@ def _told(event: Event, lookup: Lookup, project: Project, conversation: Conversa
         if lookup.briefing:
             for_agent.append(wording.briefing(lookup.briefing))
         else:
+            from decisis.model.text import empty_workspace_note
+
             for_agent.append(wording.empty_briefing(project.workspace))
+            session.claim(_gap_key(empty_workspace_note(project.workspace)))
 
     for subject, review in list(lookup.reviews):
         findings = [one for one in review["findings"] if one["isStrong"] and not one["isAcknowledged"]]
         if subject.topic is Topic.REVERT:
             capture.note_revert(session, [one["node"]["id"] for one in findings if one["kind"] == "GOVERNS"][:FINDINGS])
             continue
-        if event.tool is Tool.PLAN and (shown := _new(findings[:FINDINGS], session, "shown ")):
+        if subject.topic is Topic.FILES:
+            capture.note_dependencies(session, review["dependencies"])
+        if subject.topic is Topic.PLAN and (shown := _new(findings[:FINDINGS], session, "shown ")):
             for_person.append(wording.warning(shown))
         if event.takes_context:
             for_agent += _on_findings(subject, findings, review, conversation)
-        if notes := _unsaid_gaps(subject, review, conversation if event.takes_context else session):
+        if notes := _unsaid_gaps(subject, review, session):
             gaps.append(wording.looked_in_part(subject.topic, notes))
 
     # If the service is not ready at the start, nothing has gone unchecked yet, and the briefing comes later.
@@ -116,7 +121,7 @@ def _on_findings(
 ) -> list[str]:
     told = _new(findings, conversation)
     untold = sum(not conversation.has(finding["key"]) for finding in findings)
-    if not untold and review["isComplete"]:
+    if not untold:
         for key in subject.seen:
             conversation.claim(key)
     if not told:
@@ -135,7 +140,11 @@ def _new(findings: list["Told"], conversation: Conversation, prefix: str = "") -
     return descriptions
 
 
-def _unsaid_gaps(subject: Subject, review: "HookReview", conversation: Conversation) -> list[str]:
-    """A note that differs from an earlier one only in its figures is the same."""
+def _unsaid_gaps(subject: Subject, review: "HookReview", session: Conversation) -> list[str]:
     notes = [*review["notes"], *(["It is too long to be read whole."] if subject.is_cut else [])]
-    return [note for note in notes if conversation.claim("gap " + "".join(filter(str.isalpha, note)))]
+    return [note for note in notes if session.claim(_gap_key(note))]
+
+
+def _gap_key(note: str) -> str:
+    """A note that differs from an earlier one only in its figures is the same."""
+    return "gap " + "".join(filter(str.isalpha, note))

@@ -66,10 +66,7 @@ def _prompt(text: str) -> Subject | None:
 def _plan(event: Event) -> Subject | None:
     if not (text := event.plan.strip()):
         return None
-    # The person who is about to approve it has not seen what the agent was told of its draft.
-    is_for_approval = event.tool is Tool.PLAN and event.moment is Moment.BEFORE_TOOL
-    seen = () if is_for_approval else (f"plan {text}",)
-    return Subject(Topic.PLAN, text[:PLAN_LENGTH], seen=seen, is_cut=len(text) > PLAN_LENGTH)
+    return Subject(Topic.PLAN, text[:PLAN_LENGTH], seen=(f"plan {text}",), is_cut=len(text) > PLAN_LENGTH)
 
 
 def _tasks(event: Event, conversation: Conversation) -> Subject | None:
@@ -93,7 +90,22 @@ def _files(event: Event, project: Project) -> Subject | None:
     paths = {path: file for file in event.files[:_FILES] if (path := project.path_of(file))}
     if not paths:
         return None
-    return Subject(Topic.FILES, paths=list(paths))
+    change = _manifest_change(paths, project) if event.tool is Tool.EDIT else None
+    return Subject(Topic.FILES, paths=list(paths), change=change)
+
+
+def _manifest_change(files: dict[str, Path], project: Project) -> "ChangeInput | None":
+    from decisis.model.manifests import manifest_format
+
+    roots = {
+        path: root for path in files if manifest_format(path) and (root := project.worktree_of(files[path].parent))
+    }
+    if not roots:
+        return None
+    from decisis.client.changes import Repository
+
+    patch = "".join(Repository(root).manifest_patch(path) for path, root in roots.items())
+    return {"patch": patch, "messages": [], "commits": []} if patch else None
 
 
 def _change(event: Event, commands: list["Command"], project: Project, session: Conversation) -> Subject | None:

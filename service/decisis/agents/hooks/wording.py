@@ -46,9 +46,10 @@ def findings(topic: str, descriptions: Sequence[str], more: int) -> str:
 
 
 def warning(descriptions: Sequence[str]) -> str:
-    """For a terminal."""
+    """Claude Code's dialog for a plan covers all but the last two lines, so the heading comes last."""
+    lines = [f"- {_CONTROL.sub(' ', one)}" for one in descriptions]
     return "\n".join(
-        ["Decisis has earlier decisions on this plan:", *(f"- {_CONTROL.sub(' ', one)}" for one in descriptions)]
+        [*lines, "Decisis: the earlier decisions above bear on this plan. Read them before you approve it."]
     )
 
 

@@ -1044,8 +1044,8 @@ fragment HookReview on Review {
     ...Told
   }
   more
-  isComplete
   notes
+  dependencies
 }"""
 
 _TOLD = """
@@ -3104,6 +3104,7 @@ HOOK_REVIEW: Operation[results.HookReviewQuery] = Operation(
     change: $change
     workspaces: $workspaces
     first: $first
+    seconds: 5
   ) {
     ...HookReview
   }

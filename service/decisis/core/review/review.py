@@ -1,10 +1,10 @@
 """Reviews a proposal, some files, a change or a stored decision."""
 
 import asyncio
-import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Annotated
 
 from decisis.core.decisions.paths import governing
 from decisis.core.decisions.policies import policies_of
@@ -21,7 +21,8 @@ from decisis.core.search.engine import SHORT_BACKLOG, SearchEngine
 from decisis.core.threads import in_thread
 from decisis.model.enums import Kind
 from decisis.model.errors import Invalid
-from decisis.model.limits import REVIEW_SECONDS, Files, FilledText, Items, Name, SearchSize, check
+from decisis.model.limits import REVIEW_SECONDS, Files, FilledText, Items, Name, SearchSize, between, check
+from decisis.model.text import empty_workspace_note
 from decisis.store import Database
 
 logger = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ FINDINGS = 3
 CHANGE_SECONDS = 24
 _INDEX_SECONDS = 10
 _STEPS_AT_ONCE = 24
+_Seconds = Annotated[float, between(1, CHANGE_SECONDS)]
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Review:
     gaps: list[str] = field(default_factory=list)
     """The notes by which a check fails, which are all but that on sampling."""
     is_of_nothing: bool = False
+    dependencies: list[str] = field(default_factory=list)
 
     @property
     def is_complete(self) -> bool:
@@ -79,18 +82,22 @@ async def review(
     patch: Patch | None = None,
     answered: list[str] | None = None,
     packages: list[str] | None = None,
+    seconds: float | None = None,
 ) -> Review:
     check(FilledText, text, "proposal")
     check(Files, paths, "paths")
     check(SearchSize, first, "first")
     check(Items[Name], answered, "answered")
     check(Items[Name], packages, "packages")
+    check(_Seconds, seconds, "seconds")
     if text is None and paths is None and patch is None and packages is None:
         raise Invalid("There is nothing to review. Give a proposal, paths, a change or packages.", ["proposal"])
     if patch and patch.commits and len(patch.commits) != len(patch.messages):
         raise Invalid("commits must have one entry for each message, or be left out.", ["change", "commits"])
     steps = [] if text is None else proposals_in(text, frozenset(answered or ()))
-    return await _review(Finder(engine, database, workspaces), first, steps, paths or [], patch, packages or ())
+    return await _review(
+        Finder(engine, database, workspaces), first, steps, paths or [], patch, packages or (), seconds or 0
+    )
 
 
 async def review_stored(engine: SearchEngine, database: Database, id: str) -> Review | None:
@@ -130,7 +137,7 @@ async def _review(
         change = await in_thread(database.tenant, "patch", lambda: read_change(patch))
         # A check often follows an import, for which a search would not wait.
         if database.tenant and (await backlog.measure(database)).unindexed > SHORT_BACKLOG:
-            await finder.engine.indexer.catch_up(database.tenant, _INDEX_SECONDS)
+            await finder.engine.indexer.catch_up(database.tenant, seconds / 2 or _INDEX_SECONDS)
     paths, acknowledgements = [*paths, *change.paths], change.acknowledgements
 
     async def by_path() -> dict[str, list[str]]:
@@ -167,6 +174,7 @@ async def _review(
         [*gaps, *filter(None, [change.parts.sampling])],
         gaps,
         is_of_nothing=bool(patch and not (patch.messages or paths or steps or packages)),
+        dependencies=[one.text for one in change.parts.excerpts if one.source.dependency],
     )
 
 
@@ -203,7 +211,7 @@ async def _empty_workspaces(finder: Finder, found: list[Finding], is_change: boo
         is_empty = is_change and not found and not await recent_decisions(finder.database, None, 1)
         return ["No decision is on record yet."] if is_empty else []
     return [
-        f"The workspace {json.dumps(name, ensure_ascii=False)} holds no decision. Check its name, or import some."
+        empty_workspace_note(name)
         for name in sorted(set(finder.workspaces) - {one.node.workspace for one in found})
         if not await recent_decisions(finder.database, [name], 1)
     ]

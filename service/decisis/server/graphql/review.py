@@ -33,11 +33,14 @@ class ReviewQueries:
         packages: Annotated[
             list[str] | None, about("Dependencies that are about to be added, by name and without a version.")
         ] = None,
+        seconds: Annotated[
+            float | None, about("After about this long, from 1 to 24, what is left of a text or a change is a gap.")
+        ] = None,
     ) -> reviews.Review:
         patch = Patch(change.patch, change.messages or (), change.commits or ()) if change else None
         search, known = info.context.services.search, list(map(str, answered or ()))
         return await reviews.review(
-            search, info.context.database, proposal, paths, workspaces, first, patch, known, packages
+            search, info.context.database, proposal, paths, workspaces, first, patch, known, packages, seconds
         )
 
     @strawberry.field(

@@ -110,4 +110,5 @@ class Review(ObjectType):
     is_sampled: bool = described("The change was too large to be read whole.")
     notes: list[str] = described("A sentence on each part that was not looked at.")
     gaps: list[str] = described("The notes by which a check fails, which are all but that on sampling.")
+    dependencies: list[str] = described("The packages that the change adds to its manifests.")
     summary: str | None = described("What to say in place of the findings if there are none, and otherwise null.")
