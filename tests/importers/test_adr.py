@@ -103,6 +103,7 @@ def test_every_style_and_language_gives_the_same_record(read, text):
         ("# Send mail from cron", "Supersedes: ADR-1 (mail from cron)", "SUPERSEDES"),
         ("Status: Superseded by ADR-2 (clause 4)", "", "INFORMED"),
         ("", "Supersedes: ADR-1 — decision 3", "INFORMED"),
+        ("", "Supersedes: ADR-1 (D4)", "INFORMED"),
         ("", "Supersedes: ADR-1 §2", "INFORMED"),
         ("Status: Ersetzt durch [B](0002-b.md)", "", "SUPERSEDES"),
         ("", "## Status\nAkzeptiert\n\nErsetzt [A](0001-a.md)", "SUPERSEDES"),

@@ -49,6 +49,7 @@ def test_options_are_found_with_the_chosen_one(read, text, chosen, rejected):
         (f"## Decision\nWe met. We argued. We voted. It will be a heat pump.\n## Alternatives\n{HEAT}".strip(), REST),
         (f"## Alternatives\n{HEAT}## Decision\nWe buy a compressor.", []),
         ("## Options\n### Heat\n#### 1. Electric heat pump\n#### 2. Stove\n### Light\n#### 1. Lamp\n## Decision\nA compressor gives heat and light.", []),
+        ("## Options\n1. Day\n2. Night\n\nWith:\n- A. Heat pump\n- B. Stove\n## Decision\nOption 1, with option A.", []),
         ("## Alternatives\n### A: Heat pump\n### B: Stove", []),
         ("## Options\n### Heat source\n- Pump\n- Stove\n### Heat pump timer\n- Dial\n## Decision\nThe heat source is a pump.", []),
     ],

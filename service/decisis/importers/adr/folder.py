@@ -251,7 +251,13 @@ class _Links:
 
 
 def _is_sure(mention: Mention, target: Record) -> bool:
-    remark = set(re.findall(r"[^\W\d]{3,}", fold(mention.remark))) - {"fully", "entirely", "full", "see", "below"}
+    remark = set(re.findall(r"[^\W\d]{3,}|\b[a-z]\d+", fold(mention.remark))) - {
+        "fully",
+        "entirely",
+        "full",
+        "see",
+        "below",
+    }
     is_title = len(remark & set(fold(f"{target.label} {target.status}").split())) * 2 >= len(remark)
     is_whole = is_title or mention.relation is Relation.SUPERSEDED_BY
     return mention.relation in _SUPERSESSIONS and not mention.is_prose and is_whole

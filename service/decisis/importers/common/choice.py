@@ -97,7 +97,8 @@ class Options:
         is_choice = len(own) > 1 and part_named(self.heading) != "alternatives"
         common = set.intersection(*own.values()) if is_choice else set()
         marks = [found and (found[1] or found[2]).lower() for found in map(NUMBERED.match, own)]
-        marks = [str(number + 1) for number in range(len(own))] if self.is_list and not marks[0] else marks
+        if self.is_list:  # One item that begins with "Option 2" only refers to it.
+            marks = [it if it and sum(map(bool, marks)) > 1 else str(at) for at, it in enumerate(marks, 1)]
         shares = {}
         for number, (name, words) in zip(marks, own.items(), strict=True):
             words = words - common or words
