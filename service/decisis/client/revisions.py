@@ -42,6 +42,21 @@ def part_changes(
             yield f"Edited {noun}{about}", {"field": name, "before": old.get(name), "after": new.get(name)}
 
 
+def changes_of(revision: "Revision") -> list["RevisionChanges"]:
+    """A withdrawal is stored as a status with a mark, and told as a status of its own."""
+    mark = next((edit for edit in revision["changes"] if edit["field"] == "isWithdrawn"), None)
+    if mark is None:
+        return revision["changes"]
+    status = next((edit for edit in revision["changes"] if edit["field"] == "status"), None)
+    before, after = (status["before"], status["after"]) if status else ("REJECTED", "REJECTED")
+    told: RevisionChanges = {
+        "field": "status",
+        "before": "WITHDRAWN" if mark["before"] else before,
+        "after": "WITHDRAWN" if mark["after"] else after,
+    }
+    return [told, *(edit for edit in revision["changes"] if edit not in (mark, status))]
+
+
 def revision_heading(revision: "Revision") -> str:
     who = f" by {revision['author']}" if revision["author"] else ""
     key = f" with the key {revision['keyName']}" if revision["keyName"] and revision["keyId"] != "owner" else ""
@@ -53,7 +68,7 @@ def revision_lines(revision: "Revision") -> Iterator[str]:
     if revision["revision"] == 1:
         yield "Recorded"
         return
-    for edit in revision["changes"]:
+    for edit in changes_of(revision):
         for heading, one in part_changes(edit) if edit["field"] in PARTS else [(edit["field"], edit)]:
             sides = [_as_text(one["field"], side) for side in (one["before"], one["after"])]
             if edit["field"] in PARTS and one["field"] == "label":

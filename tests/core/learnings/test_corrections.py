@@ -189,3 +189,18 @@ async def test_age_alone_does_not_hide_a_lesson_and_what_a_threshold_hides_is_co
     assert await served(api, lesson) == ([lesson], [])
     strict = await api.ask(operations.CONTEXT, topic=lesson, minConfidence=0.5, first=5)
     assert (strict["learnings"], strict["belowConfidence"]) == ([], 1)
+
+
+async def test_the_notes_of_a_rejected_learning_warn_in_no_review(api):
+    async def warned():
+        await api.indexed()
+        return await api.ask('{ review(proposal: "Upgrade the ORM") { findings(withNotes: true) { isWarning } } }')
+
+    for author in "ab":
+        await api.note("Upgrade the ORM", "done", outcome="FAILED", author=author)
+    [learning] = await api.consolidated()
+    assert {"isWarning": True} in (await warned())["findings"]
+
+    await api.update(learning["id"], status="REJECTED")
+
+    assert await warned() == {"findings": []}

@@ -71,7 +71,10 @@ async def test_a_proposer_withdraws_only_its_own_open_proposal(http, key_for, ap
         forms[label] = await (await (await visit(http, "/log")).press("Propose it", label=label)).follow("Withdraw")
     await api.update((await decisions(api, "id"))[0]["id"], status="ACTIVE")
 
-    await forms["Withdrawn"].press("Withdraw it")
+    withdrawn = await forms["Withdrawn"].press("Withdraw it")
+    for page in (withdrawn, await visit(http, "/events"), await visit(http, "/decisions")):
+        shown = page.text(".heading, .notice, .history, .events, .rows").lower()
+        assert "withdr" in shown and "reject" not in shown, page.url
     assert "has become active" in (await forms["Accepted"].press("Withdraw it")).alert
     assert (await (await visit(http, "/withdraw?id=theirs")).press("Withdraw it")).status == 403
 

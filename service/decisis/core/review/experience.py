@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from decisis.core.graph.listing import NodeFilter, named_workspaces
-from decisis.core.graph.nodes import Node
+from decisis.core.graph.nodes import LearningNode, Node
 from decisis.core.review.findings import Finder, Finding
 from decisis.core.review.proposal import Proposal, names_of
 from decisis.core.review.tally import Tally
@@ -79,6 +79,11 @@ async def _on_notes(finder: Finder, proposal: Proposal, embedded: Embedded) -> l
         finder.database, proposal.text, wanted, _NOTES_READ, _NOTE_FINDING, embedded
     )
     warning = [one for one in search.matches if one.node.warning and not proposal.answers_to(one.node)]
+    ids = [one.node.id for one in warning]
+    links = await finder.database.read("learnings/note_links", ids=ids, limit=0) if ids else []
+    # Somebody has turned down what these notes say.
+    refuted = {link["id"] for link in links if link["learning"] and LearningNode(link["learning"]).is_turned_down}
+    warning = [one for one in warning if one.node.id not in refuted]
     warning = sorted(warning, key=lambda one: one.node.by_proposer)[:_NOTES_TOLD]
     findings = []
     for match, recorded in zip(warning, await finder.as_recorded([one.node for one in warning]), strict=True):

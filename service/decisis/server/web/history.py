@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pydantic import JsonValue
 
 from decisis.client.results import Changes, Edit, Edits, Named, RevisionChanges
+from decisis.client.revisions import changes_of
 from decisis.server.web.differences import Piece, differences
 from decisis.server.web.labels import words_for
 from decisis.server.web.links import Link, link_of
@@ -62,7 +63,7 @@ def history_of(node: Changes, most: int, links_read: int, known: Mapping[str, Na
             moment.author, moment.key_name = revision["author"], revision["keyName"]
             moment.is_creation |= revision["revision"] == 1
             is_linked = any(link.type == "SUPERSEDES" for link in (*moment.added, *moment.removed))
-            for edit in revision["changes"] if revision["revision"] > 1 else ():
+            for edit in changes_of(revision) if revision["revision"] > 1 else ():
                 if edit["field"] in PARTS:
                     linked = {link.node["id"] for link in (*moment.added, *moment.removed)}
                     moment.changes += [(heading, _pieces(one, names)) for heading, one in part_changes(edit, linked)]

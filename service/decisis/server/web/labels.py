@@ -11,7 +11,6 @@ _LABELS = {
     "supersededReason": "Why it was superseded",
     "evidenceCount": "Notes for it",
     "informedBy": "Evidence",
-    "isWithdrawn": "Withdrawn by its proposer",
     "outcomeByProposer": "Only a proposer reports this outcome",
     "parent": "Goal",
     "author": "Your name",
