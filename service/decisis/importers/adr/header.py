@@ -15,6 +15,7 @@ from decisis.model.vocabulary import fold, part_named
 _TEXTS = ("context", "decision", "rationale", "drivers", "consequences", "options", "alternatives", "comparison")
 _DATED = re.compile(r"\b(?:(?:rev)?date|datum|creat\w+|published|authored|written|updated|modified|edited|erstellt)\b")
 _ANOTHER_DAY = re.compile(r"review|revisit|due|deadline|expir|target|\bend\b|release|next|until|super|deprec|sunset")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAMES_A_RECORD = re.compile(r"\ue000|#?\d{1,6}\b(?!-\d)|[A-Z]{1,8}[- ]?\d")
 _NEXT_FACT = re.compile(r" [|·•] (?=[^|·•:\ue000]{1,30}:)|(?<=\S)[.,;]? +(?:[-\u2013\u2014] +)?(?=(?:Status|Date): )")
 # A line that ends in one of these goes on in the next.
@@ -37,18 +38,14 @@ class Fact:
 
     @property
     def part(self) -> str | None:
-        return part_named(_spaced(self.label))
+        return part_named(_HUMP.sub(" ", self.label))
 
 
 def is_date_label(label: str) -> bool:
     """Covers `creation-date`, `Start Date` and `Accepted on`, but not the day of a review or a deadline."""
-    words = fold(_spaced(label))
+    words = fold(_HUMP.sub(" ", label))
     is_stage = len(words.split()) < 3 and read_status(words).status in ("PROPOSED", "ACTIVE")
     return len(words) < 30 and bool(_DATED.search(words) or is_stage) and not _ANOTHER_DAY.search(words)
-
-
-def _spaced(label: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)
 
 
 def front_matter(page: Page) -> list[Fact]:
@@ -120,8 +117,8 @@ def _section(page: Page, heading: Block) -> Iterator[Fact]:
         facts += _table(block)
         for number, text in _statements(block):
             pair = labelled(text)
-            if facts and _continues(facts[-1], text):
-                facts[-1] = _joined(facts[-1], text, number)
+            if facts and (longer := _continued(facts[-1], text, number)):
+                facts[-1] = longer
             elif pair and (part_named(pair[0]) in FACTS or (part_named(label) == "date" and is_date_label(pair[0]))):
                 facts.append(Fact(*pair, number))
             else:
@@ -131,15 +128,12 @@ def _section(page: Page, heading: Block) -> Iterator[Fact]:
     yield from [Fact(label, "", heading.start + 1)] if not facts and own == blocks else facts
 
 
-def _continues(fact: Fact, text: str) -> bool:
-    """Says whether a paragraph or an item names a record that the statement before it calls for."""
+def _continued(fact: Fact, text: str, line: int) -> Fact | None:
+    """Adds a paragraph or an item, if it names a record that the statement before it calls for."""
     last = (fact.text or f"{fact.label}:").rpartition("\n")[2]
     is_open = _UNFINISHED.search(last) or (fact.text.count("\n") and _NAMES_A_RECORD.match(last))
-    return bool(is_open and _NAMES_A_RECORD.match(text))
-
-
-def _joined(fact: Fact, text: str, line: int) -> Fact:
-    return Fact(fact.label, fact.text + "\n" * max(1, line - fact.line - fact.text.count("\n")) + text, fact.line)
+    gap = "\n" * max(1, line - fact.line - fact.text.count("\n"))
+    return Fact(fact.label, fact.text + gap + text, fact.line) if is_open and _NAMES_A_RECORD.match(text) else None
 
 
 def _statements(block: Block) -> list[tuple[int, str]]:
@@ -191,8 +185,7 @@ def _labelled_lines(block: Block, later: list[Block]) -> list[Fact]:
         items = list(takewhile(lambda item: item.depth > block.depth, later))
         if facts[-1].text:
             for item in items or later[:1]:
-                if _continues(facts[-1], item.text):
-                    facts[-1] = _joined(facts[-1], item.text, item.start + 1)
+                facts[-1] = _continued(facts[-1], item.text, item.start + 1) or facts[-1]
         elif items:
             label = facts.pop().label
             facts += [Fact(label, item.text, item.start + 1) for item in items]

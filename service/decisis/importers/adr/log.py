@@ -14,10 +14,8 @@ from decisis.importers.sheets.tables import Row
 from decisis.model.vocabulary import fold, folder_status, part_named
 
 _LOG = r"(?:decisions? ?(?:log|records|register|journal)|adr log|adrs|decisions|entscheidungen|decisiones|decisoes)"
-_ABOUT_THE_LOG = re.compile(
-    r"(?:\w+ )?(?:index|template|format|legend|conventions|about|references)|how to .*|about this .*|open questions"
-    r"|governance"
-)
+_GUIDE = r"(?:\w+ )?(?:index|template|format|legend|conventions|about|references|governance)"
+_ABOUT_THE_LOG = re.compile(rf"{_GUIDE}|how to .*|about this .*|open questions")
 
 
 @dataclass
@@ -118,8 +116,7 @@ def _with_bold_headings(page: Page) -> Page:
     """A line in bold that has an id or a date stands for a heading, in a log whose headings have none."""
 
     def is_marked(text: str) -> bool:
-        title = split_title(text, None)
-        return bool(title.text and (title.series or title.date))
+        return bool((title := split_title(text, None)).text and (title.series or title.date))
 
     if any(block.level and is_marked(words_of(block.text)) for block in page.blocks):
         return page
