@@ -1,7 +1,7 @@
 """The agents' events, as Claude Code 2.1.358, Codex 0.177.3 and Gemini CLI 0.72.0 sent them while a script played the model.
 
-Paths, sessions' ids and models' names were made neutral, and Gemini's `compact` is its `turn` with the other trigger. Cursor needs an
-account, so its events follow its documentation.
+Paths, sessions' ids and models' names were made neutral, long answers were cut, and Gemini's `compact` is its `turn`
+with the other trigger. Cursor needs an account, so its events follow its documentation.
 """
 
 import json
