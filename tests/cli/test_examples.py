@@ -20,7 +20,7 @@ FILES = {
     "yaml": "rules.yaml",
 }
 # Dates and generated ids differ from run to run, and a similarity may round differently on another processor.
-VARYING = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|mem_\w+|\d+%")
+VARYING = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d(:\d\d)?|mem_\w+|\d+%")
 
 
 def examples(page):
