@@ -11,16 +11,25 @@ from tests.cli.running import User, user_at
 from tests.compatibility import filled_home
 from tests.compatibility.migrated import migrated
 from tests.compatibility.releases import HERE, install, is_in_history
+from tests.compatibility.removed import REMOVED
 from tests.compatibility.surfaces import graphql
 from tests.compatibility.writes import exported
 
 pytestmark = pytest.mark.slow
 
 
+def plain_fields(type):
+    return [
+        name
+        for name, field in type.fields.items()
+        if is_leaf_type(get_named_type(field.type)) and f"Field {type.name}.{name} was removed." not in REMOVED
+    ]
+
+
 def read_nodes(http, schema, ids):
     """Each node, with every plain field that the release had, its edges and its history."""
     fragments = " ".join(
-        f"... on {type.name} {{ {' '.join(name for name, field in type.fields.items() if is_leaf_type(get_named_type(field.type)))} }}"
+        f"... on {type.name} {{ {' '.join(plain_fields(type))} }}"
         for type in schema.get_possible_types(schema.type_map["Node"])
     )
     query = f"""query($id: ID!) {{ node(id: $id) {{ {fragments} current {{ id }}
