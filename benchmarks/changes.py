@@ -51,6 +51,7 @@ def _review(change: dict[str, Any], root: Path, environment: dict[str, str], tim
         subprocess.run(["git", *arguments], cwd=root, check=True)
     (message := root / ".git" / "COMMIT_EDITMSG").write_text(change["message"])
     command = [sys.executable, "-m", "decisis", "review", "--staged", "--message-file", str(message), "--json"]
+    command += ["--workspace", change["store"]]
     printed: list[bytes] = []
     times.samples.append(
         milliseconds(lambda: printed.append(subprocess.check_output(command, cwd=root, env=environment)))
