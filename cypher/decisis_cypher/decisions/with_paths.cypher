@@ -1,4 +1,4 @@
-// The id and the globs of each standing decision that has any. The index holds them all, so no node is read.
+// The id and the globs of each standing decision that has any. One whose record was removed governs nothing.
 // A successor with no globs of its own comes with those of what it replaced. `failed` are those that failed.
 // params: tenant, workspaces
 CYPHER 25
@@ -9,6 +9,7 @@ CALL () {
     AND decision.workspace IS NOT NULL AND decision.id IS NOT NULL AND decision.paths IS NOT NULL
     AND ($workspaces IS NULL OR decision.workspace IN $workspaces)
     AND decision.paths IS :: LIST<STRING>
+  FILTER coalesce(decision.recordAbsence, '') <> 'removed'
   RETURN [decision.id, decision.paths] AS row
   UNION ALL
   MATCH (old:Decision {tenant: $tenant, status: 'SUPERSEDED'})
@@ -21,6 +22,7 @@ CALL () {
     RETURN DISTINCT successor
   }
   FILTER successor:Decision AND successor.tenant = $tenant AND successor.status IN ['ACTIVE', 'COMPLETED']
+    AND coalesce(successor.recordAbsence, '') <> 'removed'
   RETURN [successor.id, old.paths] AS row
 }
 WITH collect(row) AS decisions

@@ -7,4 +7,4 @@ USING INDEX node:Node(tenant, workspace, kind, createdAt, id)
 WHERE node.createdAt IS NOT NULL AND node.id IS NOT NULL
 LET isDue = coalesce(node.statusBefore, node.status) <> 'PROPOSED' AND NOT coalesce(node.isWithdrawn, false) AND node.subjects IS NULL
 FILTER node.recordState IS NOT NULL OR $accepted AND isDue
-RETURN node {.id, .label, .status, .recordCollection, .recordName, .recordNumber, .recordFile, .recordState} AS node
+RETURN node {.id, .label, .status, .recordCollection, .recordName, .recordNumber, .recordFile, .recordState, .recordAbsence} AS node

@@ -81,6 +81,7 @@ def restore(
 
     from decisis.importers.export_file import opened_export
     from decisis.importers.sync.batches import wait_until_searchable
+    from decisis.importers.twins import Twins
 
     done: Counter[str] = Counter()
     with as_operator(as_json, tenant) as (connection, _), opened_export(file) as export, counted() as progress:
@@ -90,16 +91,17 @@ def restore(
         known = connection.execute(operations.IDENTITY)["status"]
         if tenant is None and known["isOwner"]:
             connection.tenant = export.named("tenant")
+        twins = Twins(connection, export)
         for stage, dry_run in (("Checking", True), ("Restoring", False)):
             done.clear()
-            for batch in export.batches():
+            for batch in twins.batches():
                 answer = connection.execute(operations.RESTORE, records=batch, dryRun=dry_run)["restore"]
                 done.update(records=len(batch), added=answer["added"], deleted=answer["deleted"])
                 done["nodes"] += sum(record["type"] == "node" for record in batch)
                 progress(stage, done["records"], export.count)
         # Statuses and outcomes follow from edges, which differ from the source's unless a whole tenant was new here.
         workspace = export.named("workspace")
-        if workspace or done["added"] < done["nodes"]:
+        if workspace or twins.ids or done["added"] < done["nodes"]:
             pages = check_tenant(connection, progress, repair=True, workspace=workspace)
             if mended := sorted({one["id"] for page in pages for one in page["problems"] if one["repairable"]}):
                 print(plain(f"Derived again from the edges that are here: {listed(mended)}."), file=sys.stderr)
@@ -111,6 +113,8 @@ def restore(
     if as_json:
         return print_json({"tenant": into, "records": export.count, "added": done["added"], "deleted": done["deleted"]})
     left_out = f" Left out, because they have been deleted here: {done['deleted']:,}." if done["deleted"] else ""
+    if twins.ids:
+        left_out += f" Imported here from the same files, and so given only new outcomes and links: {len(twins.ids):,}."
     return print(
         plain(f"Restored {export.count:,} records into tenant {into}; {done['added']:,} nodes were new.{left_out}")
     )

@@ -2025,6 +2025,7 @@ class SyncReport(TypedDict):
     supersessions: ReadOnly[int]
     links: ReadOnly[int]
     unlinked: ReadOnly[int]
+    refiled: ReadOnly[int]
     warnings: ReadOnly[Sequence[str]]
     faults: ReadOnly[Sequence[SyncReportFaults]]
     differences: ReadOnly[Sequence[SyncReportDifferences]]
@@ -2211,6 +2212,16 @@ class RestoreMutationRestore(TypedDict):
 
 class RestoreMutation(TypedDict):
     restore: ReadOnly[RestoreMutationRestore]
+
+
+class RestoreTwinsQueryRestoreTwins(TypedDict):
+    exported: ReadOnly[str]
+    stored: ReadOnly[str]
+    outcomes: ReadOnly[Sequence[str]]
+
+
+class RestoreTwinsQuery(TypedDict):
+    restoreTwins: ReadOnly[Sequence[RestoreTwinsQueryRestoreTwins]]
 
 
 class StoreCheckQuery(TypedDict):

@@ -106,6 +106,7 @@ DECISION = [
     Field("record_name", TEXT, "Its record's name in that collection.", INTERNAL),
     Field("record_number", TEXT, "The team's number for its record.", INTERNAL),
     Field("record_file", TEXT, "Its record's file, as a path from the imported folder.", INTERNAL),
+    Field("record_absence", TEXT, "What became of that file, if the last sync did not find it.", INTERNAL),
     Field("record_state", JSON, "What that file said when it was last synced.", INTERNAL),
 ]
 

@@ -116,6 +116,13 @@ class Outline(Input):
     is_asked_for: bool = True
 
 
+class AbsentFile(Input):
+    """AbsentFileInput in server/graphql/sync.py describes the fields."""
+
+    path: Text
+    branch: Text | None = None
+
+
 @dataclass(frozen=True, order=True)
 class Fault:
     line: int

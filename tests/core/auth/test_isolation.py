@@ -30,6 +30,7 @@ ADMIN_ONLY = {
     "keyRevoke",
     "keys",
     "restore",
+    "restoreTwins",
     "storeCheck",
     "storeRepair",
 }

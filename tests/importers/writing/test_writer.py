@@ -228,7 +228,7 @@ async def test_a_branch_without_the_written_files_undoes_nothing_and_takes_over_
     assert list(await repository.imports()) == ["Somebody else's"]
 
     after = await repository.graph()
-    assert (after[retries], after["queue"]) == (graph[retries], graph["queue"])
+    assert (after[retries], after["queue"]) == (graph[retries], graph["queue"] | {"revision": 3})
     assert names(await repository.write()) == ["0004-queue.md"]
     assert repository.path("b2").read_text() == RETRIES.replace("Proposed", "Accepted")
     await repository.assert_settled()

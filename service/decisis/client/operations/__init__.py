@@ -1164,6 +1164,7 @@ fragment SyncReport on SyncReport {
   supersessions
   links
   unlinked
+  refiled
   warnings
   faults {
     file
@@ -1462,6 +1463,14 @@ RESTORE: Operation[results.RestoreMutation] = Operation(
 }"""
     + _USER_ERROR
 )
+
+RESTORE_TWINS: Operation[results.RestoreTwinsQuery] = Operation("""query RestoreTwins($records: [JSON!]!) {
+  restoreTwins(records: $records) {
+    exported
+    stored
+    outcomes
+  }
+}""")
 
 STORE_CHECK: Operation[results.StoreCheckQuery] = Operation(
     """query StoreCheck($after: String) {

@@ -11,6 +11,7 @@ from decisis.core.graph.nodes import SEARCHED_KINDS, Node, RuleNode
 from decisis.core.graph.properties import native_time
 from decisis.core.policy.management import next_version
 from decisis.core.secrets.requests import current_screening
+from decisis.core.sync.twins import Twin, find_twins
 from decisis.core.threads import in_thread
 from decisis.model.enums import Kind
 from decisis.model.errors import Conflict
@@ -70,6 +71,12 @@ async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) ->
         await _check_edges(database, edges, dry_run=True)
         return len(new), deleted
     return await run_change(database, work)
+
+
+async def twins_of(database: Database, given: Sequence[object]) -> list[Twin]:
+    check_count(given, RECORDS, "records")
+    records = [read_record(record, index) for index, record in enumerate(given)]
+    return await find_twins(database, [Node(record.stored()) for record in records if isinstance(record, State)])
 
 
 def _is_searched(node: Node) -> bool:

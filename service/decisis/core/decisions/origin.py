@@ -4,10 +4,22 @@ from typing import NamedTuple
 
 from decisis.core.graph.nodes import Node
 
+# The values of `record_absence`. The last is followed by the branch's name.
+REMOVED, MISSING, ON_BRANCH = "removed", "missing", "branch "
+
 
 class Origin(NamedTuple):
     file: str | None = None
     number: str | None = None
+
+
+def is_removed(decision: Node) -> bool:
+    """Whether the team took its record out of the files, as by a revert."""
+    return decision.record_absence == REMOVED
+
+
+def branch_of(absence: str | None) -> str | None:
+    return absence.removeprefix(ON_BRANCH) if absence and absence.startswith(ON_BRANCH) else None
 
 
 def origin_of(decision: Node) -> Origin:

@@ -67,6 +67,7 @@ class NodeProperties(Properties):
     record_name = Stored[str | None]("recordName", None, None)
     record_number = Stored[str | None]("recordNumber", None, None)
     record_file = Stored[str | None]("recordFile", None, None)
+    record_absence = Stored[str | None]("recordAbsence", None, None)
     record_state = Stored[JsonValue | None]("recordState", from_json, None)
     result = Stored[Result | None]("result", Result, None)
     metrics = Stored[JsonValue | None]("metrics", from_json, None)

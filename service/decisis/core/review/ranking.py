@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from decisis.core.decisions.origin import is_removed
 from decisis.core.review.acknowledgements import Acknowledgements
 from decisis.core.review.findings import Finding
 from decisis.model.enums import FindingKind
@@ -31,7 +32,8 @@ def ranked(
         if paths := governed.get(finding.node.id):
             kind = finding.kind if finding.is_setback else FindingKind.GOVERNS
             finding = replace(finding, kind=kind, is_strong=True, paths=paths)
-        return replace(finding, is_acknowledged=acknowledgements.cover(finding.node))
+        is_warning = finding.is_warning and not is_removed(finding.node)
+        return replace(finding, is_warning=is_warning, is_acknowledged=acknowledgements.cover(finding.node))
 
     return sorted(map(completed, _merged(findings)), key=rank)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from decisis.core.decisions.citation import citation_of
 from decisis.core.decisions.concerns import Concern
+from decisis.core.decisions.origin import branch_of, is_removed
 from decisis.core.decisions.summary import what_was_decided
 from decisis.core.graph.nodes import Node
 from decisis.core.review.excerpts import Source
@@ -104,7 +105,7 @@ def _fate(finding: Finding) -> str:
         return _says(f"{fate}, because", reason) or fate
     if finding.kind is FindingKind.GOVERNS:
         return f"governs {_files(finding)}"
-    return "is on the same question" if decision.status is Status.PROPOSED else "stands"
+    return "is on the same question" if decision.status is Status.PROPOSED or is_removed(decision) else "stands"
 
 
 def _passage(finding: Finding) -> tuple[str, str] | None:
@@ -209,8 +210,15 @@ def _marks(finding: Finding) -> str:
         f"{node.outcome.lower()}, {REPORTED}": node.outcome_by_proposer,
         "noted by a proposer": finding.is_on_note and node.by_proposer,
         "an exception": node.is_exception,
+        _absence(node): node.record_absence,
     }
     return f"({', '.join([str(node.created_at.date()), *(mark for mark, holds in marks.items() if holds)])})"
+
+
+def _absence(node: Node) -> str:
+    if branch := branch_of(node.record_absence):
+        return f"from the branch {_quoted(branch, _OPTION_LENGTH)}"
+    return "its record was removed" if is_removed(node) else "its record was missing at the last sync"
 
 
 def _listed(names: list[str]) -> str:

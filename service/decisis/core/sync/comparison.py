@@ -3,11 +3,13 @@
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Self
 
+from decisis.core.decisions.origin import REMOVED, branch_of
+from decisis.core.sync.absence import absence_of
 from decisis.core.sync.links import resolved_in_store, stated_links
 from decisis.core.sync.matching import match
 from decisis.core.sync.merge import Merge
 from decisis.core.sync.source import Incoming, Remarks, Source, incoming
-from decisis.core.sync.stored import Filing, Link, in_workspace, stored_decisions
+from decisis.core.sync.stored import Filing, Link, State, in_workspace, stored_decisions
 from decisis.model.enums import STANDING, EdgeType, Status
 from decisis.store import Runner
 
@@ -44,7 +46,11 @@ class Comparison:
         self.by_hand = self.existing - {link for filing in self.filed.values() for link in filing.state.links}
         self.proposed = {record.id for record in records if record.status is Status.PROPOSED}
         self.stated = stated_links(records, {*self.stored, *(record.id for record in asked)}, remarks)
+        self.absences = {id: absence_of(self.filed[id], self.source) for id in self.absent()}
+        self.elsewhere = {id for id, absence in self.absences.items() if branch_of(absence)}
         self._compare_links(asked)
+        self._keep_undone(asked)
+        self._note_absences()
         self.merges = [self._merge(record) for record in asked if record.id in self.stored]
         return self
 
@@ -81,14 +87,44 @@ class Comparison:
         rejected = {id for id, stored in self.stored.items() if stored.node.status is Status.REJECTED}
         self.missing = missing - resolved_in_store(existing - self.stale, rejected, self.proposed)
 
+    def _keep_undone(self, asked: list[Incoming]) -> None:
+        """A link that the files stated last time, and that is not here now, was removed in Decisis and stays so."""
+        self.undone = {link for link in self.missing if link.ends <= self.stored.keys()}
+        # A change of status turns a supersession into a pending one and back, which removes nothing.
+        turned = {link.ends for link in self.existing if link.type is not EdgeType.INFORMED}
+        self.undone -= {link for link in self.undone if link.ends in turned and link.type is not EdgeType.INFORMED}
+        for record in asked:
+            state = self.filed[record.id].state if record.id in self.filed else State()
+            self.undone -= self.stated[record].difference(state.links, state.echoes)
+        self.missing -= self.undone
+        for record in asked:
+            if any(link.type is EdgeType.SUPERSEDES for link in self.stated[record] & self.undone):
+                self.remarks.warn(record, "it states a supersession that was undone in Decisis, and stays undone")
+
+    def _note_absences(self) -> None:
+        """Finds the filings that are `refiled`. What a removed record superseded comes back, as in a fresh store."""
+        self.refiled = dict[str, Filing]()
+        for id, absence in self.absences.items():
+            filing = self.filed[id]
+            links = self.existing.intersection(filing.state.links if absence == REMOVED else ())
+            self.stale |= {link for link in links if link.source == id and link.type is not EdgeType.INFORMED}
+            # If the file returns, these must not seem to have been removed by hand.
+            kept = [link for link in filing.state.links if link not in self.stale]
+            if absence != filing.absence or kept != filing.state.links:
+                self.refiled[id] = filing._replace(
+                    absence=absence, state=filing.state.model_copy(update={"links": kept})
+                )
+
     def _merge(self, record: Incoming) -> Merge:
         stored, earlier = self.stored[record.id], self.filed.get(record.id)
         stays_superseded = not self.stale.issuperset(stored.supersessions)
         merge = Merge(record, stored, earlier, self.own[record], stays_superseded=stays_superseded)
+        merge.state.echoes.extend(sorted(self.stated[record] & self.by_hand))
         if merge.is_outdated:
             status = stored.node.status.lower()
             self.remarks.warn(record, f"it has the status that `decisis adr write` replaced, so it stays {status}")
         kept = (stored.node.stated_at or stored.node.created_at).date().isoformat()
-        if "date" in merge.changed and (record.outline.date or kept)[:10] != kept:
+        is_new = "date" in merge.changed and "date" in merge.state.digests and not merge.real_date
+        if is_new and (record.outline.date or kept)[:10] != kept:
             self.remarks.warn(record, f"its new date is in metadata.date, while createdAt stays {kept}")
         return merge

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decisis.core.sync.comparison import Comparison
 from decisis.core.sync.merge import Merge
 from decisis.core.sync.outcomes import to_write
+from decisis.core.sync.rivals import rivals
 from decisis.core.sync.stored import Link
 from decisis.model.enums import EdgeType, Status
 from decisis.model.records import STANDING_FIELDS, TEXTS, Contents, digest, standing_of, trimmed
@@ -33,7 +34,8 @@ class Difference:
 def differences(comparison: Comparison) -> list[Difference]:
     """The comparison has to have read both ways. Decisions without a file count only against a folder."""
     found = [*_in_files(comparison), *_in_store(comparison), *_in_links(comparison)]
-    for id in comparison.absent():
+    found += [Difference("files", one.id, one.outline.file, *said) for one, *said in rivals(comparison)]
+    for id in sorted(comparison.absences.keys() - comparison.elsewhere):
         message = f"the record {comparison.filed[id].name} is in Decisis, and no longer in {comparison.source.name}."
         found.append(Difference("files", id, None, message, _RESTORE))
     for id, label in comparison.accepted.items() if comparison.source.folder and comparison.source.is_whole else ():
@@ -53,7 +55,8 @@ def status_for_file(comparison: Comparison, merge: Merge) -> Status | None:
             return status  # Its successor was rejected or reopened in Decisis.
     if status is Status.SUPERSEDED:
         # If the successor's file is where the supersession came from, the files are as the team wrote them.
-        return status if comparison.by_hand.intersection(merge.stored.supersessions) else None
+        by_hand = comparison.by_hand.intersection(merge.stored.supersessions)
+        return status if {link.source for link in by_hand} - comparison.elsewhere else None
     is_from_file = "status" in merge.changed and digest(status) == merge.before.digests.get("status")
     return None if is_from_file or status is record.status else status
 
@@ -143,6 +146,8 @@ def _in_links(comparison: Comparison) -> Iterator[Difference]:
     for link in sorted(comparison.missing):
         if all(end in comparison.stored for end in link.ends):
             yield difference("files", link, "{} is in the files, and not in Decisis.")
+    for link in sorted(comparison.undone):
+        yield difference("decisis", link, "{} is in the files, and was removed in Decisis.")
     for link in sorted(comparison.stale):
         yield difference("files", link, "{} is in Decisis, and no longer in the files.")
 

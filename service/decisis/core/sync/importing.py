@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from decisis.core.decisions.log import Plan
+from decisis.core.decisions.origin import REMOVED
 from decisis.core.decisions.outcomes import new_outcome
 from decisis.core.graph.change import Change, NewEdge, run_change
 from decisis.core.graph.lookup import nodes_by_id
@@ -72,6 +73,7 @@ class Report:
     warnings: list[str]
     faults: list[Fault]
     differences: list[Difference]
+    refiled: int
 
 
 async def compare_records(database: Database, source: Source, *, both_ways: bool) -> Report:
@@ -102,6 +104,9 @@ async def sync_records(database: Database, source: Source, author: str | None) -
         for link in sorted(comparison.stale):
             await change.unlink(*link, author)
         await change.rederive((link.target for link in comparison.stale if link.type is EdgeType.SUPERSEDES), author)
+        if comparison.refiled:
+            await change.lock(comparison.refiled)
+            await change.revise({id: filing.as_properties() for id, filing in comparison.refiled.items()}, author)
         await _add(change, comparison, missing, author)
         merges = [one for one in comparison.merges if one.is_needed and one.record not in waiting]
         await _update(change, merges, author)
@@ -173,6 +178,7 @@ async def _update(change: Change, merges: list[Merge], author: str | None) -> No
     revised = {}
     for merge in merges:
         properties: dict[str, object] = {**merge.filing.as_properties(), **_standing(merge.record, merge.changed)}
+        properties |= {"createdAt": merge.real_date} if merge.real_date else {}
         if decision := merge.record.decision:
             stated = as_properties(decision.model_dump(by_alias=True))
             properties |= {name: stated[name] for name in merge.changed & _TAKEN_OVER}
@@ -226,7 +232,7 @@ def _report(comparison: Comparison, waiting: set[Incoming], links: set[Link], fo
     steps |= dict.fromkeys(comparison.new, Step.ADD)
     steps |= {merge.record: Step.UPDATE if merge.is_needed else Step.KEEP for merge in comparison.merges}
     successors = defaultdict(list)
-    for new, type, old in sorted(set[Link]().union(*comparison.stated.values())):
+    for new, type, old in sorted(set[Link]().union(*comparison.stated.values()) - comparison.undone):
         if type is EdgeType.SUPERSEDES:
             successors[old].append(new)
     records = [
@@ -240,8 +246,11 @@ def _report(comparison: Comparison, waiting: set[Incoming], links: set[Link], fo
         for record in comparison.records
     ]
     warnings = comparison.remarks.warnings + [
-        f"{comparison.filed[id].name} is no longer in {comparison.source.name}. It stays in Decisis, as {id}."
-        for id in comparison.absent()
+        f"{comparison.filed[id].name} is no longer in {comparison.source.name}. It stays in Decisis, as {id}"
+        + (", but governs nothing." if absence == REMOVED else ".")
+        for id, absence in comparison.absences.items()
+        if id not in comparison.elsewhere
     ]
     made = sum(link.type is EdgeType.SUPERSEDES for link in links)
-    return Report(records, made, len(links) - made, len(comparison.stale), warnings, comparison.remarks.faults, found)
+    counts = made, len(links) - made, len(comparison.stale)
+    return Report(records, *counts, warnings, comparison.remarks.faults, found, len(comparison.refiled))

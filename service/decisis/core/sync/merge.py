@@ -1,5 +1,8 @@
 """Compares what a file says with what it said last time. Only what the file changed is taken over."""
 
+from contextlib import suppress
+from datetime import datetime
+
 from pydantic import JsonValue
 
 from decisis.core.sync.source import Incoming
@@ -57,7 +60,17 @@ class Merge:
 
     @property
     def is_needed(self) -> bool:
-        return self.filing != self.earlier
+        return self.filing != self.earlier or self.real_date is not None
+
+    @property
+    def real_date(self) -> datetime | None:
+        """For a record that was dated by its import, the earlier date that its file or git gives now."""
+        node, given = self.stored.node, self.record.outline.date
+        if not given or "date" in self.before.digests or self.before.marked or node.created_at != node.recorded_at:
+            return None
+        with suppress(ValueError, TypeError):
+            return moment if (moment := datetime.fromisoformat(given)) < node.created_at else None
+        return None
 
     @property
     def changes_options(self) -> bool:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from decisis.model.errors import Invalid, Refusal
 from decisis.model.generated.inputs import DecisionInput
 from decisis.model.limits import Name, check
-from decisis.model.records import Fault, Outline, Relation
+from decisis.model.records import AbsentFile, Fault, Outline, Relation
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Source:
     folder: str | None = None
     is_sheet: bool = False
     is_whole: bool = True
+    absent_files: Sequence[AbsentFile] = ()
+    has_other_versions: bool = False
 
 
 @dataclass(eq=False)

@@ -32,6 +32,8 @@ class State(Said):
 
     links: list[Link] = Field(default_factory=list)
     """The edges that were made for this record."""
+    echoes: list[Link] = Field(default_factory=list)
+    """The edges that it states, and that were made in Decisis."""
     marked: bool = False
     """Whether the file holds the decision's id."""
     replaced: dict[str, list[str]] = Field(default_factory=dict)
@@ -46,13 +48,14 @@ class Filing(NamedTuple):
     number: str | None
     file: str | None
     state: State
+    absence: str | None = None
 
     @classmethod
     def of(cls, node: Node) -> "Filing | None":
         if node.record_state is None:
             return None
         place = node.record_collection or "", node.record_name or "", node.record_number, node.record_file
-        return cls(*place, State.model_validate(node.record_state))
+        return cls(*place, State.model_validate(node.record_state), node.record_absence)
 
     def as_properties(self) -> dict[str, str | None]:
         return {
@@ -60,6 +63,7 @@ class Filing(NamedTuple):
             "recordName": self.name,
             "recordNumber": self.number,
             "recordFile": self.file,
+            "recordAbsence": self.absence,
             "recordState": json_text(self.state.model_dump(mode="json", exclude_defaults=True)),
         }
 

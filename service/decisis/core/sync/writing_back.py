@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from decisis.core.decisions.origin import MISSING
 from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.properties import as_properties
@@ -73,8 +74,9 @@ async def tasks_for(
     warnings = [f"{filed[id].name} is left alone, because it is no longer read as a record." for id in sorted(unread)]
 
     def has_no_file(id: str) -> bool:
-        # A record that the team wrote and then removed is not brought back unasked.
-        return id not in here and (id not in filed or (again and id in gone and filed[id].state.marked))
+        # A record that the team removed, or has on another branch, is not brought here unless it is named.
+        is_lost = comparison.absences.get(id) == MISSING and filed[id].state.marked
+        return id not in here and (id not in filed or (again and is_lost))
 
     if named:
         new = await _named(database, source, [id for id in named if id not in here])
@@ -84,7 +86,7 @@ async def tasks_for(
         warnings += [
             f"{filed[id].name} was removed from the folder. To write it again, name its id, {id}."
             for id in gone
-            if id in accepted and id not in new and id not in unread
+            if id in accepted and id not in new and id not in unread and id not in comparison.elsewhere
         ]
     behind, changes = [], []
     for merge in comparison.merges:
@@ -125,7 +127,13 @@ async def tasks_for(
             for stored in sorted(new.values(), key=lambda one: (one.node.created_at, one.node.id))
         ],
         changes,
-        not (comparison.new or comparison.missing or comparison.stale or any(m.is_needed for m in comparison.merges)),
+        not (
+            comparison.new
+            or comparison.missing
+            or comparison.stale
+            or comparison.refiled
+            or any(m.is_needed for m in comparison.merges)
+        ),
         [AbsentRecord(id, filed[id].name, filed[id].number) for id in gone],
         warnings,
     )

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
+from decisis.client.repository import Checkout, repository_root
+from decisis.importers.common.history import Versions, other_versions
 from decisis.importers.common.status import read_status
 from decisis.model.enums import Result
 from decisis.model.records import Contents, Fault, Relation
@@ -118,6 +121,10 @@ class Reading:
     columns: dict[str, str] = field(default_factory=dict)
     """Maps each of a sheet's columns to the field that it fills."""
 
+    @cached_property
+    def versions(self) -> Versions:
+        return other_versions(Path(self.name))
+
     def warn(self, record: Record, message: str, line: int | None = None, file: Path | None = None) -> None:
         warning = f"{file or record.file}, line {line or record.line}: {message}."
         if record.is_asked_for and warning not in self.warnings[-20:]:
@@ -140,8 +147,8 @@ class Reading:
 def collection_name(folder: Path) -> str:
     """Returns the folder's path, starting at its repository or else at the nearest folder with a distinctive name."""
     folder = folder.resolve()
+    if root := repository_root(folder):
+        return (Checkout.at(root).name / folder.relative_to(root)).as_posix()
     upwards = [folder, *folder.parents]
-    root = next((one for one in upwards if (one / ".git").exists()), None) or next(
-        (one for one in upwards if not set(fold(one.name).split()) <= _GENERIC_FOLDER_WORDS), folder
-    )
+    root = next((one for one in upwards if not set(fold(one.name).split()) <= _GENERIC_FOLDER_WORDS), folder)
     return folder.relative_to(root.parent).as_posix()

@@ -61,6 +61,8 @@ class Request:
             "folder": reading.folder,
             "isSheet": bool(reading.columns),
             "isWhole": len(self.records) == len(reading.records),
+            "absentFiles": [{"path": path, "branch": branch} for path, branch in reading.versions.absent.items()],
+            "hasOtherVersions": reading.versions.has_others,
         }
 
     def input(self, texts: Container[Record] = (), *, metadata: Container[Record] = ()) -> dict[str, object]:
@@ -93,7 +95,7 @@ def import_records(
     warnings = list(reading.warnings)
     for request, [planned, *_] in compared:
         reports = [planned]
-        is_idle = all(one["step"] not in ("ADD", "UPDATE") for one in planned["records"])
+        is_idle = all(one["step"] not in ("ADD", "UPDATE") for one in planned["records"]) and not planned["refiled"]
         if not dry_run and (not is_idle or planned["supersessions"] or planned["links"] or planned["unlinked"]):
             reports, wanted = [], request.wanted(planned) or [[]]
             while wanted:
@@ -206,7 +208,7 @@ def _outline(record: Record, positions: dict[Record, int]) -> dict[str, object]:
         "label": record.label,
         "status": record.status,
         "statusText": record.metadata.get("status", "")[:200],
-        "date": record.date,
+        "date": record.date or record.inferred_date,
         "standing": record.standing,
         "isAskedFor": record.is_asked_for,
         "links": [

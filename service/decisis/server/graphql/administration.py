@@ -49,6 +49,13 @@ class RestorePayload(Payload):
     deleted: int = described("How many nodes were left out, because they have been deleted here.", default=0)
 
 
+@strawberry.type(description="A decision of an export whose record this store has imported for itself.")
+class Twin(ObjectType):
+    exported: ID = described("Its id in the export.")
+    stored: ID = described("Its id here.")
+    outcomes: list[str] = described("The id of each outcome that it has here, and a digest of its result and notes.")
+
+
 @strawberry.type(description="Something in the store that Decisis would not have written.")
 class Problem(ObjectType):
     id: ID = described("The node.")
@@ -93,6 +100,16 @@ class AdministrationQueries:
         self, info: Info, workspace: Annotated[str | None, about("By default, all.")] = None, after: Cursor = None
     ) -> export.ExportPage:
         return await export.export_page(info.context.database, workspace, after)
+
+    @strawberry.field(
+        description="The decisions that a restore has to leave out. For an admin.",
+        graphql_type=list[Twin],
+        metadata=_ADMIN,
+    )
+    async def restore_twins(
+        self, info: Info, records: Annotated[list[JSON], about("Up to 1,000 nodes of an export.")]
+    ) -> Sequence[object]:
+        return await restore.twins_of(info.context.database, records)
 
     @strawberry.field(
         description="Verify a part of the graph and its search entries, and look for secrets. For an admin.",

@@ -16,7 +16,7 @@ from decisis.model.enums import EdgeType, Result, Role, Status
 from decisis.model.errors import Refusal
 from decisis.model.generated import inputs as checked
 from decisis.model.limits import LIST_ITEMS, check_count
-from decisis.model.records import STANDING_FIELDS, Outline, Relation
+from decisis.model.records import STANDING_FIELDS, AbsentFile, Outline, Relation
 from decisis.server.graphql.context import Info, ObjectType
 from decisis.server.graphql.generated import DecisionInput
 from decisis.server.graphql.nodes import Decision
@@ -59,12 +59,18 @@ class RecordInput:
     id: ID | None = optional("The decision's id, if the file holds it.")
     status: Status = described("The status that it states.", default=Status.ACTIVE)
     status_text: str | None = optional("That status, as it is written.")
-    date: str | None = optional("The date that it states, in ISO 8601.")
+    date: str | None = optional("The date that it states, or else that of its first commit, in ISO 8601.")
     links: list[RecordLinkInput] = described("What it says of other records.", default_factory=list)
     is_asked_for: bool = described("False for a record that is given only for its links.", default=True)
     standing: JSON | None = optional(f"Any of {', '.join(sorted(STANDING_FIELDS))}.")
     outcomes: list[RecordOutcomeInput] = described("Send them with `decision`.", default_factory=list)
     decision: DecisionInput | None = optional("Its texts, options and outcome. Send it once `needsText` asks for it.")
+
+
+@strawberry.input(description="A file that git knows of, and that is not in the folder.")
+class AbsentFileInput:
+    path: str = described("Its path from the repository's root.")
+    branch: str | None = optional("Another branch that has it. With none, it was removed from this one.")
 
 
 @strawberry.input(description="The records of a folder, a file or a sheet.")
@@ -75,6 +81,10 @@ class RecordsInput:
     folder: str | None = optional("The collection of the folder, if a whole folder was read.")
     is_sheet: bool = described("Whether they are the rows of a spreadsheet.", default=False)
     is_whole: bool = described("False if other records of the source come in another request.", default=True)
+    absent_files: list[AbsentFileInput] = described(
+        "What git knows of records that are not here.", default_factory=list
+    )
+    has_other_versions: bool = described("Whether a missing record could be on a branch or in a clone.", default=False)
 
 
 @strawberry.input(description="A decision whose file is made or changed.")
@@ -117,6 +127,7 @@ class SyncReport(ObjectType):
     warnings: list[str] = described("What is left out or in doubt.")
     faults: list[RecordFault] = described("What would make the sync refuse.")
     differences: list[Difference] = described("Empty unless `bothWays` was given.")
+    refiled: int = described("How many decisions are noted as having lost their record.")
 
 
 @strawberry.type(description="Records that were synced.")
@@ -257,7 +268,9 @@ def _source(input: RecordsInput) -> Source:
     for index, record in enumerate(input.records):
         outline = Outline.parse({k: v for k, v in given(record).items() if k != "decision"}, "input", "records", index)
         records.append((outline, _decision(record.decision) if record.decision else None))
-    return Source(input.workspace, input.name, records, input.folder or None, input.is_sheet, input.is_whole)
+    absent = [AbsentFile.parse(given(one), "input", "absentFiles") for one in input.absent_files]
+    kind = input.folder or None, input.is_sheet, input.is_whole
+    return Source(input.workspace, input.name, records, *kind, absent, input.has_other_versions)
 
 
 def _plan(input: object) -> Plan | Refusal:
