@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from decisis.agents.tools import Caller, Reply, Tool, with_refusals
@@ -10,6 +11,7 @@ from decisis.agents.tools.tool import with_redactions
 from decisis.client import operations
 from decisis.client.async_connection import AsyncConnection
 from decisis.client.defaults import default_workspace, policy_workspace
+from decisis.client.syncing import write_in_background
 from decisis.model.enums import Role
 from decisis.model.errors import DecisisError
 from decisis.model.limits import REVIEW_SECONDS
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 _RETRY_SECONDS = 2
 _ROLE_SECONDS = 1
+_CHANGE_RECORDS = ("log_decision", "update_decision_outcome", "decision", "add_node", "update_node", "supersede")
 
 
 class Session:
@@ -30,6 +33,9 @@ class Session:
         self._proposes, self._has_key = proposes, settings.api_key is not None
         self._asking_role: asyncio.Task[None] | None = None
         self._workspace, self._policy_workspace = default_workspace(settings), policy_workspace(settings)
+        key = settings.api_key.get_secret_value() if settings.api_key else None
+        store = {"DECISIS_HOME": settings.home.absolute(), "DECISIS_URL": settings.url, "DECISIS_API_KEY": key}
+        self._store = {name: str(value) for name, value in store.items() if value}
         self._reviews: dict[str, asyncio.Task[results.Review | None]] = {}
         self._redactions: list[Redaction] = []
         self.connection.outbox.on_redactions = self._redactions.extend
@@ -54,6 +60,8 @@ class Session:
             self.connection.execute, self._workspace, author, enqueue, self._policy_workspace, self._proposes
         )
         reply = await tool.call(caller, arguments)
+        if tool.name in _CHANGE_RECORDS and not self._proposes:
+            write_in_background(Path(), self._workspace, self._store)
         # The outbox's thread may add more meanwhile.
         redactions = [self._redactions.pop(0) for _ in range(len(self._redactions))]
         reply = with_redactions(reply, redactions, "About a note that was queued: ")

@@ -31,6 +31,7 @@ from decisis.cli import (
     service,
     show,
     stop,
+    sync,
     watch,
 )
 
@@ -46,6 +47,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "serve": service.serve,
     "setup": hooks.setup,
     "import": imports.import_file,
+    "sync": sync.sync,
     "find": find.find,
     "review": review.review,
     "show": show.show,

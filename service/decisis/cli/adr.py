@@ -44,7 +44,7 @@ def write(
     from decisis.importers.writing.draft import Source
     from decisis.importers.writing.writer import Writer
 
-    with connected(as_json) as (connection, settings), taking_turns(Home(settings.home)):
+    with connected(as_json, syncs=False) as (connection, settings), taking_turns(Home(settings.home)):
         source = Source(folder, date_order, encoding)
         chosen, config = workspace_for(settings, workspace, source.folder), read_config(source.folder)
         is_shared = config is not None and config.records == source.folder.resolve()

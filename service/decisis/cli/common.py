@@ -74,9 +74,13 @@ def clear_errors(as_json: bool = False) -> Iterator[None]:
 
 @contextmanager
 def connected(
-    as_json: bool, *, start: bool = True, flush_seconds: float = 5, as_operator: bool = False
+    as_json: bool, *, start: bool = True, flush_seconds: float = 5, as_operator: bool = False, syncs: bool = True
 ) -> Iterator[tuple["Connection", "Settings"]]:
-    """Delivers queued notes first, within a time limit."""
+    """Delivers queued notes first, within a time limit.
+
+    If it `syncs`, the store first takes in the repository's records, which afterwards get what the command recorded.
+    """
+    from decisis.cli.sync import sync_unasked
     from decisis.client.connection import Connection
     from decisis.client.local_service import service_url
     from decisis.client.outbox import Outbox
@@ -95,7 +99,14 @@ def connected(
                 Connection(locate, settings, before_request=cache(lambda: outbox.flush(flush_seconds)))
             ) as connection,
         ):
+            syncs = syncs and start and not as_operator
+            if syncs:
+                sync_unasked(connection, settings, writes=False)
+            mutations = connection.mutations
             yield connection, settings
+            if syncs and connection.mutations > mutations:
+                print(end="", flush=True)
+                sync_unasked(connection, settings, writes=True)
 
 
 @contextmanager

@@ -101,7 +101,7 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Say where the service is and what it holds."""
-    with connected(as_json, start=start) as (connection, settings):
+    with connected(as_json, start=start, syncs=False) as (connection, settings):
         reported = connection.execute(operations.STATUS)["status"]
         queued, home = _queued(settings), None if settings.url else str(settings.home)
         password = neo4j_password(settings, connection.url) if show_password else None
