@@ -24,6 +24,7 @@ from benchmarks import (
     scale,
     search,
     secrets,
+    sync,
 )
 
 PARTS = {
@@ -36,6 +37,7 @@ PARTS = {
     "hooks": hooks.run,
     "paths": paths.run,
     "changes": changes.run,
+    "sync": sync.run,
     "learnings": learnings.run,
     "notes": notes.run,
     "policy": policy.run,
