@@ -33,7 +33,10 @@ def run(data: Path, scratch: Path) -> None:
         decisis("sync")
         idle = "sync, with nothing to do"
         times = alternate({idle: timed(lambda: decisis("sync")), "status": timed(lambda: decisis("status"))}, SAMPLES)
-        busy = {"sync, with one changed file": after_a_pull, "log, with its file": lambda: decisis("log", "Use a queue")}
+        busy = {
+            "sync, with one changed file": after_a_pull,
+            "log, with its file": lambda: decisis("log", "Use a queue"),
+        }
         times |= alternate({name: timed(work) for name, work in busy.items()}, 1)
     rows = [[name, at_most(one.p50, 1000, ".0f") if name == idle else f"{one.p50:.0f}"] for name, one in times.items()]
     table(f"Commands in a repository with {RECORDS} records, in ms", ["Command", "Median"], rows)

@@ -77,7 +77,7 @@ def import_file(
         else:
             return _import_list(path, workspace, author, dry_run=dry_run, as_json=as_json)
     if check:
-        return _check(path, reading, workspace, as_json=as_json)
+        return check_reading(path, reading, workspace, as_json=as_json)
     return import_reading(path, reading, workspace, author, dry_run=dry_run, as_json=as_json)
 
 
@@ -90,7 +90,7 @@ def _import_list(path: Path, workspace: str | None, author: str | None, *, dry_r
     if not records:
         raise FileRefused(str(path), faults) if faults else Invalid(f"{path} holds no decisions: it is empty.")
 
-    with connected(as_json) as (connection, settings):
+    with connected(as_json, syncs=False) as (connection, settings):
         # A pipe, such as /dev/stdin, is in no project's folder.
         chosen = workspace_for(settings, workspace, path.resolve().parent if path.is_file() else None, may_start=True)
         for record in records if workspace else ():
@@ -110,7 +110,7 @@ def import_reading(
 ) -> None:
     from decisis.importers.sync.records import import_records
 
-    with connected(as_json) as (connection, settings):
+    with connected(as_json, syncs=False) as (connection, settings):
         for record in reading.records:
             record.author = record.author or author
         chosen = workspace_for(settings, workspace, path if path.is_dir() else path.resolve().parent, may_start=True)
@@ -139,10 +139,10 @@ def _warn_a_proposer(connection: "Connection", summary: "Summary") -> None:
         )
 
 
-def _check(path: Path, reading: "Reading", workspace: str | None, *, as_json: bool) -> None:
+def check_reading(path: Path, reading: "Reading", workspace: str | None, *, as_json: bool) -> None:
     from decisis.importers.sync.records import differences
 
-    with connected(as_json) as (connection, settings):
+    with connected(as_json, syncs=False) as (connection, settings):
         chosen = workspace_for(settings, workspace, path if path.is_dir() else path.resolve().parent, may_start=True)
         with counted() as progress:
             found = differences(connection, reading, chosen, progress)

@@ -94,16 +94,14 @@ def _print(synced: "Synced", *, dry_run: bool) -> bool:
     """Returns whether anything was done."""
     lines, warnings = [], list(synced.warnings)
     if imported := synced.imported:
-        verbs = {"add": "Would import", "update": "Would take in"} if dry_run else {"add": "Imported", "update": "Took in"}
+        add, update = ("Would import", "Would take in") if dry_run else ("Imported", "Took in")
+        verbs = {"add": add, "update": f"{update} changes to"}
         shown = imported.changes if dry_run else imported.changes[:_NAMED]
-        lines = [
-            f"{verbs[str(one['action'])]} {'' if one['action'] == 'add' else 'changes to '}{one['file']}: {one['label']}"
-            for one in shown
-        ]
+        lines = [f"{verbs[str(one['action'])]} {one['file']}: {one['label']}" for one in shown]
         if len(shown) < len(imported.changes):
             lines.append(f"… and {len(imported.changes) - len(shown):,} more.")
         if not lines and (imported.supersessions or imported.links or imported.unlinked):
-            lines.append(f"{verbs['update']} changes to the links between records.")
+            lines.append(f"{verbs['update']} the links between records.")
         lines += [f"Skipped {name}: {why}." for name, why in imported.skipped_files.items() if imported.imported]
         warnings += imported.warnings
     for line in lines:
@@ -131,17 +129,15 @@ def sync_unasked(connection: "Connection", settings: "Settings", *, writes: bool
             job = Sync(connection, home, folder, config.workspace, author_for(settings))
             synced = job.run(progress, writes=writes, is_asked=False)
     except Forbidden:
-        return stamp.keep(b"")  # This key may only read or propose, so syncing is for somebody else.
-    except Unavailable:
-        if not writes:
-            raise
-        return print(plain(f"Warning: {folder} is not up to date. Run `decisis sync`."), file=sys.stderr)
+        stamp.keep(b"")  # This key may only read or propose, so syncing is for somebody else.
     except DecisisError as error:
+        if isinstance(error, Unavailable) and not writes:
+            raise  # The command itself would only wait for the service again.
         causes = " ".join(map(str, error.faults[:3] if isinstance(error, Refusal) else [error]))
-        return print(plain(f"Warning: {folder} was not synced. {causes}"), file=sys.stderr)
-    if synced.imported and (count := len(synced.imported.changes)):
-        print(plain(f"Took in {count:,} new or changed record{'s' * (count > 1)} from {folder}."), file=sys.stderr)
-    if synced.written:
-        synced.written.warnings.clear()
-        print_written(synced.written, sys.stderr)
-    return None
+        print(plain(f"Warning: {folder} was not synced. {causes}"), file=sys.stderr)
+    else:
+        if synced.imported and (count := len(synced.imported.changes)):
+            print(plain(f"Took in {count:,} new or changed record{'s' * (count > 1)} from {folder}."), file=sys.stderr)
+        if synced.written:
+            synced.written.warnings.clear()
+            print_written(synced.written, sys.stderr)

@@ -4,10 +4,12 @@ import asyncio
 import json
 import random
 import re
+import shlex
 import subprocess
 import time
 
 import pytest
+import yaml
 
 from decisis.agents.session import Session
 from decisis.agents.tools import TOOLS
@@ -15,8 +17,11 @@ from decisis.client import operations
 from decisis.client.syncing import catch_up_in_background
 from decisis.model.settings import read_settings
 from tests.cli.running import User, finished, until
+from tests.test_docs import blocks
 
-CRON = "# 1. Run jobs with cron\n\nDate: 2023-01-09\n\n## Status\n\nAccepted\n\n## Context\n\nInvoices go out nightly.\n"
+CRON = (
+    "# 1. Run jobs with cron\n\nDate: 2023-01-09\n\n## Status\n\nAccepted\n\n## Context\n\nInvoices go out nightly.\n"
+)
 
 
 class Person:
@@ -148,13 +153,37 @@ async def test_a_teams_own_file_only_gets_additions_and_they_merge(team):
     assert await first.api.decision(id, "setsPrecedent policyApplied content") == {
         "setsPrecedent": True,
         "policyApplied": "No <daemons>",
-        "content": "",
+        "content": None,
     }
 
     await first.api.update(id, setsPrecedent=False, policyApplied=None)
     await first.run("sync")
     assert first.files()["0001-cron.md"] == CRON.replace("cron\n", pointer)
     await first.assert_settled()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CRON,
+        "# Cron\n\n- Status: accepted\n- Date: 2023-01-09\n\n## Context\n\nNightly.\n",
+        "# Cron\n\nStatus: Accepted\n\n## Context\n\nNightly.\n",
+        "---\n# A comment\nstatus: accepted\n---\n# Cron\n\nNightly.\n",
+    ],
+)
+async def test_one_persons_outcome_merges_with_anothers_outcome_and_successor(team, text):
+    first, second = team
+    with_cron(first, second, text)
+    for person in team:
+        [change] = json.loads(await person.run("sync", "--json"))["imported"]["changes"]
+        await person.run("outcome", change["id"], "failed")
+    await second.run("log", "Use a queue", "--supersedes", change["id"])
+    first.share()
+    second.share()
+
+    await second.run("sync")
+    assert len(await second.outcomes(change["id"])) == 2
+    await second.assert_settled()
 
 
 async def test_a_person_may_write_outcomes_and_standing_and_correct_them(team):
@@ -186,7 +215,9 @@ async def test_a_person_may_write_outcomes_and_standing_and_correct_them(team):
 
 async def test_a_record_in_other_markup_has_its_additions_beside_it(team):
     first, second = team
-    with_cron(first, second, text := "Cron\n====\n\n:Status: Proposed\n\nContext\n-------\n\nNightly.\n", "0001-cron.rst")
+    with_cron(
+        first, second, text := "Cron\n====\n\n:Status: Proposed\n\nContext\n-------\n\nNightly.\n", "0001-cron.rst"
+    )
     await first.run("sync")
     await first.run("reject", await first.id_of("Cron"), "--reason", "It hides failures.")
     first.share()
@@ -245,7 +276,7 @@ async def test_a_file_from_release_0_2_0_opens_and_gets_its_outcomes(team):
     await first.api.update("queue", paths=["src/**"])
     await first.run("sync")
 
-    expected = text.replace("-->\n", "-->\n\nOutcomes: see [outcomes](outcomes/0002-use-a-queue/)\n")
+    expected = text.replace("<!--", "Outcomes: see [outcomes](outcomes/0002-use-a-queue/)\n\n<!--")
     assert first.files()["0002-use-a-queue.md"] == expected.replace("src/billing", "src")
     await first.assert_settled()
 
@@ -288,7 +319,9 @@ async def test_a_secret_that_the_store_still_holds_reaches_no_file(team):
     await first.run("log", "Use a queue", "--id", "queue")
     files = first.files()
     await first.api.outcome("queue", "FAILED", id="leak")
-    await first.api.cypher("MATCH (n:Node {tenant: $tenant, id: 'leak'}) SET n.content = $text", text=f"ghp_{'a1B2c3D4e' * 4}")
+    await first.api.cypher(
+        "MATCH (n:Node {tenant: $tenant, id: 'leak'}) SET n.content = $text", text=f"ghp_{'a1B2c3D4e' * 4}"
+    )
 
     assert "would hold a secret" in await first.run("sync", exit_code=1)
     assert first.files() == files
@@ -444,7 +477,10 @@ async def test_the_recipe_for_ci_fails_the_pull_request_that_repeats_a_failure(t
     (ci.root / "requirements.txt").write_text("celery==5.4\n")
     ci.commit()
 
-    await ci.run("sync", "--dry-run")
-    said = await ci.run("review", "--diff", "origin/main", "--format", "github", "--fail-on", "warning", exit_code=1)
+    [workflow, _] = (yaml.safe_load(text) for language, text in blocks("docs/code.md") if language == "yml")
+    script = workflow["jobs"]["decisions"]["steps"][-1]["run"].replace("$GITHUB_BASE_REF", "main")
+    importing, *_, reviewing = (shlex.split(line)[1:] for line in script.splitlines() if line.startswith("decisis "))
 
-    assert "Workers lost jobs at each deploy." in said
+    await ci.run(*importing)
+
+    assert "Workers lost jobs at each deploy." in await ci.run(*reviewing, exit_code=1)

@@ -42,17 +42,21 @@ def _word(outcome: "WritingTaskOutcomes") -> str:
 
 
 def with_pointer(lines: list[str], name: str) -> list[str]:
-    """The line is the same whoever adds it, and far from the other additions, so git merges it without a conflict."""
+    """The line is the same whoever adds it, so git merges it without a conflict."""
     if Additions(lines).pointer:
         return lines
-    title = next((block for block in Page(lines).blocks if block.level == 1), None)
-    if title is None:
+    blocks = Page(lines).blocks
+    if not (title := next((block for block in blocks if block.level == 1), None)):
         return lines
-    at = title.end
-    while written_id(lines) and any(line.startswith("<!-- decisis-") for line in lines[at : at + 2]):
-        at += 1
-    pointer = POINTER.format(FOLDER, f"{FOLDER}/{quote(name)}/")
-    return [*lines[:at], "", pointer, *([""] if "".join(lines[at : at + 1]).strip() else []), *lines[at:]]
+    pointer, start = POINTER.format(FOLDER, f"{FOLDER}/{quote(name)}/"), title.end
+    end = next((block.start for block in blocks if block.level and block.start >= start), len(lines))
+    header = [at for at in range(start, end) if lines[at].strip()]
+    # With only blank lines between the two, git would take this and a new status for one change.
+    if header and "status" in lines[header[0]].lower():
+        if "status" in lines[header[-1]].lower():
+            return [*lines[:start], pointer, *([""] if header[0] == start else []), *lines[start:]]
+        start = header[-1] + 1
+    return [*lines[:start], "", pointer, *([""] if "".join(lines[start : start + 1]).strip() else []), *lines[start:]]
 
 
 def with_standing(lines: list[str], wanted: Mapping[str, str | int], bullet: str) -> list[str]:
