@@ -164,6 +164,28 @@ async def test_a_hook_that_could_not_look_tells_both_once_and_loses_nothing(send
     assert REASON in await send("claude", "prompt")
 
 
+async def test_a_service_that_is_starting_is_told_of_only_once_something_went_unchecked(
+    send, http_server, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("DECISIS_URL")
+    (home := Home(tmp_path / "home")).prepare()
+    home.announce(http_server.url)
+    http_server.refuses_with = 503
+
+    assert await send("claude", "start") + send.shown == ""
+    assert "still starting" in await send("claude", "prompt")
+    assert await send("claude", "read") == ""
+    http_server.refuses_with = 500
+    assert "HTTP 500" in await send("claude", "read")
+
+
+async def test_a_committed_file_that_cannot_be_read_is_told_once(send, project):
+    (project / ".decisis.json").write_text("{")
+
+    assert ".decisis.json" in await send("claude", "prompt")
+    assert await send("claude", "prompt") == ""
+
+
 async def test_a_review_with_a_gap_says_so_once(send):
     said = [await send("claude", "prompt", prompt=text) for text in ("Давайте перенесём задачи", "Запусти все тесты")]
 

@@ -83,9 +83,12 @@ def _post_locally(url: str, key: str | None, body: bytes) -> tuple[int, bytes]:
         return _post(url, key, body)
     headers = [f"host: {parts.netloc}", "content-type: application/json", f"content-length: {len(body)}"]
     head = "\r\n".join(["POST /graphql HTTP/1.0", *headers, *([f"x-api-key: {key}"] if key else []), "", ""])
-    with socket.create_connection((parts.hostname, parts.port or 80)) as server, server.makefile("rb") as answer:
+    with socket.socket(socket.AF_INET6 if ":" in (host := parts.hostname or "") else socket.AF_INET) as server:
+        # Unlike create_connection, this loads no codec for international names.
+        server.connect((host, parts.port or 80))
         server.sendall(head.encode() + body)
-        status_and_headers, _, content = answer.read().partition(b"\r\n\r\n")
+        with server.makefile("rb") as answer:
+            status_and_headers, _, content = answer.read().partition(b"\r\n\r\n")
     if not status_and_headers:
         raise ConnectionResetError
     return int(status_and_headers.split()[1]), content

@@ -102,7 +102,9 @@ def _told(event: Event, lookup: Lookup, project: Project, conversation: Conversa
 
     # If the service is not ready at the start, nothing has gone unchecked yet, and the briefing comes later.
     if problem and not (lookup.is_starting and event.moment is Moment.START):
-        gaps += _on_problem(problem, conversation if event.takes_context else session)
+        # A slow start is common, and must not use up the one word on a later failure.
+        key = "starting" if lookup.is_starting else "problem"
+        gaps += _on_problem(problem, conversation if event.takes_context else session, key)
     return _addressed(event, for_agent, for_person, gaps)
 
 
@@ -111,9 +113,9 @@ def _addressed(event: Event, for_agent: list[str], for_person: list[str], for_bo
     return Reply(context, "\n".join([*for_person, *for_both]))
 
 
-def _on_problem(problem: str, conversation: Conversation) -> list[str]:
+def _on_problem(problem: str, conversation: Conversation, key: str = "problem") -> list[str]:
     print(f"decisis hook: {problem}", file=sys.stderr, flush=True)
-    return [wording.could_not_look(problem)] if conversation.claim("problem") else []
+    return [wording.could_not_look(problem)] if conversation.claim(key) else []
 
 
 def _on_findings(

@@ -1,6 +1,7 @@
 """Finds what an event gives to review. Most events give nothing, and cost no request."""
 
 import re
+from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -36,7 +37,7 @@ class Subject(NamedTuple):
     proposal: str | None = None
     paths: list[str] | None = None
     packages: list[str] | None = None
-    change: "ChangeInput | None" = None
+    change: Mapping[str, object] | None = None
     seen: tuple[str, ...] = ()
     """The keys that spare a second review of the same thing."""
     is_cut: bool = False
