@@ -1,7 +1,7 @@
 """Puts a node's revisions into words, alike for the command line, the tools and the pages."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from decisis.model.text import headline
@@ -42,7 +42,7 @@ def part_changes(
             yield f"Edited {noun}{about}", {"field": name, "before": old.get(name), "after": new.get(name)}
 
 
-def changes_of(revision: "Revision") -> list["RevisionChanges"]:
+def changes_of(revision: "Revision") -> Sequence["RevisionChanges"]:
     """A withdrawal is stored as a status with a mark, and told as a status of its own."""
     mark = next((edit for edit in revision["changes"] if edit["field"] == "isWithdrawn"), None)
     if mark is None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from decisis.core.graph.change import Change
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.supersede import Terms, supersede
-from decisis.model.enums import NOT_ACCEPTED, STANDING, EdgeType, Status
+from decisis.model.enums import NOT_ACCEPTED, PROPOSED_KINDS, STANDING, EdgeType, Status
 from decisis.model.errors import AlreadySuperseded, FieldPath
 from decisis.model.text import listed
 
@@ -39,8 +39,7 @@ async def change_status(
         rows = await change.transaction.read("graph/supersessions_by", id=node.id, type=type.value)
     if rows:
         await change.lock(row["old"] for row in rows)
-    # False is stored too, since a rejection without this mark is taken for a release's, and its history is read.
-    withdrawal = {"isWithdrawn": bool(change.proposer) if status is Status.REJECTED and node.by_proposer else None}
+    withdrawal = _withdrawal(change, node, status)
     [revised] = await change.revise({node.id: {**_overruled(node, status), **withdrawal, **properties}}, author)
     for row in rows:
         if takes_effect:
@@ -50,6 +49,13 @@ async def change_status(
             await change.rederive([row["old"]], author)
             await supersede(change, row["old"], node.id, reason=row["reason"], split=row["isSplit"], author=author)
     return revised
+
+
+def _withdrawal(change: Change, node: Node, status: Status) -> dict[str, bool | None]:
+    """False is stored too, since a restore takes a rejection without this mark for a release's, and infers it."""
+    if not node.by_proposer or node.kind not in PROPOSED_KINDS:
+        return {}
+    return {"isWithdrawn": bool(change.proposer) if status is Status.REJECTED else None}
 
 
 def _overruled(node: Node, status: Status) -> dict[str, None]:

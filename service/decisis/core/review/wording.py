@@ -98,7 +98,8 @@ def _fate(finding: Finding) -> str:
     decision = finding.node
     if finding.has_failed:
         lesson = finding.lesson or decision.superseded_reason
-        return _says("failed:", lesson) or "failed"
+        fate = f"failed, {REPORTED}" if decision.outcome_by_proposer else "failed"
+        return _says(f"{fate}:", lesson) or fate
     if decision.status in (Status.REJECTED, Status.SUPERSEDED, Status.DEPRECATED):
         fate = "was replaced" if decision.status is Status.SUPERSEDED else f"was {status_of(decision.properties)}"
         reason = decision.rejection_reason if decision.status is Status.REJECTED else decision.superseded_reason
@@ -207,7 +208,7 @@ def _marks(finding: Finding) -> str:
         "a task": node.task_outcome,
         "still marked as proposed": node.status is Status.PROPOSED,
         f"a precedent of importance {node.importance}": node.sets_precedent and not node.is_tentative,
-        f"{node.outcome.lower()}, {REPORTED}": node.outcome_by_proposer,
+        f"{node.outcome.lower()}, {REPORTED}": node.outcome_by_proposer and not finding.has_failed,
         "noted by a proposer": finding.is_on_note and node.by_proposer,
         "an exception": node.is_exception,
         _absence(node): node.record_absence,
