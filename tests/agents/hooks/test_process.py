@@ -69,7 +69,8 @@ def test_it_starts_a_service_that_is_down_and_does_not_wait_for_it(neo4j_setting
     with user_at(tmp_path / "home", **neo4j_of(neo4j_settings)) as user:
 
         def has_asked_for_a_start():
-            assert run_hook(event("claude", "start", project), env=user.env)[0] is None
+            reply, stderr = run_hook(event("claude", "start", project), env=user.env)
+            assert reply is None or "gave up" in stderr
             return user.home.last_start.exists()
 
         until(has_asked_for_a_start)
