@@ -32,8 +32,12 @@ class DateOrder(StrEnum):
 
 def import_file(
     path: Annotated[
-        Path, Argument(help="A folder of ADRs or proposals, one such file, a CSV, TSV or xlsx file, or JSON Lines.")
-    ],
+        Path | None,
+        Argument(help="A folder of ADRs or proposals, one such file, a CSV, TSV or xlsx file, or JSON Lines."),
+    ] = None,
+    git: Annotated[
+        bool, Option("--git", help="Read the trailers of the commits in this repository, or in the one at PATH.")
+    ] = False,
     workspace: Workspace = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would happen, and write nothing.")] = False,
     check: Annotated[
@@ -49,9 +53,14 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Import ADRs, a decision log or a list of decisions. A second run duplicates nothing."""
-    suffix = "/" if path.is_dir() else path.suffix.lower()
-    is_adrs = suffix in ("/", *PAGES)
     with clear_errors(as_json):
+        if path is None and not git:
+            raise Invalid("Name a file or a folder to import, or pass --git.")
+        if git and (mapping or sheet or check or date_order or encoding):
+            raise Invalid("--git reads commits, so leave out --map, --sheet, --check, --date-order and --encoding.")
+        path = path or Path()
+        suffix = "/" if path.is_dir() else path.suffix.lower()
+        is_adrs = suffix in ("/", *PAGES)
         if suffix in (".xls", ".ods", ".numbers"):
             raise Invalid(f"{suffix} files cannot be read. Save {path} as xlsx or CSV.")
         if not path.exists():
@@ -66,7 +75,11 @@ def import_file(
             if given and not fits:
                 raise Invalid(f"{flag} is for {meant_for}, and by its name {path} is none. Leave the flag out.")
 
-        if is_adrs:
+        if git:
+            from decisis.importers.trailers import read_trailers
+
+            reading = read_trailers(path)
+        elif is_adrs:
             from decisis.importers.adr.folder import read_adrs
 
             reading = read_adrs(path, date_order, encoding, {} if check and path.is_dir() else None)
