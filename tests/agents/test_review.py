@@ -33,7 +33,7 @@ def break_reviews(api, monkeypatch):
     monkeypatch.setattr(api.services.search, "decisions_like", broken)
 
 
-async def test_the_tools_answer_with_the_findings_and_how_to_respond(api):
+async def test_the_tools_answer_with_the_findings_and_say_once_how_to_respond(api):
     agent, why = Agent(api), {"rationale": "The pages are slow"}
 
     reviewed = await agent.call("review", proposal="Cache the stock counts")
@@ -42,7 +42,9 @@ async def test_the_tools_answer_with_the_findings_and_how_to_respond(api):
 
     for reply in (reviewed, logged, noted):
         assert "- WARNING: " in reply.text and 'failed: "We oversold.' in reply.text and "\n#" not in reply.text
-        assert all(way in reply.text for way in ("cite it", "supersede", "log an exception"))
+    assert all(way in reviewed.text for way in ("cite it", "supersede", "log an exception"))
+    assert "cite it" not in logged.text + noted.text
+    assert "cite it" in (await Agent(api).call("decision", decision=LABEL, **why)).text
     assert logged.facts["review"]["findings"][0]["id"] == "redis"
     assert (await agent.call("review", proposal="Paint the canteen")).text == "No earlier decision bears on this."
 
@@ -75,6 +77,19 @@ async def test_the_review_of_a_queued_decision_comes_once_with_the_next_answer(
     assert noted.text == f"Decision noted\nID: {noted.facts['id']}"
     assert told in following.text and following.facts["earlierReviews"][0]["id"] == noted.facts["id"]
     assert told not in later.text
+
+
+async def test_a_session_says_once_how_to_respond(http_server, tmp_path):
+    session = Session(Settings(home=tmp_path, url=http_server.url, workspace="shop"))
+    try:
+        texts = [
+            (await session.call(TOOLS["review"], {"proposal": proposal}, None)).text
+            for proposal in ("Paint the canteen", "Cache the stock counts", "Cache the stock counts")
+        ]
+    finally:
+        await session.close()
+
+    assert [("WARNING" in text, "cite it" in text) for text in texts] == [(False, False), (True, True), (True, False)]
 
 
 async def test_the_commands_warn_until_the_decision_cites_the_failure(http_server, tmp_path):

@@ -37,6 +37,7 @@ class Session:
         store = {"DECISIS_HOME": settings.home.absolute(), "DECISIS_URL": settings.url, "DECISIS_API_KEY": key}
         self._store = {name: str(value) for name, value in store.items() if value}
         self._reviews: dict[str, asyncio.Task[results.Review | None]] = {}
+        self._said = set[str]()
         self._redactions: list[Redaction] = []
         self.connection.outbox.on_redactions = self._redactions.extend
         # One review at a time, so that a backlog of decisions does not flood a service that has just come back.
@@ -57,7 +58,14 @@ class Session:
             self._asking_role = asyncio.create_task(self._ask_role())
             await asyncio.wait([self._asking_role], timeout=_ROLE_SECONDS)
         caller = Caller(
-            self.connection.execute, self._workspace, author, enqueue, self._policy_workspace, self._proposes
+            self.connection.execute,
+            self._workspace,
+            author,
+            enqueue,
+            self._policy_workspace,
+            self._proposes,
+            self._said,
+            Path(),
         )
         reply = await tool.call(caller, arguments)
         if tool.name in _CHANGE_RECORDS and not self._proposes:
@@ -73,7 +81,7 @@ class Session:
             await asyncio.wait(pending, timeout=REVIEW_SECONDS)
         ready = [id for id in earlier if id in self._reviews and self._reviews[id].done()]
         return with_refusals(
-            with_earlier_reviews(reply, {id: self._reviews.pop(id).result() for id in ready}), refusals
+            with_earlier_reviews(caller, reply, {id: self._reviews.pop(id).result() for id in ready}), refusals
         )
 
     async def close(self) -> None:

@@ -31,6 +31,7 @@ from decisis.cli import (
     service,
     show,
     stop,
+    suggest,
     sync,
     watch,
 )
@@ -48,6 +49,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "setup": hooks.setup,
     "import": imports.import_file,
     "sync": sync.sync,
+    "suggest": suggest.suggest,
     "find": find.find,
     "review": review.review,
     "show": show.show,

@@ -12,7 +12,7 @@ _HANDSHAKE_SECONDS = 0.5
 
 def mcp(
     tools: Annotated[
-        str | None, Option(metavar="GROUPS", help="Only these, such as decisions,graph. Default: all.")
+        str | None, Option(metavar="GROUPS", help="Only these, such as core or decisions,graph. Default: all.")
     ] = None,
     propose: Annotated[
         bool, Option("--propose", help="Log decisions as proposals, and change nothing that stands. It is no barrier.")

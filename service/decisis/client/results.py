@@ -4085,6 +4085,19 @@ class RecallQuery(TypedDict):
     search: ReadOnly[RecallQuerySearch]
 
 
+class DecisionSourcesQueryPageNodes(TypedDict):
+    metadata: ReadOnly[JsonValue]
+
+
+class DecisionSourcesQueryPage(TypedDict):
+    nodes: ReadOnly[Sequence[DecisionSourcesQueryPageNodes]]
+    pageInfo: ReadOnly[PageInfo]
+
+
+class DecisionSourcesQuery(TypedDict):
+    page: ReadOnly[DecisionSourcesQueryPage]
+
+
 class RecordsCompareQuery(TypedDict):
     recordsCompare: ReadOnly[SyncReport]
 

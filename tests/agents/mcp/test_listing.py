@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -46,6 +47,25 @@ def test_the_list_of_tools_is_within_its_budget():
         sum(len(tool["name"] + tool["description"] + json.dumps(tool["inputSchema"])) for tool in read_listing().tools)
         < BUDGET
     )
+
+
+def test_the_core_tools_are_within_theirs_and_cover_deciding_outcomes_notes_and_recall():
+    core = read_listing(["core"])
+    schemas = {tool["name"]: tool["inputSchema"] for tool in core.tools}
+
+    assert (
+        sum(len(tool["name"] + tool["description"] + json.dumps(tool["inputSchema"])) for tool in core.tools) <= 10_000
+    )
+    assert schemas.keys() >= {"log_decision", "review", "update_decision_outcome", "observe", "context", "recall"}
+    assert all(set(schema.get("required", ())) <= schema["properties"].keys() for schema in schemas.values())
+    assert {word for word in re.findall(r"\w+", core.instructions) if "_" in word} <= schemas.keys()
+
+
+def test_a_group_beside_the_core_gives_its_tools_once_and_whole():
+    tools = read_listing(["decisions", "core"]).tools
+
+    assert [tool["name"] for tool in tools] == [tool["name"] for tool in read_listing(["core"]).tools]
+    assert tools[0] == read_listing().tools[0]
 
 
 def test_groups_narrow_the_tools_the_prompts_and_the_instructions():

@@ -57,7 +57,7 @@ def test_an_agent_gets_the_server_and_a_hook_for_each_of_its_recorded_events(nam
 
     agent = AGENTS[name]
     servers = (tomllib if name == "codex" else json).loads(files()[agent.mcp_file])[agent.servers_key]
-    assert servers["decisis"]["args"] == ["mcp"]
+    assert servers["decisis"]["args"] == ["mcp", "--tools", "core"]
     hooks = json.loads(files()[agent.hooks_file])["hooks"]
     for sent in (sent for moment, sent in events(name).items() if moment != "turn"):
         [entry] = hooks[sent["hook_event_name"]]
@@ -140,7 +140,7 @@ def test_every_way_to_write_codexs_servers_is_kept(text):
 
     setup("codex", "--yes")
     after = tomllib.loads(files()[".codex/config.toml"])
-    assert after["mcp_servers"].pop("decisis")["args"] == ["mcp"]
+    assert after["mcp_servers"].pop("decisis")["args"] == ["mcp", "--tools", "core"]
     assert after == {"mcp_servers": {}} | before
 
     setup("codex", "--remove", "--yes")

@@ -13,6 +13,7 @@ from typing import NotRequired, TypedDict
 from decisis.model.errors import Invalid
 
 NAME = "decisis"
+_CORE = "core"
 FILE = Path(__file__).with_name("listing.json")
 
 
@@ -31,23 +32,25 @@ class Listing:
 
 
 def read_listing(groups: Iterable[str] | None = None) -> Listing:
-    """Lists the given tool groups, or all."""
+    """Lists the given tool groups, or all. Of a tool in two groups, the one with all its parameters is listed."""
     written = json.loads(FILE.read_text(encoding="utf-8"))
     known = written["groups"]
-    chosen = list(known) if groups is None else [group.strip().lower() for group in groups]
+    chosen = (
+        [name for name in known if name != _CORE] if groups is None else [group.strip().lower() for group in groups]
+    )
     if unknown := [group for group in chosen if group not in known]:
         raise Invalid(f"There is no group of tools named {unknown[0]!r}. Choose from: {', '.join(known)}.")
     offered = [group for name, group in known.items() if name in chosen]
     return Listing(
         " ".join([*(group["instructions"] for group in offered), written["caution"]]),
-        [tool for group in offered for tool in group["tools"]],
-        [prompt for group in offered for prompt in group["prompts"]],
+        list({tool["name"]: tool for group in offered for tool in group["tools"]}.values()),
+        list({prompt["name"]: prompt for group in offered for prompt in group["prompts"]}.values()),
     )
 
 
 def build_listing() -> str:
     """The text of listing.json."""
-    from decisis.agents.tools import CAUTION, GROUPS
+    from decisis.agents.tools import CAUTION, CORE, GROUPS
 
     groups = {
         name: {
@@ -56,7 +59,7 @@ def build_listing() -> str:
                 {
                     "name": tool.name,
                     "description": tool.description,
-                    "inputSchema": tool.parameters.input_schema(),
+                    "inputSchema": tool.parameters.input_schema(without=group.unlisted),
                     "annotations": {
                         "readOnlyHint": tool.read_only,
                         "idempotentHint": tool.idempotent,
@@ -78,6 +81,6 @@ def build_listing() -> str:
                 for tool in group.prompts
             ],
         }
-        for name, group in GROUPS.items()
+        for name, group in {_CORE: CORE, **GROUPS}.items()
     }
     return json.dumps({"caution": CAUTION, "groups": groups}, indent=1, ensure_ascii=False) + "\n"

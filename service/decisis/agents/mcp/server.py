@@ -12,7 +12,7 @@ from starlette.requests import Request as HttpRequest
 
 from decisis.agents.mcp.listing import NAME, Listed, Listing
 from decisis.agents.mcp.results import answered, failed
-from decisis.agents.tools import TOOLS, Reply, Tool, explain
+from decisis.agents.tools import PROMPTS, TOOLS, Reply, Tool, explain
 from decisis.model.errors import DecisisError, Invalid
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def create_server(listing: Listing, run: Run) -> Server[object]:
         if name not in names:
             raise MCPError(types.INVALID_PARAMS, f"There is no {name[:100]!r} here. Use one of: {', '.join(names)}.")
         try:
-            return await run(request, TOOLS[name], arguments)
+            return await run(request, (TOOLS | PROMPTS)[name], arguments)
         except DecisisError:
             raise
         except Exception as error:

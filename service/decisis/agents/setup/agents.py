@@ -37,7 +37,7 @@ class Agent:
     """Follows the command, so that a teammate who has no `decisis` is not troubled. PowerShell reads this one too."""
 
     def server(self, program: str) -> dict[str, object]:
-        return {"command": program, "args": ["mcp"], **self.server_options}
+        return {"command": program, "args": ["mcp", "--tools", "core"], **self.server_options}
 
     def hooks(self, command: str) -> dict[str, dict[str, object]]:
         """Returns our entry for each event."""

@@ -53,7 +53,8 @@ class LogDecision(CamelParameters):
     rationale: str = Field(min_length=10, max_length=1000, description="Why this and not something else")
     memories_considered: Texts | None = Field(None, description="Ids of the precedents and notes it rests on")
     title: str | None = Field(None, description="What was decided, in a line for people")
-    query: str | None = Field(None, description="The search that found them")
+    query: str | None = Field(None, description="The user's request that led to the decision")
+    source: str | None = Field(None, max_length=500, description="Where it is stated, such as a commit")
     alternatives_considered: Texts | None = Field(None, description="The options rejected")
     options: Listed[WeighedOption] | None = Field(None, description="The options weighed, each with its reason")
     is_exception: bool = Field(False, description="It departs from the usual policy")
@@ -80,12 +81,13 @@ class LogDecision(CamelParameters):
 
 @writes(idempotent=False)
 async def log_decision(caller: Caller, given: LogDecision) -> Reply:
-    """Record a decision with its reasons, once it is made. Call find_precedent first, and pass what you used as
-    memoriesConsidered. It is stored, and the answer tells what earlier decisions say about it. For a goal, action or
-    note, use add_node."""
+    """Record a decision with its reasons, once it is made. This one call is enough: it is stored, and
+    the answer tells what earlier decisions say about it."""
     id, workspace = new_id(), caller.workspace_to_write(given.workspace)
     renamed = {"memories_considered", "alternatives_considered", "supersedes_decision_id", "parent_id", "user_id"}
-    input = given.model_dump(by_alias=True, exclude_none=True, exclude={*renamed, "proposed", "title"}) | without_none(
+    input = given.model_dump(by_alias=True, exclude_none=True, exclude={*renamed, "proposed", "title", "source"})
+    input |= without_none(
+        metadata=given.source and {"source": given.source},
         id=id,
         label=(given.title or "").strip() or given.action,
         status="PROPOSED" if given.proposed else None,
@@ -121,7 +123,7 @@ async def log_decision(caller: Caller, given: LogDecision) -> Reply:
         IS_PROPOSAL if is_proposal else None,
     )
     facts = {"id": id, "action": given.action, "workspace": workspace, "status": status, "flags": flags, "links": links}
-    return with_review(Reply(text, facts), id, logged["review"])
+    return with_review(caller, Reply(text, facts), id, logged["review"])
 
 
 class UpdateOutcome(CamelParameters):

@@ -70,6 +70,7 @@ class UpdateNode(Parameters):
     id: str
     label: str | None = Field(None, max_length=500)
     status: Status | None = None
+    context: str | None = Field(None, description="For a decision")
     rationale: str | None = None
     confidence: Fraction | None = None
     revisit_after: Date | None = Field(None, description="ISO date; for a decision")
@@ -85,13 +86,14 @@ async def update_node(caller: Caller, given: UpdateNode) -> Reply:
     changes = without_none(
         label=given.label,
         status=given.status and given.status.upper(),
+        context=given.context,
         rationale=given.rationale,
         confidence=given.confidence,
         revisitAfter=given.revisit_after,
         paths=given.paths,
     )
     if not changes:
-        raise Invalid("Give at least one of label, status, rationale, confidence, revisit_after and paths.")
+        raise Invalid("Give at least one of label, status, context, rationale, confidence, revisit_after and paths.")
     done = await caller.ask(operations.NODE_UPDATE, id=given.id, changes=changes, author=given.user_id or caller.author)
     node = done["nodeUpdate"]["node"]
     return Reply(f"Updated {entry(node, 'revision ' + str(node['revision']))}", brief(node, revision=node["revision"]))

@@ -86,7 +86,7 @@ async def decision(caller: Caller, given: Decision) -> Reply:
         # The session asks for the review once the note is delivered, and adds it to a later answer.
         return reply
     id = str(reply.facts["id"])
-    return with_review(reply, id, await review_of_stored(caller.ask, id))
+    return with_review(caller, reply, id, await review_of_stored(caller.ask, id))
 
 
 class Done(Note):

@@ -1,7 +1,7 @@
 """Parses tool arguments leniently, and builds compact schemas for them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -71,8 +71,9 @@ class Parameters(BaseModel):
             raise Invalid(" ".join(cls._explain(fault) for fault in error.errors()[:10])) from None
 
     @classmethod
-    def input_schema(cls) -> JsonSchemaValue:
+    def input_schema(cls, without: Container[str] = ()) -> JsonSchemaValue:
         schema = cls.model_json_schema()
+        schema["properties"] = {name: one for name, one in schema["properties"].items() if name not in without}
         return _compact(schema, schema.get("$defs", {}))
 
     @classmethod

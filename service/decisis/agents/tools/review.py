@@ -66,13 +66,14 @@ async def review(caller: Caller, given: Review) -> Reply:
         first=given.limit,
     )
     found = answer["review"]
-    return Reply(lines(found["summary"], _text(found, _BEFORE_LOGGING)), _facts(found))
+    return Reply(lines(found["summary"], _text(caller, found, _BEFORE_LOGGING)), _facts(found))
 
 
-def with_review(reply: Reply, id: str, found: "results.Review | None") -> Reply:
+def with_review(caller: Caller, reply: Reply, id: str, found: "results.Review | None") -> Reply:
     """Adds the review of the decision that a tool has just logged. None means that it could not be made."""
     return Reply(
-        lines(reply.text, _after_logging(id, found)), {**reply.facts, "review": _facts(found) if found else None}
+        lines(reply.text, _after_logging(caller, id, found)),
+        {**reply.facts, "review": _facts(found) if found else None},
     )
 
 
@@ -86,32 +87,35 @@ async def review_of_stored(send: Send, id: str) -> "results.Review | None":
     return found or _NOTHING
 
 
-def with_earlier_reviews(reply: Reply, reviews: Mapping[str, "results.Review | None"]) -> Reply:
+def with_earlier_reviews(caller: Caller, reply: Reply, reviews: Mapping[str, "results.Review | None"]) -> Reply:
     """Adds the reviews of decisions that were queued by earlier calls, given by their ids."""
     if not (reviews := {id: found for id, found in reviews.items() if found is None or found["findings"]}):
         return reply
     texts = (
-        lines(f"About the decision that you noted earlier [{whole_id(id)}]:", _after_logging(id, found))
+        lines(f"About the decision that you noted earlier [{whole_id(id)}]:", _after_logging(caller, id, found))
         for id, found in reviews.items()
     )
     listed: list[JsonValue] = [{"id": id, "review": _facts(found) if found else None} for id, found in reviews.items()]
     return Reply(lines(reply.text, *texts), {**reply.facts, "earlierReviews": listed})
 
 
-def _after_logging(id: str, found: "results.Review | None") -> str:
-    return _UNREVIEWED if found is None else _text(found, _AFTER_LOGGING.format(id=whole_id(id)))
+def _after_logging(caller: Caller, id: str, found: "results.Review | None") -> str:
+    return _UNREVIEWED if found is None else _text(caller, found, _AFTER_LOGGING.format(id=whole_id(id)))
 
 
-def _text(found: "results.Review", advice: str) -> str:
+def _text(caller: Caller, found: "results.Review", advice: str) -> str:
     listed = [
         " ".join(filter(None, ["- WARNING:" if one["isWarning"] else "-", one["description"], one["origin"]]))
         for one in found["findings"]
     ]
+    advises = bool(listed) and "advice" not in caller.said
+    if advises:
+        caller.said.add("advice")
     return lines(
         "Earlier decisions on this:" if listed else None,
         *map(inline, listed),
         f"- and {found['more']} more, which review lists with a higher limit" if found["more"] else None,
-        advice if listed else None,
+        advice if advises else None,
         *found["notes"],
     )
 

@@ -1,7 +1,8 @@
 """Tool, and the Caller and Reply of a call."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TypeVar, get_type_hints
 
 from decisis.agents.tools.formatting import with_way_to_read_on
@@ -26,6 +27,10 @@ class Caller:
     policy_workspace: str = "default"
     proposes: bool = False
     """It is known to have the role PROPOSE. A note's answer needs this, since it does not wait for the service."""
+    said: set[str] = field(default_factory=set)
+    """What is said only once, and has been in this conversation."""
+    folder: Path | None = None
+    """Where the agent works, if that is on this machine."""
 
     async def post(self, kind: str, input: Mapping[str, object]) -> None:
         if self.enqueue is not None:

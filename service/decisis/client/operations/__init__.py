@@ -3169,6 +3169,24 @@ RECALL: Operation[results.RecallQuery] = Operation(
     + _FIELDS
 )
 
+DECISION_SOURCES: Operation[results.DecisionSourcesQuery] = (
+    Operation("""query DecisionSources($workspaces: [String!], $after: String) {
+  page: nodes(
+    filter: { kinds: [DECISION], workspaces: $workspaces }
+    first: 500
+    after: $after
+  ) {
+    nodes {
+      metadata
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}""")
+)
+
 RECORDS_COMPARE: Operation[results.RecordsCompareQuery] = Operation(
     """query RecordsCompare($input: RecordsInput!, $bothWays: Boolean! = false) {
   recordsCompare(input: $input, bothWays: $bothWays) {
