@@ -23,6 +23,11 @@ if TYPE_CHECKING:
     from decisis.importers.common.records import Reading
 
 
+_SHARING = """\
+Each decision of this workspace, earlier ones too, will get a file in the folder of records, for you to commit.
+Your own ADRs there will get their statuses and outcomes. What a pull or a checkout changes will be imported unasked."""
+
+
 class AgentName(StrEnum):
     """Each is also the name of the agent's program, and with a dot that of its folder."""
 
@@ -71,6 +76,8 @@ def setup(
             print(line[: len(line) - len(text)] + plain(text))
         if not changes:
             print("There is nothing to remove." if remove else f"The configuration of {titles} needs no change.")
+        if any(change.path.name == CONFIG_FILE for change in changes) and not remove:
+            print(_SHARING)
         if (changes or readings) and not yes:
             _confirm()
         apply(root, changes)

@@ -38,12 +38,23 @@ class Stamp:
     """The sizes and times of a folder's files when a store last had them, and what was read from them then."""
 
     def __init__(self, home: Home, folder: Path, workspace: str) -> None:
-        where = os.fsencode(f"{folder.resolve()} {workspace} {os.environ.get('DECISIS_URL', '')}")
-        self._file = syncs(home) / f"{zlib.crc32(where):08x}"
-        # This file stands for the release, since the next one may read the records differently.
-        files = [__file__, *(f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names)]
-        listing = os.fsencode(repr([where, *sorted(map(_status, files))]))
-        self._now = f"{len(files)} {zlib.crc32(listing)} {zlib.adler32(listing)}\n".encode()
+        self._folder = folder.resolve()
+        self._where = f"{self._folder} {workspace} {os.environ.get('DECISIS_URL', '')}"
+        self._file = syncs(home) / f"{zlib.crc32(os.fsencode(self._where)):08x}"
+        self._look()
+
+    def _look(self) -> None:
+        found = (f"{parent}{os.sep}{name}" for parent, _, names in os.walk(self._folder) for name in names)
+        # This module stands for the release, since the next one may read the records differently.
+        self._files = {_status(file) for file in (__file__, *found) if not file.endswith(".tmp")}
+        listing = os.fsencode(repr([self._where, *sorted(self._files)]))
+        self._now = f"{len(self._files)} {zlib.crc32(listing)} {zlib.adler32(listing)}\n".encode()
+
+    def follow(self, written: list[Path]) -> bool:
+        """Looks again, and says whether only these files have changed."""
+        before = self._files
+        self._look()
+        return {Path(status[0]) for status in before ^ self._files} <= {file.resolve() for file in written}
 
     def is_current(self) -> bool:
         with suppress(OSError), self._file.open("rb") as file:

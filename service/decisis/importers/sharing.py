@@ -85,7 +85,9 @@ class Sync:
             synced.written = writer.summary
             try:
                 if not dry_run:
-                    writer.write(self.author, progress)
+                    written = writer.write(self.author, progress)
+                    if written and stamp.follow(written):
+                        stamp.keep(json.dumps(question(writer.after, self.workspace)).encode())
                 break
             except Conflict:  # An agent often records an outcome right after its decision.
                 if attempt == _ATTEMPTS:

@@ -14,9 +14,9 @@ import yaml
 from decisis.agents.session import Session
 from decisis.agents.tools import TOOLS
 from decisis.client import operations
-from decisis.client.syncing import catch_up_in_background
 from decisis.model.settings import read_settings
 from tests.cli.running import User, finished, until
+from tests.support import ids
 from tests.test_docs import blocks
 
 CRON = (
@@ -175,14 +175,15 @@ async def test_one_persons_outcome_merges_with_anothers_outcome_and_successor(te
     first, second = team
     with_cron(first, second, text)
     for person in team:
-        [change] = json.loads(await person.run("sync", "--json"))["imported"]["changes"]
-        await person.run("outcome", change["id"], "failed")
-    await second.run("log", "Use a queue", "--supersedes", change["id"])
+        await person.run("sync")
+        [cron] = ids((await person.api.ask("{ nodes { nodes { id } } }"))["nodes"])
+        await person.run("outcome", cron, "failed")
+    await second.run("log", "Use a queue", "--supersedes", cron)
     first.share()
     second.share()
 
     await second.run("sync")
-    assert len(await second.outcomes(change["id"])) == 2
+    assert len(await second.outcomes(cron)) == 2
     await second.assert_settled()
 
 
@@ -335,7 +336,7 @@ async def test_a_merge_conflict_is_not_imported_and_fails_no_other_command(team)
     assert "docs/adr was not synced" in await first.run("log", "Use a queue")
 
 
-async def test_a_tool_gives_its_decision_a_file_and_the_hook_has_a_pull_taken_in(team, http_server, monkeypatch):
+async def test_a_tool_gives_its_decision_a_file_and_the_hook_has_a_pull_taken_in(team, http_server):
     first, second = team
     first.sit_down()
     session = Session(read_settings(home=first.user.home.folder, url=http_server.url))
@@ -347,10 +348,9 @@ async def test_a_tool_gives_its_decision_a_file_and_the_hook_has_a_pull_taken_in
     first.share()
     second.git("pull", "-q")
     second.sit_down()
-    for name, value in second.user.env.items():
-        monkeypatch.setenv(name, value)
+    event = {"session_id": "one", "cwd": str(second.root), "hook_event_name": "SessionStart", "source": "startup"}
 
-    catch_up_in_background(second.root, second.user.home)
+    await asyncio.to_thread(second.user.spawn("hook", stdin=subprocess.PIPE).communicate, json.dumps(event))
 
     def is_imported():
         return json.loads(second.user.run("import", "docs/adr", "--check", "--json").stdout)["differences"] == []
@@ -370,6 +370,28 @@ async def test_two_writes_at_once_take_two_numbers_and_clear_what_a_killed_one_l
 
     assert [(await asyncio.to_thread(finished, process))[0] for process in processes] == [0, 0]
     assert ([name[:4] for name in first.files()], leftover.exists()) == (["0001", "0002", "0003"], False)
+
+
+async def test_a_sync_with_nothing_to_do_reads_no_record_and_misses_no_edit(team, monkeypatch):
+    first, _ = team
+    await first.run("log", "Use a queue", "--id", "queue")
+    with monkeypatch.context() as patch:
+        patch.delattr("decisis.importers.writing.draft.read_adrs")
+        assert "nothing to sync" in await first.run("sync")
+
+    [(name, text)] = first.files().items()
+    (first.folder / name).write_text(text.replace("a queue", "a stack"))
+
+    assert "Took in changes to" in await first.run("sync")
+
+
+async def test_setup_says_what_will_be_written_before_it_asks(team):
+    first, _ = team
+    (first.root / ".decisis.json").unlink()
+
+    said = await first.run("setup", "claude", exit_code=1)
+
+    assert said.index("will get a file") < said.index("Go ahead?")
 
 
 async def test_a_file_has_the_local_day_and_the_words_of_its_title(team, zone):

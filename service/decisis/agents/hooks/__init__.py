@@ -20,10 +20,12 @@ def run() -> None:
         payload = json.loads(sys.stdin.buffer.read(_EVENT_BYTES))
         has_read.set()
         from decisis.agents.hooks.context import reply_to
+        from decisis.agents.hooks.records import catch_up
 
         # With nothing on stdout, Gemini CLI would show the line on stderr at every event.
         if (reply := reply_to(payload, started)) or "GEMINI_PROJECT_DIR" in os.environ:
             print(json.dumps(reply or {}), flush=True)
+        catch_up(payload)
     except BaseException as error:
         from decisis.agents.hooks.lookup import describe
 

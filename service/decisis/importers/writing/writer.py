@@ -65,27 +65,35 @@ class Writer:
         layout = style_of(reading.records, source.encoding, style, is_shared=is_shared)
         self._draft = draft = Draft(source, reading, tasks, layout, naming_of(reading.records, is_shared=is_shared))
 
+        self.after = reading
+        """The folder as it will read."""
         self._plan: dict[str, object] = {}
         while draft.new or draft.changed:
-            after, decisions = draft.read_back(), [task["decision"] for task in (*draft.new, *draft.changed)]
+            self.after = after = draft.read_back()
+            decisions = [task["decision"] for task in (*draft.new, *draft.changed)]
             files = {str(draft.targets[decision["id"]].file) for decision in decisions}
             planned = Request(after, workspace).input(metadata={one for one in after.records if one.file in files})
             written = [{"id": decision["id"], "revision": decision["revision"]} for decision in decisions]
             self._plan = {"input": asked["input"], "planned": planned, "written": written}
             if not (unsafe := connection.execute(operations.RECORDS_SIDE_EFFECTS, **self._plan)["recordsSideEffects"]):
                 break
+            self.after = reading
             draft.left |= dict.fromkeys(unsafe, "its new status would change how a linked record is imported")
         self.summary = self._summary(workspace)
 
-    def write(self, author: str | None, progress: Progress) -> None:
+    def write(self, author: str | None, progress: Progress) -> list[Path]:
         """The store learns of the files before they appear. If the run is cut short, the next one writes them."""
-        remove_leftovers(self._draft.source.folder)
-        if self._draft.new or self._draft.changed:
-            with staged(self._draft.changes, progress):
-                # An outcome that the store takes for written is not written again, so these come first.
-                with staged(list(chain(*self._draft.outcomes.values())), progress):
-                    pass
-                self._connection.execute(operations.RECORDS_WRITTEN, **self._plan, author=author)
+        draft = self._draft
+        remove_leftovers(draft.source.folder)
+        if not (draft.new or draft.changed):
+            return []
+        outcomes = list(chain(*draft.outcomes.values()))
+        with staged(draft.changes, progress):
+            # An outcome that the store takes for written is not written again, so these come first.
+            with staged(outcomes, progress):
+                pass
+            self._connection.execute(operations.RECORDS_WRITTEN, **self._plan, author=author)
+        return [change.path for change in (*draft.changes, *outcomes)]
 
     def _summary(self, workspace: str) -> WriteSummary:
         draft, summary = self._draft, WriteSummary(workspace, warnings=list(self._draft.tasks["warnings"]))
