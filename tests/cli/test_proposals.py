@@ -27,6 +27,7 @@ async def test_both_sides_show_the_pending_replacement_and_a_rejection_stays_pre
     assert "Rejected by lead on " in await run("show", "queue")
     assert "Rejected because: Nobody can run a broker" in await run("find", "send invoices from a queue")
     assert (await run("proposals")).startswith("No proposals in default.")
+    assert await run("reopen", "queue") == "queue is proposed again: Send invoices from a queue\n"
 
 
 async def test_a_goal_is_added_and_edited_and_an_empty_value_clears(api, run):

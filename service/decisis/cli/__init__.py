@@ -67,6 +67,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "proposals": proposals.proposals,
     "accept": proposals.accept,
     "reject": proposals.reject,
+    "reopen": proposals.reopen,
     "paths": paths.paths,
     "learnings": learnings.learnings,
     "consolidate": learnings.consolidate,
