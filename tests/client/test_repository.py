@@ -106,6 +106,13 @@ def test_each_checkout_keeps_the_workspace_that_the_store_has_under_its_name(tmp
     assert [workspace(folder, ["shop", "shop2"]) for folder in (new, old, other)] == ["shop", "shop", "shop2"]
 
 
+def test_the_folder_that_a_checkout_has_left_may_hold_another_repository(tmp_path, workspace):
+    garden = repository(tmp_path / "garden")
+    git(garden, "commit", "--amend", "--allow-empty", "-m", "The first")
+
+    assert workspace(garden) == workspace(garden.rename(tmp_path / "orchard")) != workspace(repository(garden))
+
+
 def test_a_checkout_keeps_its_workspace_when_it_gets_another_remote(tmp_path, workspace):
     shop = repository(tmp_path / "shop", "git@example.com:acme/shop")
     before = workspace(shop)

@@ -42,14 +42,18 @@ def repository_workspace(folder: Path, home: Home, in_use: InUse | None = None) 
     checkout, known = Checkout.at(root), _read(home)
     place = str(checkout.folder), checkout.address
     own = next((one for one in known if one[:2] == place), None)
-    if own and not in_use:
-        return own.workspace
+    if not in_use:
+        # Git is run only if this could be a checkout that has moved.
+        may_have_moved = not own and any(one.folder == place[0] or not Path(one.folder).exists() for one in known)
+        return own.workspace if own else _chosen(checkout, _first_commit(root) if may_have_moved else None, known, None)
     # It recognizes a repository that has no remote, so it is looked for until there is one.
     is_settled = own and (own.first_commit or checkout.is_hosted)
     first = own.first_commit if own and is_settled else _first_commit(root)
     workspace = config.workspace if config else own.workspace if own else _chosen(checkout, first, known, in_use)
-    if in_use and own != (now := _Known(*place, first, workspace)):
-        _write(home, [*(one for one in _read(home) if one[:2] != place), now])
+    if own != (now := _Known(*place, first, workspace)):
+        # The folder that a checkout has left may be given to another repository.
+        left = [one for one in known if one[2:] == now[2:] and not Path(one.folder).exists()]
+        _write(home, [*(one for one in _read(home) if one[:2] != place and one not in left), now])
     return workspace
 
 
