@@ -78,6 +78,7 @@ async def parameters_sent(api):
         await api.delete("result")
         record = {"file": "a", "source": "a", "collection": "c", "name": "a", "label": "A", "said": {}}
         await api.ask(operations.RECORDS_COMPARE, input={"workspace": "default", "name": "c", "records": [record]})
+        await api.database.write("graph/remember_deleted", ids=["record:a"])
         await with_notes(api)
         await with_rules(api)
         await api.ask("{ events(last: 5) { cursor } }")
