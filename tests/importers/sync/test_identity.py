@@ -203,6 +203,18 @@ async def test_a_reverted_record_neither_stands_nor_governs_until_it_returns(sho
     assert "(2024-06-03) governs" in await review("--path", "src/billing/send.py")
 
 
+async def test_a_sheet_that_lies_in_the_folder_loses_no_record_when_the_folder_is_imported(checkout):
+    shop = checkout("shop")
+    shop.add("0001-cron", "Use cron")
+    (shop.folder / "log.csv").write_text("Title,Paths\nKeep carts in Redis,src/carts/**\n")
+    await shop.imports(path=shop.folder / "log.csv")
+
+    await shop.imports()
+
+    said = await shop.says("review", "--path", "src/carts/a.py", "-w", "shop")
+    assert "governs" in said and "its record" not in said
+
+
 async def test_a_record_that_this_clone_has_not_fetched_yet_still_governs(shop):
     shop.add(*QUEUE)
     await shop.imports()

@@ -46,7 +46,8 @@ class Comparison:
         self.by_hand = self.existing - {link for filing in self.filed.values() for link in filing.state.links}
         self.proposed = {record.id for record in records if record.status is Status.PROPOSED}
         self.stated = stated_links(records, {*self.stored, *(record.id for record in asked)}, remarks)
-        self.absences = {id: absence_of(self.filed[id], self.source) for id in self.absent()}
+        read = {record.collection for record in records}
+        self.absences = {id: absence_of(self.filed[id], self.source, read) for id in self.absent()}
         self.elsewhere = {id for id, absence in self.absences.items() if branch_of(absence)}
         self._compare_links(asked)
         self._keep_undone(asked)
