@@ -65,7 +65,7 @@ def test_what_was_dismissed_stays_out_when_it_moves_or_is_repeated(history, newc
     hash = history.commit(ABANDONED)
     history.write("AGENTS.md", RULES)
     history.write("CLAUDE.md", RULES)
-    _, rule = newcomer.json("suggest")["candidates"]
+    [rule] = (one for one in newcomer.json("suggest")["candidates"] if not one["text"])
 
     newcomer.text("suggest", "--dismiss", hash, "--dismiss", rule["source"])
     history.write("AGENTS.md", RULES.replace("- Use", "- Never store cards.\n- Use"))
