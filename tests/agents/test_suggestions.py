@@ -74,6 +74,10 @@ def test_what_was_dismissed_stays_out_when_it_moves_or_is_repeated(history, newc
     assert "no suggestion's source" in newcomer.error("suggest", "--dismiss", "3")
 
 
+def test_setup_points_to_it_where_there_are_no_adrs(history, user):
+    assert "`decisis suggest`" in user.text("setup", "claude", "--yes")
+
+
 def test_outside_a_repository_it_says_so(newcomer, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 

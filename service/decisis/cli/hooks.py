@@ -130,6 +130,7 @@ def _read_adrs(root: Path) -> dict[Path, "Reading"]:
             print(plain(f"ADRs to import from {folder.relative_to(root)}: {len(reading.records):,}"))
     if not readings:
         print("Found no ADRs. If you have some, load them with `decisis import FOLDER`.")
+        print("`decisis suggest` lists the likely decisions in the commits and the rules for agents.")
     return readings
 
 
