@@ -32,11 +32,12 @@ def test_a_commit_is_read_with_its_options_constraints_files_and_source(history)
 
     [record] = read_trailers(history.root / "src").records
 
+    assert record.metadata["trailers"] == "Lore-id: a1b2c3d4"
     assert record.fields == {
         "label": "Keep sessions on the server",
-        "context": "access must end at once",
+        "context": "Constraint: access must end at once\nDirective: do not cache sessions",
         "rationale": "Tokens leaked roles into the browser.",
-        "content": "Lore-id: a1b2c3d4\nDirective: do not cache sessions",
+        "content": "",
         "status": "ACTIVE",
         "paths": ["src/[id]/session.py"],
     }

@@ -14,17 +14,17 @@ from decisis.client.commits import Commit, Paragraph, is_shallow, read_commits, 
 from decisis.client.git import Git
 from decisis.importers.common.records import Link, Reading, Record, collection_name
 from decisis.model.errors import Invalid, Refusal
-from decisis.model.limits import LABEL_LENGTH, LIST_ITEMS, NAME_LENGTH, TEXT_LENGTH, Globs, check
+from decisis.model.limits import JSON_BYTES, LABEL_LENGTH, LIST_ITEMS, NAME_LENGTH, TEXT_LENGTH, Globs, check
 from decisis.model.records import Relation, digest
 from decisis.model.text import headline
 from decisis.model.times import read_time
 
 _IDS = ("Lore-id", "Record-id")
 _REJECTED = ("Rejected", "Ruled-out")
-_CONSTRAINTS = ("Constraint", "Limit")
+_CONSTRAINTS = ("Constraint", "Limit", "Directive", "Warn")
 _LINKS = {"Supersedes": Relation.SUPERSEDES, "Follows": Relation.CITES, "Depends-on": Relation.CITES}
 # Other commits use these words too, so they count only beside an id.
-_WITH_AN_ID = (*_REJECTED, *_CONSTRAINTS, "Directive", "Warn", "Supersedes")
+_WITH_AN_ID = (*_REJECTED, *_CONSTRAINTS, "Supersedes")
 # The files of a wider commit are mostly not what its decision is about.
 _MOST_FILES = 5
 _ALWAYS_CHANGING = re.compile(r"(.*/)?(change(log|s)(\.(md|rst|txt))?|.*\.lock|.*-lock\.\w+|go\.sum)", re.IGNORECASE)
@@ -126,24 +126,26 @@ def _record(reading: Reading, statement: _Statement, collection: str) -> Record:
     with suppress(ValueError):
         record.date = read_time(commit.time)
 
-    def fitting(text: str) -> str:
-        if len(text) > TEXT_LENGTH:
-            reading.warn(record, f"only the first {TEXT_LENGTH:,} characters of a text are kept")
-        return text[:TEXT_LENGTH]
+    def fitting(text: str, length: int = TEXT_LENGTH) -> str:
+        if len(text) > length:
+            reading.warn(record, f"only the first {length:,} characters of a text are kept")
+        return text[:length]
 
-    kept_as_text = [statement.title] if len(statement.title) > LABEL_LENGTH else []
+    constraints, others = list[str](), list[str]()
     for key, value in (trailer for one in statement.paragraphs for trailer in one.trailers):
         option, _, reason = (part.strip() for part in value.partition(" | " if " | " in value else "|"))
         if key in _REJECTED and 0 < len(option) <= LABEL_LENGTH and len(record.rejected) < LIST_ITEMS:
             record.rejected.append(option)
             record.reasons |= {option: fitting(reason)} if reason else {}
-        elif key not in _CONSTRAINTS and not key.endswith("-by"):
-            kept_as_text.append(f"{key}: {value}")
+        elif not key.endswith("-by"):
+            (constraints if key in _CONSTRAINTS else others).append(f"{key}: {value}")
+    # JSON takes up to six bytes for a character.
+    record.metadata |= {"trailers": fitting("\n".join(others), JSON_BYTES // 8)} if others else {}
     record.fields = {
         "label": headline(statement.title.strip() or commit.source, LABEL_LENGTH),
-        "context": fitting("\n".join(statement.values(*_CONSTRAINTS))),
+        "context": fitting("\n".join(constraints)),
         "rationale": fitting("\n\n".join(one.text for one in statement.paragraphs if not one.trailers)),
-        "content": fitting("\n".join(kept_as_text)),
+        "content": fitting(statement.title) if len(statement.title) > LABEL_LENGTH else "",
         # CommitLore's word for a record that a model made afterwards.
         "status": "PROPOSED" if "reconstructed" in statement.values("Provenance") else "ACTIVE",
     }

@@ -114,8 +114,8 @@ async def test_what_was_recalled_for_a_decision_is_replayed_as_it_was_then(serve
 
     now, then = story.split("## Known at Decision Time")
     assert set(considered) == {first, note["id"]}
-    assert f"INFORMED_BY [{first}] tracked_latest (decision, superseded, failed)" in now
-    assert f"[{first}] tracked_latest (decision, active, pending)" in then
+    assert f"INFORMED_BY [{first}] Tracked latest: {SITUATION} (decision, superseded, failed)" in now
+    assert f"[{first}] Tracked latest: {SITUATION} (decision, active, pending)" in then
     assert "twice a week" in then and "Corrected" not in then and "Broke" not in then
     assert facts["replay"]["reconstructed"] is False
 
