@@ -63,7 +63,7 @@ def write(
         raise Exit(1)
 
 
-def print_written(summary: "WriteSummary", stream: TextIO) -> bool:
+def print_written(summary: "WriteSummary", stream: TextIO, severity: str = "Error") -> bool:
     """Returns whether there was anything to write."""
     write, change = ("Would write", "Would change") if summary.dry_run else ("Wrote", "Changed")
     lines = [
@@ -80,5 +80,5 @@ def print_written(summary: "WriteSummary", stream: TextIO) -> bool:
         what = f"{left['id']} is not written"
         if left["file"]:
             what = f"{left['file']} is behind Decisis, and is left alone"
-        print(plain(f"Error: {what}: {left['reason']}."), file=sys.stderr)
+        print(plain(f"{severity}: {what}: {left['reason']}."), file=sys.stderr)
     return bool(lines or summary.left)

@@ -127,7 +127,12 @@ def sync_unasked(connection: "Connection", settings: "Settings", *, writes: bool
     try:
         with counted() as progress:
             job = Sync(connection, home, folder, config.workspace, author_for(settings))
-            synced = job.run(progress, writes=writes, is_asked=False)
+
+            def if_long(step: str, done: int, total: int) -> None:
+                if total > _NAMED:
+                    progress(step, done, total)
+
+            synced = job.run(if_long, writes=writes, is_asked=False)
     except Forbidden:
         stamp.keep(b"")  # This key may only read or propose, so syncing is for somebody else.
     except DecisisError as error:
@@ -140,4 +145,4 @@ def sync_unasked(connection: "Connection", settings: "Settings", *, writes: bool
             print(plain(f"Took in {count:,} new or changed record{'s' * (count > 1)} from {folder}."), file=sys.stderr)
         if synced.written:
             synced.written.warnings.clear()
-            print_written(synced.written, sys.stderr)
+            print_written(synced.written, sys.stderr, "Warning")

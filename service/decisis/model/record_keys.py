@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from decisis.model.records import TEXTS, digest
 from decisis.model.vocabulary import is_stage_folder
@@ -9,6 +10,7 @@ from decisis.model.vocabulary import is_stage_folder
 _ONLY_A_NUMBER = re.compile(r"[a-z]{0,8}[-_ .#]*\d+", re.IGNORECASE)
 
 
+@lru_cache(maxsize=1024)
 def family(collection: str) -> str:
     """Folders such as accepted/ and implemented/ count as one."""
     return "/".join(name for name in collection.split("/") if not is_stage_folder(name))

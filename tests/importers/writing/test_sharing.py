@@ -230,6 +230,18 @@ async def test_a_record_in_other_markup_has_its_additions_beside_it(team):
     assert found == {"status": "REJECTED", "rejectionReason": "It hides failures."}
 
 
+async def test_a_read_only_record_still_gets_its_outcome(team):
+    first, second = team
+    with_cron(first, second)
+    (first.folder / "0001-cron.md").chmod(0o444)
+    await first.run("sync")
+
+    await first.run("outcome", await first.id_of("Run jobs with cron"), "failed")
+
+    assert (len(first.files()), first.files()["0001-cron.md"]) == (2, CRON)
+    await first.assert_settled()
+
+
 async def test_outcomes_follow_a_renamed_record_and_not_a_copy_of_it(team):
     first, second = team
     with_cron(first, second)
@@ -289,17 +301,22 @@ async def test_what_another_branch_has_is_not_written_into_this_one_and_what_was
     cron = await first.id_of("Run jobs with cron")
     first.git("checkout", "-qb", "topic")
     await first.run("outcome", cron, "failed", "--id", "late")
-    await first.run("log", "Use a queue", "--supersedes", cron)
+    await first.run("log", "Use a queue", "--id", "queue")
+    await first.run("supersede", cron, "queue", "--why", "It is late.")
     first.commit()
     first.git("checkout", "-q", "main")
 
     await first.run("log", "Mail at noon")
 
     assert first.git("status", "--porcelain") == "?? docs/adr/0003-mail-at-noon.md\n"
+    await first.run("outcome", cron, "partial")
+    assert (len(first.files()), "Superseded" in first.files()["0001-cron.md"]) == (3, False)
+    first.commit()
     await first.api.delete("late")
-    first.git("merge", "-q", "topic")
+    first.git("merge", "-q", "--no-edit", "topic")
     await first.run("sync")
-    assert await first.outcomes(cron) == []
+    assert await first.outcomes(cron) == [("PARTIAL", None)]
+    assert (await first.api.node(cron, "supersededReason"))["supersededReason"] == "It is late."
 
 
 async def test_a_proposers_word_reaches_no_file(team):

@@ -92,8 +92,9 @@ def standing_for_file(merge: Merge) -> list[str]:
     now = {name: digest(value) for name, value in standing_of(node.properties).items()}
     if said.get("importance") == digest(node.importance):
         now["importance"] = said["importance"]  # A file may state the default.
-    # The file of a record that is still waiting for its successor may give the reason already.
-    names = STANDING_FIELDS - (set() if node.superseded_reason else {"supersededReason"})
+    # The reason goes with the status, which the file may state before the store has it, or leave to the successor's.
+    is_stated = node.superseded_reason and merge.record.outline.status is Status.SUPERSEDED
+    names = STANDING_FIELDS - (set() if is_stated else {"supersededReason"})
     return sorted(name for name in names if now.get(name) != said.get(name))
 
 

@@ -170,7 +170,7 @@ def _pair(records: list[Incoming], filed: dict[str, Filing], key: Key, unlike: s
     here, there = defaultdict(list), defaultdict(list)
     for record in records:
         if not record.id:
-            state = State.model_construct(digests=record.outline.said.digests)
+            state = State(digests=record.outline.said.digests)
             here[key(Filing(record.collection, record.name, record.outline.number, None, state))].append(record)
     for id in filed.keys() - taken if here else ():
         there[key(filed[id])].append(id)

@@ -93,9 +93,7 @@ async def tasks_for(
         concerned = {merge.id, *(link.source for link in merge.stored.supersessions)}
         if named and not concerned.intersection(named):
             continue
-        if merge.is_outdated and not again:
-            continue
-        is_restated = status_for_file(comparison, merge) is not None
+        is_restated = status_for_file(comparison, merge) is not None and (again or not merge.is_outdated)
         is_edited = merge.state.marked and bool(maybe_edited(merge))
         outcomes = to_write(merge.stored, merge, again=merge.id in named)
         behind += [merge] if is_restated else []

@@ -30,11 +30,12 @@ from decisis.importers.writing.verification import (
     is_faithful,
     keeps_the_rest,
     key_of,
+    standing_for,
     successors_of,
 )
 from decisis.model.errors import Invalid
 from decisis.model.limits import LIST_ITEMS
-from decisis.model.records import MARKED, Contents, Relation, standing_of
+from decisis.model.records import MARKED, Contents, Relation
 
 if TYPE_CHECKING:
     from decisis.client.results import WritingTask, WritingTasks
@@ -180,8 +181,12 @@ class Draft:
 
     def _with_additions(self, task: "WritingTask", lines: list[str]) -> list[str]:
         decision, record = task["decision"], self.records.get(task["decision"]["id"])
-        standing = standing_of(decision) | ({IMPLEMENTED: True} if self.words.needs_a_line(decision["status"]) else {})
-        if task["outcomes"] or (record and any(one.file for one in record.outcomes)):
+        standing = standing_for(task, record) | (
+            {IMPLEMENTED: True} if self.words.needs_a_line(decision["status"]) else {}
+        )
+        has_files = task["outcomes"] or (record and any(one.file for one in record.outcomes))
+        # The link is only for readers, so an outcome does not wait for it.
+        if has_files and not (record and obstacle(Path(record.file), self.source.folder)):
             lines = with_pointer(lines, self._beside(decision["id"]).name)
         return with_standing(lines, standing, self.style.bullet)
 

@@ -10,6 +10,8 @@ from decisis.model.errors import Conflict, Invalid
 from decisis.model.files import StagedFile
 from decisis.model.progress import Progress
 
+_QUICK = 20
+
 
 @dataclass(frozen=True)
 class FileChange:
@@ -52,7 +54,8 @@ def staged(changes: Sequence[FileChange], progress: Progress) -> Iterator[None]:
                     opened.write(change.content)
             except OSError as error:
                 raise Invalid(f"{change.path} cannot be written: {error.strerror}. No file was changed.") from None
-            progress("Writing", done, len(files))
+            if len(files) > _QUICK:
+                progress("Writing", done, len(files))
         yield
         for change, file in zip(changes, files, strict=True):
             path = change.path

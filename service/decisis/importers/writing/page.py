@@ -54,7 +54,12 @@ class Page:
         yield "\n".join([MARKER.format(quote(self.id, safe=":/@")), *time_comment(self.created_at)])
         if style.header != "front matter":
             yield from self._header()
-        yield from _section("Context and Problem Statement" if style.is_madr else "Context", texts["context"])
+        # adr-tools changes a status only if another section follows it.
+        if texts["context"] or style.header == "section":
+            yield from (
+                "## Context and Problem Statement" if style.is_madr else "## Context",
+                escape_block(texts["context"]),
+            )
 
         reasons = [
             f"### {_option(name)}\n\n{escape_block(reason, 2)}".rstrip()
@@ -114,11 +119,8 @@ class Page:
         for name in chosen:
             yield f'{CHOICE}"{_option(name)}"' + (f", because {escape_line(rationale)}" if is_clause else ".")
         yield re.sub(rf"\A{CHOICE}", CHOICE.replace(":", "&#58;"), escape_block(content))
-        yield from _section("Rationale", "" if is_clause else rationale)
-
-
-def _section(heading: str, text: str) -> tuple[str, ...]:
-    return (f"## {heading}", escape_block(text)) if text else ()
+        if rationale and not is_clause:
+            yield from ("## Rationale", escape_block(rationale))
 
 
 def _option(name: str) -> str:

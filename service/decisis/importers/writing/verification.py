@@ -26,6 +26,15 @@ def contents_of(task: "WritingTask") -> Contents:
     return Contents.of(fields, ((one["label"], one["content"], chosen, one["rationale"]) for one, chosen in weighed))
 
 
+def standing_for(task: "WritingTask", record: Record | None) -> dict[str, str | int]:
+    """A file that keeps another status, as on another branch, does not get the reason for this one."""
+    decision: dict[str, object] = {**task["decision"]}
+    if record and not task["isRestated"] and record.status != decision["status"]:
+        decision |= {name: record.standing.get(name) for name in ("rejectionReason", "supersededReason")}
+        decision["status"] = record.status
+    return standing_of(decision)
+
+
 def is_faithful(record: Record, task: "WritingTask") -> bool:
     is_same_day = (record.date or "")[:10] == day_of(task["decision"]["createdAt"])
     return is_same_day and not record.contents.differences(contents_of(task))
@@ -34,7 +43,7 @@ def is_faithful(record: Record, task: "WritingTask") -> bool:
 def has_additions(record: Record, task: "WritingTask") -> bool:
     read = {(one.key, one.result, one.notes) for one in record.outcomes}
     written = {(MARKED + one["id"], one["result"], one["notes"]) for one in task["outcomes"]}
-    return written <= read and standing_of(task["decision"]).items() <= record.standing.items()
+    return written <= read and standing_for(task, record).items() <= record.standing.items()
 
 
 def keeps_the_rest(before: Record, after: Record, task: "WritingTask") -> bool:
