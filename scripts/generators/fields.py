@@ -105,7 +105,11 @@ def _returned(name: str) -> str:
         type = _output(_lenient(field.type.python), field)
         return f"{field.name}: {type} = Field(description={field.description!r}{_alias(field)})"
 
-    return _class(f"{name}({'Response' if name == 'Node' else 'Node'})", map(attribute, SHOWN[name]))
+    if name != "Node":
+        return _class(f"{name}(Node)", map(attribute, SHOWN[name]))
+    return _class(
+        "Node(Response)", [*map(attribute, SHOWN[name]), 'title: str = Field(description="What to show as its name.")']
+    )
 
 
 def _graphql_fields(name: str) -> str:

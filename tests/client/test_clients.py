@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_snake
 
 import decisis
 from decisis import inputs, types
+from decisis.client.event_lines import what
 from decisis.server.graphql.schema import schema
 from decisis.types import Decision, EdgeType, Kind, Outcome, Result, Status
 
@@ -138,6 +139,17 @@ async def test_an_edge_and_a_node_are_removed(client, api):
     await api.draw("a>b")
 
     assert [await client.edge_remove("a", "b", "leads_to"), await client.node_delete("b")] == [True, True]
+
+
+async def test_a_deleted_part_is_put_down_to_whoever_deleted_it(client):
+    decision = await client.decision_log("approved_refund", context="A late parcel", chosen="Refund")
+    [weighed] = (await client.decision_context(decision.id)).options
+
+    await client.node_delete(weighed.option.id, author="eraser")
+
+    assert (await client.history(decision.id))[0].author == "eraser"
+    event = (await client.events(last=1, kinds=["decision"])).events[0]
+    assert '"Approved refund: A late parcel"' in what(event)
 
 
 async def test_each_kind_of_note_is_returned_with_its_own_fields(client):

@@ -42,7 +42,7 @@ def who(event: Event) -> str:
 
 
 def what(event: Event) -> str:
-    words = event.node and one_line(headline(event.node.label, _LABEL_LENGTH)).replace('"', "'")
+    words = event.node and one_line(headline(event.node.title, _LABEL_LENGTH)).replace('"', "'")
     label = f' "{words}"' if words else ""
     node = f"{event.kind.lower()} [{escaped_id(event.node_id)}]{label}"
     if edge := event.edge:

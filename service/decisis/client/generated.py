@@ -116,9 +116,9 @@ class ClientMethods(ABC):
         """Takes back a rejection: a decision or a goal is proposed again, and a learning is active."""
         return self._run(writes.node_reopen(self._defaults, id, if_revision=if_revision, author=author))
 
-    def node_delete(self, id: str) -> bool:
+    def node_delete(self, id: str, *, author: str | None = None) -> bool:
         """Erases a node with its history. False if it was deleted before."""
-        return self._run(writes.node_delete(self._defaults, id))
+        return self._run(writes.node_delete(self._defaults, id, author=author))
 
     def node_supersede(
         self, old: str, new: str, *, rationale: str | None = None, split: bool = False, author: str | None = None
@@ -725,9 +725,9 @@ class AsyncClientMethods(ABC):
         """Takes back a rejection: a decision or a goal is proposed again, and a learning is active."""
         return await self._run(writes.node_reopen(self._defaults, id, if_revision=if_revision, author=author))
 
-    async def node_delete(self, id: str) -> bool:
+    async def node_delete(self, id: str, *, author: str | None = None) -> bool:
         """Erases a node with its history. False if it was deleted before."""
-        return await self._run(writes.node_delete(self._defaults, id))
+        return await self._run(writes.node_delete(self._defaults, id, author=author))
 
     async def node_supersede(
         self, old: str, new: str, *, rationale: str | None = None, split: bool = False, author: str | None = None

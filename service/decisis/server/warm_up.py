@@ -8,8 +8,8 @@ from decisis.core.graph.change import NewNode
 from decisis.core.graph.nodes import DEFAULT_TENANT, DEFAULT_WORKSPACE, Node
 from decisis.core.review.review import FINDINGS, review
 from decisis.core.search import batches
+from decisis.core.search.documents import Document, read_documents
 from decisis.core.search.filters import PrecedentFilter
-from decisis.core.search.records import Record, read_records
 from decisis.model.enums import Kind
 from decisis.model.errors import TooLarge, Unavailable
 from decisis.server.services import Services
@@ -23,10 +23,10 @@ async def warm_up(services: Services) -> None:
     database = services.database.for_tenant(NO_TENANT)
     generation = services.search.generations.current
     absent = NewNode(Kind.DECISION, {"id": "absent", "label": "Warm up", "createdAt": datetime.now(UTC)})
-    batch = [Record(Node(absent.properties))]
+    batch = [Document(Node(absent.properties))]
     with contextlib.suppress(Unavailable, TooLarge):
         await services.search.precedents(searched, "Warm up", PrecedentFilter(min_similarity=0))
-        await read_records(database, [absent.id], generation.number)
+        await read_documents(database, [absent.id], generation.number)
         await batches.index(database, generation, batch)
         await batches.mark(database, generation, batch, {absent.id: None})
         # A hook gives up after two seconds, which is less than planning these can take.

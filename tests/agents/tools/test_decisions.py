@@ -40,7 +40,7 @@ async def test_the_answers_have_their_fixed_shapes(agent, api):
     [precedent] = found.facts["precedents"]
     assert found.text.splitlines() == [
         "Found 1 relevant precedent:",
-        "### 1. pinned_base_image",
+        "### 1. Pinned base image: An upstream image changed and broke the build",
         f"Similarity: {precedent['similarity']:.0%}",
         "Flags: Precedent | Successful",
         f"Date: {precedent['createdAt'][:10]} | Workspace: shop",
@@ -204,7 +204,9 @@ async def test_a_match_shows_a_corrected_label_an_outcome_added_as_a_node_and_it
 
     shown = (await agent.call("find_precedent", situation=SITUATION)).text.splitlines()
 
-    assert {"**Label:** Pin by digest", "**Outcome:** Broke production", "ID: #42"} <= set(shown)
+    assert {"### 1. Pin by digest", "**Action:** pinned_base_image", "**Outcome:** Broke production", "ID: #42"} <= set(
+        shown
+    )
 
 
 async def test_a_miss_under_a_filter_says_that_the_filter_may_be_why(agent):

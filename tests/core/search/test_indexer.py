@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from decisis.core.search import batches, engine, reindex
+from decisis.core.search.documents import read_documents
 from decisis.core.search.generations import Generation
-from decisis.core.search.records import read_records
 from decisis.model.errors import Unavailable
 from decisis.server.lifespan import open_services
 from tests.support import Api
@@ -158,7 +158,7 @@ async def test_a_change_that_leaves_the_text_is_not_embedded_again(stocked, embe
 
 async def test_a_slow_indexer_neither_overwrites_a_newer_entry_nor_brings_back_a_deleted_node(stocked):
     await stocked.outcome("pool", "FAILED", id="notes", notes="The pooler leaked a password")
-    read_long_ago = await read_records(stocked.database, ["cache", "hire", "pool"], generation=0)
+    read_long_ago = await read_documents(stocked.database, ["cache", "hire", "pool"], generation=0)
     await stocked.delete("notes")
     await stocked.update("cache", label="Water the office plants", context=None, rationale=None)
     await stocked.delete("hire")

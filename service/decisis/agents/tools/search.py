@@ -191,13 +191,14 @@ def _precedent_text(place: int, match: "results.Precedent", related: dict[str, "
     decision = match["node"]
     texts = {"Context": decision["context"], "Decided": decision["content"], "Rationale": decision["rationale"]}
     notes, rejection = shortened(latest_notes(decision), length), shortened(decision["rejectionReason"], length)
+    action = decision["action"] if own_label(decision) else None
     relatives = [f"- {entry(one['node'], relation)}" for relation, page in related.items() for one in page["relatives"]]
     return lines(
-        f"### {place}. {inline(shortened(decision['action'] or decision['label'], LABEL_LENGTH))}",
+        f"### {place}. {inline(shortened(decision['title'], LABEL_LENGTH))}",
         f"Similarity: {match['similarity']:.0%}",
         labelled("Flags:", " | ".join(flags(decision))),
         f"Date: {decision['createdAt'][:10]} | Workspace: {inline(decision['workspace'])}",
-        labelled("**Label:**", shortened(own_label(decision), LABEL_LENGTH)),
+        labelled("**Action:**", shortened(action, LABEL_LENGTH)),
         _record_lines(decision, _passage(match, 2 * length), texts, min(length, _SHORT_TEXT), notes, rejection),
         labelled("**Rejected because:**", rejection),
         labelled("**Policy:**", shortened(decision["policyApplied"], LABEL_LENGTH)),
@@ -294,7 +295,7 @@ def _memory_text(place: int, match: "results.RecallQuerySearchMatches", length: 
     node = match["node"]
     rejection = shortened(node.get("rejectionReason"), length)
     return lines(
-        f"### {place}. {inline(shortened(node['label'], min(length, LABEL_LENGTH)))}",
+        f"### {place}. {inline(shortened(node['title'], min(length, LABEL_LENGTH)))}",
         f"Similarity: {match['similarity']:.0%}",
         f"Kind: {node['kind'].lower()} | Date: {node['createdAt'][:10]} | Workspace: {inline(node['workspace'])}",
         labelled("Flags:", " | ".join(flags(node))),

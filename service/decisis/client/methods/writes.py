@@ -108,9 +108,11 @@ def node_reopen(
     )
 
 
-def node_delete(_: Defaults, id: str) -> Call[bool]:
+def node_delete(defaults: Defaults, id: str, *, author: str | None = None) -> Call[bool]:
     """Erases a node with its history. False if it was deleted before."""
-    return call(operations.NODE_DELETE, lambda data: data["nodeDelete"]["deleted"], id=id)
+    return call(
+        operations.NODE_DELETE, lambda data: data["nodeDelete"]["deleted"], id=id, author=defaults.author(author)
+    )
 
 
 def node_supersede(

@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from pydantic import JsonValue
 
-from decisis.core.backup.records import Event
+from decisis.core.backup.lines import Event
 from decisis.core.graph.properties import native_time
 from decisis.store import Transaction
 

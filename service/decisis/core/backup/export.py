@@ -16,7 +16,7 @@ from typing import Any
 import neo4j
 
 from decisis.core.backup.events import event_record
-from decisis.core.backup.records import encoded, read_record
+from decisis.core.backup.lines import encoded, read_line
 from decisis.core.events.feed import end_of_feed
 from decisis.core.graph.lookup import edge_types
 from decisis.core.graph.pagination import decode_cursor, encode_cursor
@@ -131,7 +131,7 @@ def _check_restorable(records: Records) -> None:
     """Fails the export now, rather than the restore later."""
     for record in records:
         try:
-            read_record(record, 0)
+            read_line(record, 0)
         except Invalid as fault:
             id = record.get("to") or record.get("properties", record).get("id")
             raise Invalid(

@@ -17,8 +17,8 @@ from decisis.core.graph.remove import run_erasure
 from decisis.core.learnings.evidence import evidence_of, reweigh
 from decisis.core.policy.rule import STATUSES, Rule
 from decisis.core.search import entries
+from decisis.core.search.documents import Document, read_documents
 from decisis.core.search.generations import Generations
-from decisis.core.search.records import Record, read_records
 from decisis.core.secrets.redactor import Redactor
 from decisis.model.enums import EdgeType, Kind, Result, Status
 from decisis.model.errors import RuleUnreadable
@@ -108,18 +108,16 @@ async def check_page(
             intact[node.id] = node
             problems += [Problem(node.id, text) for text in _broken_invariants(node, row)]
             remarks += [_retired_early(node.id, **successor) for successor in row["notAccepted"]]
-            # The entries that an earlier release wrote are being replaced in the background.
-            is_outdated = generations.has_outdated_entries and any("format" not in entry for entry in row["entries"])
-            if "unindexedSince" not in node.properties and not is_outdated:
+            if "unindexedSince" not in node.properties:
                 indexed[node.id] = row["entries"]
 
-        for record in await read_records(transaction, indexed, scope.generation):
+        for document in await read_documents(transaction, indexed, scope.generation):
             # An option or outcome that is damaged is reported by itself.
             with contextlib.suppress(TypeError, AttributeError):
-                if not _has_right_entries(record, indexed[record.node.id], scope):
-                    stale.append(record.node.id)
+                if not _has_right_entries(document, indexed[document.node.id], scope):
+                    stale.append(document.node.id)
                     problems.append(
-                        Problem(record.node.id, "Its search entries are missing, or not those of its text.", True)
+                        Problem(document.node.id, "Its search entries are missing, or not those of its text.", True)
                     )
 
         wrong = await _wrongly_derived(change, intact)
@@ -187,8 +185,8 @@ def _broken_invariants(node: Node, row: neo4j.Record) -> Iterator[str]:
         yield f"Its incoming {edge['type']} edge {reason}."
 
 
-def _has_right_entries(record: Record, stored: list[dict[str, object]], scope: entries.Scope) -> bool:
-    expected = entries.stored_properties(record.node, entries.entries_of(record), scope)
+def _has_right_entries(document: Document, stored: list[dict[str, object]], scope: entries.Scope) -> bool:
+    expected = entries.stored_properties(document.node, entries.entries_of(document), scope)
     if len(stored) != len(expected) or not all(entry["hasVector"] for entry in stored):
         return False
     return all(

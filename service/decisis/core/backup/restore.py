@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from decisis.core.backup.events import restore_events
-from decisis.core.backup.records import Edge, Event, Mark, State, Vote, read_record
-from decisis.core.backup.secrets import redact_records
+from decisis.core.backup.lines import Edge, Event, Mark, State, Vote, read_line
+from decisis.core.backup.secrets import redact_lines
 from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.nodes import SEARCHED_KINDS, Node, RuleNode
 from decisis.core.graph.properties import native_time
@@ -24,9 +24,9 @@ RECORDS = 1_000
 async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) -> tuple[int, int]:
     """Returns the number of nodes added, and of those skipped as deleted here."""
     check_count(given, RECORDS, "records")
-    records = [read_record(record, index) for index, record in enumerate(given)]
+    records = [read_line(record, index) for index, record in enumerate(given)]
     if not dry_run:
-        current_screening().redactions += await in_thread(database.tenant, "rewrite", lambda: redact_records(records))
+        current_screening().redactions += await in_thread(database.tenant, "rewrite", lambda: redact_lines(records))
     states = [(record.type, record.stored()) for record in records if isinstance(record, State)]
     nodes = list({state["id"]: Node(state) for type, state in states if type == "node"}.values())
     edges: list[dict[str, Any]] = [
@@ -75,7 +75,7 @@ async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) ->
 
 async def twins_of(database: Database, given: Sequence[object]) -> list[Twin]:
     check_count(given, RECORDS, "records")
-    records = [read_record(record, index) for index, record in enumerate(given)]
+    records = [read_line(record, index) for index, record in enumerate(given)]
     return await find_twins(database, [Node(record.stored()) for record in records if isinstance(record, State)])
 
 

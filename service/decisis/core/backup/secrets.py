@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from decisis.core.backup.records import Edge, Event, Record, State, Vote
+from decisis.core.backup.lines import Edge, Event, Line, State, Vote
 from decisis.core.backup.rewrite import Match
 from decisis.core.backup.texts import DEFINITION, TEXTS, rewritten
 from decisis.core.secrets.fingerprints import shortened
@@ -27,19 +27,19 @@ def described(matches: Iterable[Match]) -> Iterator[tuple[str, str, bool]]:
         yield id, f"It holds a secret ({listed(kinds)}) in its {listed(places)}.{way_out * is_fixed}", not is_fixed
 
 
-def redact_records(records: Sequence[Record]) -> list[Redaction]:
+def redact_lines(lines: Sequence[Line]) -> list[Redaction]:
     """Names and the definitions of rules stay, so that an export restores whole. The check lists them."""
     redact, touched, found = Redactor(), set(), set()
-    for record in records:
-        if isinstance(record, State | Edge | Vote | Event):
-            is_rule = isinstance(record, State) and record.type == "node" and record.properties["kind"] == Kind.RULE
+    for line in lines:
+        if isinstance(line, State | Edge | Vote | Event):
+            is_rule = isinstance(line, State) and line.type == "node" and line.properties["kind"] == Kind.RULE
             keys = [key for key in TEXTS if key not in DEFINITION] if is_rule else TEXTS
-            if changes := rewritten(record.properties, redact, keys):
-                vars(record)["properties"] |= changes
-                touched.add(record.source if isinstance(record, Edge) else record.properties.get("id"))
+            if changes := rewritten(line.properties, redact, keys):
+                vars(line)["properties"] |= changes
+                touched.add(line.source if isinstance(line, Edge) else line.properties.get("id"))
                 found |= {(key, kind) for key, value in changes.items() for kind in kinds_in(str(value))}
-    touched |= {record.source for record in records if isinstance(record, Edge) and record.target in touched}
-    for record in records:
-        if isinstance(record, State) and record.properties["id"] in touched and "fingerprint" in record.properties:
-            record.properties["fingerprint"] = shortened(str(record.properties["fingerprint"]))
+    touched |= {line.source for line in lines if isinstance(line, Edge) and line.target in touched}
+    for line in lines:
+        if isinstance(line, State) and line.properties["id"] in touched and "fingerprint" in line.properties:
+            line.properties["fingerprint"] = shortened(str(line.properties["fingerprint"]))
     return [{"field": ["records", key], "kind": kind} for key, kind in sorted(found)]

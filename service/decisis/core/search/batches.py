@@ -1,36 +1,36 @@
-"""Embeds a batch of records and stores their entries."""
+"""Embeds a batch of documents and stores their entries."""
 
 import asyncio
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 
+from decisis.core.search.documents import Document
 from decisis.core.search.entries import Scope, entries_of, stored_properties
 from decisis.core.search.generations import Generation
-from decisis.core.search.records import Record
 from decisis.model.errors import Unavailable
 from decisis.store import Database
 
 logger = logging.getLogger(__name__)
 
 BATCH = 512
-_RECORDS_PER_COMMIT = 128
+_DOCUMENTS_PER_COMMIT = 128
 _CHARACTERS_PER_COMMIT = 60_000
 # While one lane waits for Neo4j, the other keeps the model busy.
 _LANES = 2
 
 
 async def index_all(
-    database: Database, generation: Generation, batch: Sequence[Record], *, unqueue: bool
+    database: Database, generation: Generation, batch: Sequence[Document], *, unqueue: bool
 ) -> dict[str, str | None]:
-    """As `index`, for any number of records, in several commits."""
+    """As `index`, for any number of documents, in several commits."""
     commits = _commits(batch)
     errors: dict[str, str | None] = {}
 
     async def lane() -> None:
-        for records in commits:
-            errors.update(await index(database, generation, records))
+        for documents in commits:
+            errors.update(await index(database, generation, documents))
             if unqueue:
-                await mark(database, generation, records, errors)
+                await mark(database, generation, documents, errors)
 
     for failure in await asyncio.gather(*(lane() for _ in range(_LANES)), return_exceptions=True):
         if failure is not None:
@@ -38,7 +38,7 @@ async def index_all(
     return errors
 
 
-async def index(database: Database, generation: Generation, batch: Sequence[Record]) -> dict[str, str | None]:
+async def index(database: Database, generation: Generation, batch: Sequence[Document]) -> dict[str, str | None]:
     """For each node that was dealt with, None or why it failed. One that was overtaken meanwhile is left out.
 
     Raises if the fault is the database's or the model's, so that no node is blamed for it.
@@ -60,45 +60,47 @@ async def index(database: Database, generation: Generation, batch: Sequence[Reco
 
 
 async def mark(
-    database: Database, generation: Generation, batch: Sequence[Record], errors: Mapping[str, str | None]
+    database: Database, generation: Generation, batch: Sequence[Document], errors: Mapping[str, str | None]
 ) -> None:
-    records = sorted((record for record in batch if record.node.id in errors), key=lambda record: record.node.id)
-    marks = [{"id": record.node.id, **record.version, "error": errors[record.node.id]} for record in records]
+    documents = sorted(
+        (document for document in batch if document.node.id in errors), key=lambda document: document.node.id
+    )
+    marks = [{"id": document.node.id, **document.version, "error": errors[document.node.id]} for document in documents]
     await database.write("search/mark_indexed", generation=generation.number, nodes=marks)
 
 
-def _commits(batch: Sequence[Record]) -> Iterator[list[Record]]:
-    """Long records go in smaller commits, so that each takes about as much time and memory."""
-    records: list[Record] = []
+def _commits(batch: Sequence[Document]) -> Iterator[list[Document]]:
+    """Long documents go in smaller commits, so that each takes about as much time and memory."""
+    documents: list[Document] = []
     characters = 0
-    for record in batch:
-        records.append(record)
-        characters += record.length
-        if len(records) == _RECORDS_PER_COMMIT or characters >= _CHARACTERS_PER_COMMIT:
-            yield records
-            records, characters = [], 0
-    if records:
-        yield records
+    for document in batch:
+        documents.append(document)
+        characters += document.length
+        if len(documents) == _DOCUMENTS_PER_COMMIT or characters >= _CHARACTERS_PER_COMMIT:
+            yield documents
+            documents, characters = [], 0
+    if documents:
+        yield documents
 
 
-def _rows(batch: Sequence[Record], generation: Generation, scope: Scope) -> list[dict[str, object]]:
+def _rows(batch: Sequence[Document], generation: Generation, scope: Scope) -> list[dict[str, object]]:
     """An entry whose text has not changed is not embedded again."""
-    entries = [entries_of(record) for record in batch]
+    entries = [entries_of(document) for document in batch]
     changed = {
-        (record.node.id, part): entry.embedded_text
-        for record, own in zip(batch, entries, strict=True)
+        (document.node.id, part): entry.embedded_text
+        for document, own in zip(batch, entries, strict=True)
         for part, entry in enumerate(own)
-        if record.text_hashes[part : part + 1] != [entry.text_hash]
+        if document.text_hashes[part : part + 1] != [entry.text_hash]
     }
     vectors = dict(zip(changed, generation.embed(list(changed.values())).tolist(), strict=True)) if changed else {}
     return [
         {
-            "id": record.node.id,
-            "version": record.version,
+            "id": document.node.id,
+            "version": document.version,
             "entries": [
-                {"part": part, "properties": properties, "vector": vectors.get((record.node.id, part))}
-                for part, properties in enumerate(stored_properties(record.node, own, scope))
+                {"part": part, "properties": properties, "vector": vectors.get((document.node.id, part))}
+                for part, properties in enumerate(stored_properties(document.node, own, scope))
             ],
         }
-        for record, own in zip(batch, entries, strict=True)
+        for document, own in zip(batch, entries, strict=True)
     ]

@@ -1,6 +1,6 @@
-"""What is stored for a record so that it can be found: texts to embed, keywords, and fields to filter by.
+"""What is stored for a document so that it can be found: texts to embed, keywords, and fields to filter by.
 
-The first entry stands for the record as a whole, and each of the others for one passage.
+The first entry stands for the document as a whole, and each of the others for one passage.
 """
 
 import re
@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 
 from decisis.core.graph.nodes import SEARCHED_KINDS, Node
 from decisis.core.search import passages
+from decisis.core.search.documents import Document
 from decisis.core.search.passages import Passage, joined
-from decisis.core.search.records import Record
 from decisis.core.search.terms import (
     identifiers,
     label_term,
@@ -23,8 +23,6 @@ from decisis.core.search.terms import (
 )
 from decisis.model.enums import RETIRED, Kind, Result
 
-# Entries that an earlier release wrote have no format. They are still searched until they have been replaced.
-FORMAT = 2
 # Up to this many words, each part of a text still shows in the vector of the whole.
 _SHORT_TEXT = 60
 # This is more than a model reads. Cutting here keeps a very long text cheap to tokenize.
@@ -64,26 +62,28 @@ def microseconds(time: datetime) -> int:
     return (time - _EPOCH) // timedelta(microseconds=1)
 
 
-def entries_of(record: Record) -> list[Entry]:
+def entries_of(document: Document) -> list[Entry]:
     """Empty if the node is not searched. Outcomes come last, so that a new one leaves the other entries as they are."""
-    node = record.node
+    node = document.node
     if not is_searched(node):
         return []
     title = _title(node)
-    body = passages.text_passages(record, node.context, node.content, node.rationale, node.rejection_reason)
+    body = passages.text_passages(document, node.context, node.content, node.rationale, node.rejection_reason)
     text = passages.whole_text(node.context, node.content, node.rationale, node.rejection_reason)
     whole = text if text and passages.label_repeats_content(node) else joined(title, text)
     # A deviation's details stay out of the whole, whose vector is what consolidation compares.
-    parts = passages.text_passages(record, node.expected, node.actual, node.impact)
-    parts += [passage for option in record.options for passage in passages.option_passages(option)]
-    parts += [passage for outcome in record.outcomes for passage in passages.outcome_passages(outcome)]
+    parts = passages.text_passages(document, node.expected, node.actual, node.impact)
+    parts += [passage for option in document.options for passage in passages.option_passages(option)]
+    parts += [passage for outcome in document.outcomes for passage in passages.outcome_passages(outcome)]
 
     other_fields = joined(node.area, node.query, node.domain, node.policy_applied, *node.tags)
     searched = joined(whole, *(part.indexed_text for part in parts), other_fields)
     # An identifier may be in the address of a link, and a label in snake_case is one itself.
     as_written = joined(searched, *(passage.text for passage in [*body, *parts]), node.label, node.action)
     codes = tuple(dict.fromkeys(name.lower() for name in identifiers(as_written)))
-    first = Entry(whole[:_EMBEDDED_LENGTH], None, words(searched), codes, _references(record), _names(record, searched))
+    first = Entry(
+        whole[:_EMBEDDED_LENGTH], None, words(searched), codes, _references(document), _names(document, searched)
+    )
     if word_count(whole) <= _SHORT_TEXT:
         return [first, *(_passage_entry(title, passage) for passage in parts)]
     label = Entry(title, passages.label_passage(node), [])
@@ -95,26 +95,26 @@ def is_searched(node: Node) -> bool:
     return node.kind in SEARCHED_KINDS and not node.feedback_on and not is_empty
 
 
-def _references(record: Record) -> frozenset[str]:
-    """What a question may call the record: its id, and the number that it had where it was imported from.
+def _references(document: Document) -> frozenset[str]:
+    """What a question may call the document: its id, and the number that it had where it was imported from.
 
     A review also looks up the labels of options, and of decisions that no longer hold. Those of standing decisions are
     left out, so that many of one name cannot hide the one that failed.
     """
-    node = record.node
+    node = document.node
     number = node.record_number or ""
     numbers = [*record_numbers(f"adr {number}" if number.isdigit() else number)[:1], number_in_id(node.id)]
     numbers += [f"#{number.rpartition('-')[2]}" for number in numbers if number]
-    labels: list[str | None] = [option.label for option in record.options]
+    labels: list[str | None] = [option.label for option in document.options]
     if node.outcome is Result.FAILED or node.status in RETIRED:
         labels += [node.label, node.action]
     return frozenset({node.id.lower(), *filter(None, numbers), *(label_term(label) for label in labels if label)})
 
 
-def _names(record: Record, text: str) -> frozenset[str]:
+def _names(document: Document, text: str) -> frozenset[str]:
     """The words that it always writes as names, and the labels of its options that are one word."""
     ordinary = set(re.findall(r"(?<![\w/.-])\w+", text))
-    labels = (words(node.label) for node in record.options)
+    labels = (words(node.label) for node in document.options)
     written = {name.lower() for name in names(text) if name.lower() not in ordinary}
     return frozenset(written | {label[0] for label in labels if len(label) == 1})
 
@@ -127,7 +127,7 @@ def stored_properties(node: Node, entries: list[Entry], scope: Scope) -> list[Pr
     facet_terms = " ".join(scope.term(name, value) for name, value in facets)
 
     def properties(entry: Entry) -> Properties:
-        shared = {**filters, "format": FORMAT, "textHash": entry.text_hash, "words": " ".join(entry.words) or None}
+        shared = {**filters, "textHash": entry.text_hash, "words": " ".join(entry.words) or None}
         if passage := entry.passage:
             return shared | {
                 "facets": f"{facet_terms} {scope.term('passage', True)}" if entry.words else None,

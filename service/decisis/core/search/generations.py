@@ -48,8 +48,6 @@ class Generations:
     def __init__(self, database: Database, settings: Settings, current: Generation) -> None:
         self._database, self._settings = database, settings
         self.current = current
-        self.has_outdated_entries = False
-        """Whether the store, when it was last read, still had entries that an earlier release wrote."""
         self._loading: dict[int, asyncio.Task[Generation]] = {}
 
     @classmethod
@@ -76,7 +74,6 @@ class Generations:
         """The store's generation. The next one's model is loaded ahead, so that search does not stop for it."""
         [row] = await self._database.read("models/in_use")
         stored = row["search"]
-        self.has_outdated_entries = bool(stored.get("hasOutdatedEntries"))
         wanted = {stored["generation"]: stored["model"], stored.get("nextGeneration"): stored.get("nextModel")}
         self._loading = {
             number: self._loading.get(number) or self._load(number, name)

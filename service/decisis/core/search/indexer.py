@@ -7,8 +7,8 @@ from collections import defaultdict
 
 from decisis.core.search import batches
 from decisis.core.search.batches import BATCH
+from decisis.core.search.documents import read_documents
 from decisis.core.search.generations import Generations
-from decisis.core.search.records import read_records
 from decisis.model.errors import Unavailable
 from decisis.store import NO_TENANT, Database
 
@@ -99,7 +99,7 @@ class Indexer:
         [row] = await database.read("search/next_batch", retrySeconds=_RETRY_SECONDS, limit=BATCH)
         if not row["ids"]:
             return True
-        batch = await read_records(database, row["ids"], generation.number)
+        batch = await read_documents(database, row["ids"], generation.number)
         errors = await batches.index_all(database, generation, batch, unqueue=True)
         if len(errors) < len(batch):
             # A deletion, another process or a change of model came first.

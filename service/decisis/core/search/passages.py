@@ -1,10 +1,10 @@
-"""The passages of a record: the short parts of its text that are compared with a question, and quoted."""
+"""The passages of a document: the short parts of its text that are compared with a question, and quoted."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from decisis.core.graph.nodes import Node
-from decisis.core.search.records import Record
+from decisis.core.search.documents import Document
 from decisis.core.search.splitting import Piece, split, without_link_targets
 from decisis.core.search.terms import words
 from decisis.model.enums import Result
@@ -36,9 +36,9 @@ def label_passage(node: Node) -> Passage:
     return Passage(node.label, PassageSource.LABEL)
 
 
-def text_passages(record: Record, *texts: str | None) -> list[Passage]:
+def text_passages(document: Document, *texts: str | None) -> list[Passage]:
     """A passage that two fields share is listed once."""
-    options = {tuple(words(option.label)): option.id for option in record.options}
+    options = {tuple(words(option.label)): option.id for option in document.options}
     passages: dict[str, Passage] = {}
     for piece in _pieces(*texts):
         headings = [heading for heading in piece.headings if heading]

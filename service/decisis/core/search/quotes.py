@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from neo4j.vector import Vector
 
 from decisis.core.graph.nodes import Node
+from decisis.core.search.documents import Document
 from decisis.core.search.entries import Scope
 from decisis.core.search.models import Vectors
 from decisis.core.search.passages import Passage, PassageSource, label_passage, text_passages
 from decisis.core.search.ranking import KEYWORDS, Scoring
-from decisis.core.search.records import Record
 from decisis.core.search.terms import word_count, words
 from decisis.core.search.unindexed import Unindexed
 from decisis.store import Database
@@ -101,12 +101,12 @@ def _only_names(option: Compared, section: Compared) -> bool:
 
 def _own_passages(node: Node, cosine: float) -> list[Compared]:
     """A short text has one vector for all of its fields, so only keywords and length can choose among them."""
-    passages = text_passages(Record(node), node.rationale, node.content, node.context) or [label_passage(node)]
+    passages = text_passages(Document(node), node.rationale, node.content, node.context) or [label_passage(node)]
     return [Compared(cosine, passage, " ".join(words(f"{node.label} {passage.indexed_text}"))) for passage in passages]
 
 
 def _scores(choices: Sequence[Compared], scoring: Scoring) -> list[float]:
-    """A keyword counts for less the more of the record's passages hold it."""
+    """A keyword counts for less the more of the document's passages hold it."""
     question = scoring.question
     held = [question.keywords_in(choice.words) for choice in choices]
     holders = Counter(keyword for keywords in held for keyword in keywords)

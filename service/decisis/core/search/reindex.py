@@ -7,9 +7,9 @@ from datetime import timedelta
 from decisis.core.graph.nodes import SEARCHED_KINDS
 from decisis.core.graph.properties import native_time
 from decisis.core.search import batches, entries
+from decisis.core.search.documents import read_documents
 from decisis.core.search.generations import Generation
 from decisis.core.search.models import EmbeddingModel
-from decisis.core.search.records import read_records
 from decisis.model.errors import SetupError
 from decisis.model.progress import Progress
 from decisis.store import Database
@@ -77,8 +77,8 @@ async def _fill(
                 after=after,
                 limit=batches.BATCH,
             )
-            stale = await read_records(scoped, row["stale"], generation.number)
-            if batch := [record for record in stale if record.text_hashes or entries.is_searched(record.node)]:
+            stale = await read_documents(scoped, row["stale"], generation.number)
+            if batch := [document for document in stale if document.text_hashes or entries.is_searched(document.node)]:
                 errors = await batches.index_all(scoped, generation, batch, unqueue=False)
                 if not errors:
                     await _check_still_wanted(database, generation)

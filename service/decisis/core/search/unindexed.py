@@ -5,13 +5,13 @@ import logging
 import math
 from dataclasses import dataclass
 
+from decisis.core.search.documents import read_documents
 from decisis.core.search.entries import Entry, entries_of
 from decisis.core.search.filters import SearchFilter
 from decisis.core.search.generations import Generation
 from decisis.core.search.keywords import RARE_IDENTIFIER, RARE_NAME, KeywordMatches
 from decisis.core.search.models import Vectors
 from decisis.core.search.question import Question
-from decisis.core.search.records import read_records
 from decisis.core.search.splitting import MOST_WORDS
 from decisis.store import Database
 
@@ -38,10 +38,10 @@ async def embed_unindexed(
     """None if they are too many or too long, or one cannot be embedded. Then they are left to the indexer."""
     if len(ids) > MOST_NODES:
         return None
-    records = await read_records(database, ids, generation.number) if ids else []
+    documents = await read_documents(database, ids, generation.number) if ids else []
 
     def embed() -> dict[str, Unindexed] | None:
-        wanted = [(record.node, entries_of(record)) for record in records if record.node.kind in within.kinds]
+        wanted = [(document.node, entries_of(document)) for document in documents if document.node.kind in within.kinds]
         if sum(len(entry.embedded_text.encode()) for _, entries in wanted for entry in entries) > _MOST_BYTES:
             return None
         return {
@@ -51,7 +51,7 @@ async def embed_unindexed(
         }
 
     try:
-        return await asyncio.to_thread(embed) if records else {}
+        return await asyncio.to_thread(embed) if documents else {}
     except Exception:
         logger.debug("The indexer will find and report the node that cannot be embedded.", exc_info=True)
         return None

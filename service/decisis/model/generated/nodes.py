@@ -28,6 +28,7 @@ class Node(Response):
     superseded_reason: str | None = Field(description="Why it was superseded.")
     by_proposer: bool = Field(description="Whether a caller with the role PROPOSE made it.")
     is_withdrawn: bool = Field(description="Whether it is REJECTED only because its proposer withdrew it.")
+    title: str = Field(description="What to show as its name.")
 
 
 class Decision(Node):

@@ -14,7 +14,7 @@ async def delete(ctx: PageContext) -> Response:
     node = await subject_of(ctx)
 
     async def save() -> Response:
-        await ctx.ask(operations.NODE_DELETE, id=node["id"])
+        await ctx.ask(operations.NODE_DELETE, id=node["id"], author=author_of(ctx))
         return ctx.go_to("/", done="deleted")
 
     return await Form(ctx, "delete.html", Role.ADMIN, about=node).run(save)

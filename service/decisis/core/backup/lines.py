@@ -1,4 +1,4 @@
-"""The records of an export: between Neo4j's properties and JSON."""
+"""The lines of an export: between Neo4j's properties and JSON."""
 
 import math
 import re
@@ -72,11 +72,11 @@ Time = Annotated[str, AfterValidator(_time)]
 PropertyName = Annotated[str, Field(pattern=r"^[^\x00`]{1,200}$")]
 
 
-class _Record(BaseModel):
+class _Line(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class _WithProperties(_Record):
+class _WithProperties(_Line):
     properties: dict[PropertyName, Value]
     times: dict[PropertyName, Time]
 
@@ -133,7 +133,7 @@ class Vote(_WithProperties):
         return self
 
 
-class Event(_Record):
+class Event(_Line):
     """Its properties are text, as they are stored."""
 
     type: Literal["event"]
@@ -153,20 +153,20 @@ class Event(_Record):
         return self
 
 
-class Mark(_Record):
+class Mark(_Line):
     """The id of a deleted node, or of a note that waits for consolidation."""
 
     type: Literal["deleted", "unconsolidated"]
     id: Name
 
 
-Record = State | Edge | Vote | Event | Mark
-_records: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])
+Line = State | Edge | Vote | Event | Mark
+_lines: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])
 
 
-def read_record(given: object, index: int) -> Record:
+def read_line(given: object, index: int) -> Line:
     try:
-        return _records.validate_python(given)
+        return _lines.validate_python(given)
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"]))[:200]

@@ -10,7 +10,7 @@ MOST_PARTS = 1_000
 
 
 @dataclass(frozen=True)
-class Record:
+class Document:
     node: Node
     options: list[Node] = field(default_factory=list)
     outcomes: list[Node] = field(default_factory=list)
@@ -29,15 +29,15 @@ class Record:
         return {"revision": self.node.revision, "partsVersion": self.node.properties.get("partsVersion", 0)}
 
 
-async def read_records(runner: Runner, ids: Collection[str], generation: int) -> list[Record]:
+async def read_documents(runner: Runner, ids: Collection[str], generation: int) -> list[Document]:
     """In the order of the ids. An unknown id is left out."""
-    [row] = await runner.read("search/records", ids=list(ids), generation=generation, partLimit=MOST_PARTS)
+    [row] = await runner.read("search/documents", ids=list(ids), generation=generation, partLimit=MOST_PARTS)
     return [
-        Record(
+        Document(
             Node(found["node"]),
             [Node(part) for part in found["parts"] if part["isOption"]],
             [Node(part) for part in found["parts"] if not part["isOption"]],
             found["textHashes"],
         )
-        for found in row["records"]
+        for found in row["documents"]
     ]

@@ -18,4 +18,4 @@ RETURN collect({
     MATCH (entry:DecisisEntry {tenant: $tenant, id: id, generation: $generation}) WHERE entry.part IS NOT NULL
     RETURN entry.textHash ORDER BY entry.part
   }
-}) AS records
+}) AS documents
