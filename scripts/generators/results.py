@@ -5,6 +5,7 @@ when a request is answered, and `--json` can print an answer as it came.
 """
 
 import keyword
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,6 +16,17 @@ _SCALARS = {"Int": "int", "Float": "float", "Boolean": "bool", "JSON": "JsonValu
 _NULL_ON_SUCCESS = {"DecisionPayload.review", "KeyPayload.secret", "ToolFeedbackPayload.selection"}
 # It also raises for the error that comes with a null here.
 _NULL_ON_ERROR_ONLY = {"Query.ancestors", "Query.descendants", "Query.shortestPaths"}
+_MODULE = '''"""What the named operations return. Each fragment has a type of its name."""
+from typing import TYPE_CHECKING
+if TYPE_CHECKING:
+{}
+else:
+    def __getattr__(name):
+        """Building the types would slow the start of every command, so at run time each is a plain dict."""
+        if not name[0].isupper():
+            raise AttributeError(name)
+        return dict
+'''
 
 
 @dataclass(frozen=True)
@@ -40,13 +52,12 @@ def results_module(schema: graphql.GraphQLSchema, document: graphql.DocumentNode
             root = schema.get_root_type(one.operation)
             types.declare(result_name(one), types.keys(result_name(one), root, [_Part(one.selection_set, root)]))
     head = [
-        '"""What the named operations return. Each fragment has a type of its name."""',
         "from collections.abc import Sequence",
         "from typing import Literal, NotRequired",
         "from pydantic import JsonValue",
         "from typing_extensions import ReadOnly, TypedDict",
     ]
-    return "\n".join([*head, *types.enums.values(), *types.declarations])
+    return _MODULE.format(textwrap.indent("\n".join([*head, *types.enums.values(), *types.declarations]), "    "))
 
 
 class _Types:

@@ -37,7 +37,7 @@ def _document() -> graphql.DocumentNode:
 def _operations(document: graphql.DocumentNode) -> str:
     lines = [
         '"""The operations of the .graphql files in this folder."""',
-        # The types are never imported at run time, so that a hook does not wait for them.
+        # A hook imports this, and has no use for the types at run time.
         "from __future__ import annotations",
         "from typing import TYPE_CHECKING",
         "from decisis.client.documents import Operation",

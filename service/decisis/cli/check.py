@@ -8,11 +8,8 @@ from typer import Exit, Option
 from decisis.cli.common import AsJson, Tenant, as_operator, print_json, tenants_of
 from decisis.cli.progress import counted
 from decisis.cli.terminal import print_line
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.model.progress import Progress
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
@@ -59,7 +56,7 @@ def check(
 
 def check_tenant(
     connection: "Connection", progress: Progress, repair: bool, workspace: str | None = None
-) -> Iterator["results.CheckPage"]:
+) -> Iterator[results.CheckPage]:
     total = sum(row["count"] for row in connection.execute(operations.STATUS)["status"]["counts"])
     checked, after = 0, None
     while True:

@@ -1,6 +1,6 @@
 """The commands that write decisions."""
 
-from typing import TYPE_CHECKING, Annotated, Final
+from typing import Annotated, Final
 
 from typer import Argument, Option
 
@@ -8,16 +8,13 @@ from decisis.cli.arguments import fraction, json_value, moment
 from decisis.cli.common import AsJson, Author, CreatedAt, Id, Rationale, Workspace, connected, print_json
 from decisis.cli.review import print_review_of
 from decisis.cli.terminal import plain
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.defaults import author_for, workspace_for
 from decisis.model.defaults import without_none
 from decisis.model.enums import Result, Status
 from decisis.model.ids import new_id
 from decisis.model.states import result_of
 from decisis.model.text import listed, option_from
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 
 def log(
@@ -183,6 +180,6 @@ def supersede(
             print(plain(f"{new} supersedes {old}."))
 
 
-def _facts(decision: "results.Node") -> dict[str, object]:
+def _facts(decision: results.Node) -> dict[str, object]:
     names: Final = "id", "label", "status", "outcome", "workspace", "author", "createdAt", "revision"
     return {name: decision[name] for name in names}

@@ -10,6 +10,7 @@ from decisis.cli.terminal import print_line
 from decisis.client import operations
 from decisis.client.defaults import author_for
 from decisis.model.errors import Invalid, NotFound
+from decisis.model.text import count
 
 
 def delete(
@@ -25,7 +26,7 @@ def delete(
             raise NotFound(f"No node has the id {id}, or it was deleted already. `decisis find` shows ids.", ["id"])
         for node in () if as_json else nodes:
             print_line((node["id"], "cyan"), (node["kind"].lower(), "dim"), (node["label"], ""), hanging="  ")
-        what = f"{len(nodes):,} node{'s' * (len(nodes) != 1)}"
+        what = count(len(nodes), "node")
         if not yes and (as_json or not sys.stdin.isatty()):
             raise Invalid(f"Nothing was deleted. Add --yes to erase {what} without being asked.", ["yes"])
         if not yes and not confirm(f"Erase {what}, with all edges and history? This cannot be undone."):

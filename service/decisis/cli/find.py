@@ -2,21 +2,18 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Final
+from typing import Annotated, Final
 
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, moment
 from decisis.cli.common import AsJson, Workspaces, connected, print_json
 from decisis.cli.terminal import plain, print_line
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.model.defaults import without_none
 from decisis.model.enums import Result, Status
 from decisis.model.passages import quotes_of
 from decisis.model.states import result_of
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 _TEXTS: Final = "id", "label", "summary", "action", "context", "content", "rationale"
 _STATE: Final = "status", "outcome", "domain", "tags", "workspace", "createdAt", "concerns", "rejectionReason"
@@ -70,14 +67,14 @@ def find(
         return None
 
 
-def _as_json(match: "results.Precedent") -> dict[str, object]:
+def _as_json(match: results.Precedent) -> dict[str, object]:
     node = match["node"]
     current = [{"id": one["id"], "label": one["label"]} for one in node["current"]]
     decision = {**{name: node[name] for name in _TEXTS}, **{name: node[name] for name in _STATE}, "current": current}
     return {**{name: match[name] for name in ("score", "similarity", "reasons", "passage")}, "decision": decision}
 
 
-def _print_matches(matches: Sequence["results.Precedent"]) -> None:
+def _print_matches(matches: Sequence[results.Precedent]) -> None:
     if not matches:
         print("No precedent: this situation looks new. --min-similarity 0 lists the nearest decisions anyway.")
     for place, match in enumerate(matches, 1):

@@ -10,13 +10,10 @@ from typer import Argument, Option
 
 from decisis.cli.common import AsJson, Tenant, as_operator, print_json, tenants_of
 from decisis.cli.terminal import plain, print_line
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.model.enums import Role
 from decisis.model.errors import Invalid, NotFound, Unauthorized
 from decisis.model.ids import key_id_for, new_key_secret
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
@@ -101,16 +98,16 @@ def _is_accepted(secret: str, connection: "Connection", settings: "Settings") ->
     return True
 
 
-def _keys_of(connection: "Connection") -> Sequence["results.Key"]:
+def _keys_of(connection: "Connection") -> Sequence[results.Key]:
     return connection.execute(operations.KEYS)["keys"]
 
 
-def _facts(key: "results.Key") -> dict[str, object]:
+def _facts(key: results.Key) -> dict[str, object]:
     named = {name: key[name] for name in ("id", "tenant", "name")}
     return {**named, "role": key["role"].lower(), "created_at": key["createdAt"], "revoked_at": key["revokedAt"]}
 
 
-def _print_key(key: "results.Key") -> None:
+def _print_key(key: results.Key) -> None:
     facts = f"{key['role'].lower()} · tenant {plain(key['tenant'])} · made {key['createdAt'][:10]}"
     revoked = f"revoked {key['revokedAt'][:10]}" if key["revokedAt"] else ""
     print_line((key["id"], "cyan"), (key["name"], "bold"), (facts, "dim"), (revoked, "yellow"))

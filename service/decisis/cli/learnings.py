@@ -2,7 +2,7 @@
 
 import sys
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -10,15 +10,13 @@ from decisis.cli.arguments import fraction
 from decisis.cli.common import AsJson, Author, First, ListWorkspaces, Workspaces, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.terminal import plain, print_line
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.defaults import author_for, workspaces_to_list
 from decisis.model.defaults import without_none
 from decisis.model.enums import Category, LearningView, Status
 from decisis.model.errors import SetupError
 from decisis.model.progress import Step
-
-if TYPE_CHECKING:
-    from decisis.client import results
+from decisis.model.text import count
 
 _EXCERPT_LENGTH = 300
 
@@ -103,9 +101,8 @@ def detach(
         print_json(changed) if as_json else _print_learning(changed)
 
 
-def _print_learning(learning: "results.LearningWithNotes") -> None:
-    count = learning["evidenceCount"]
-    facts = [f"confidence {learning['confidence']:.2f}", f"{count:,} note{'s' * (count != 1)}"]
+def _print_learning(learning: results.LearningWithNotes) -> None:
+    facts = [f"confidence {learning['confidence']:.2f}", count(learning["evidenceCount"], "note")]
     facts += [learning["lastEvidenceAt"][:10], (learning["category"] or "").lower(), learning["workspace"]]
     flags = [flag for flag in ("warning", "disputed") if learning[flag]]
     flags += [f"superseded by {other['id']}" for other in learning["supersededBy"]]
@@ -121,6 +118,6 @@ def _print_learning(learning: "results.LearningWithNotes") -> None:
             print_line((note["id"], "cyan"), (_excerpt(note), ""), (by, "dim"), indent=f"  {sign} ", hanging="    ")
 
 
-def _excerpt(node: "results.Note | results.LearningWithNotes") -> str:
+def _excerpt(node: results.Note | results.LearningWithNotes) -> str:
     text = node["content"] or node["label"]
     return text if len(text) <= _EXCERPT_LENGTH else f"{text[:_EXCERPT_LENGTH]} …"

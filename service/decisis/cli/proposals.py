@@ -1,19 +1,16 @@
 """The commands that list, accept, reject and reopen proposals."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Final
+from typing import Annotated, Final
 
 from typer import Argument, Option
 
 from decisis.cli.common import AsJson, Author, First, IfRevision, ListWorkspaces, connected, print_json
 from decisis.cli.terminal import plain, print_line
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.defaults import author_for, workspaces_to_list
 from decisis.client.replacements import replacements_of
 from decisis.model.text import headline, listed
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 _FIELDS: Final = "id", "label", "status", "workspace", "author", "createdAt", "revision"
 _EXCERPT_LENGTH = 300
@@ -56,12 +53,12 @@ def proposals(
         return None
 
 
-def _facts(node: "results.ProposedGoal | results.DecisionRejectMutationDecisionRejectDecision") -> dict[str, object]:
+def _facts(node: results.ProposedGoal | results.DecisionRejectMutationDecisionRejectDecision) -> dict[str, object]:
     standing = {name: node[name] for name in ("pendingSupersedes", "approval", "rejection")}
     return {**{name: node[name] for name in _FIELDS}, **standing}
 
 
-def _print_proposal(node: "results.ProposedGoal", context: str | None) -> None:
+def _print_proposal(node: results.ProposedGoal, context: str | None) -> None:
     print_line((node["id"], "cyan"), (node["title"], "bold"), hanging="  ")
     facts = [node["kind"].lower(), f"revision {node['revision']}", node["createdAt"][:10], node["workspace"]]
     print_line((" · ".join(filter(None, [*facts, node["author"]])), "dim"), indent="  ")

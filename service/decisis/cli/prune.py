@@ -10,6 +10,7 @@ from decisis.cli.common import AsJson, Workspaces, connected, print_json
 from decisis.cli.progress import steps
 from decisis.client import operations
 from decisis.model.progress import Step
+from decisis.model.text import count
 
 _UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -35,6 +36,4 @@ def prune(
         ]["pruned"]:
             total += pruned
             report(Step(f"Pruning ({total:,} so far)"))
-    print_json({"pruned": total, "before": before}) if as_json else print(
-        f"Pruned {total:,} selection{'s' * (total != 1)}."
-    )
+    print_json({"pruned": total, "before": before}) if as_json else print(f"Pruned {count(total, 'selection')}.")

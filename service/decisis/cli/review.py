@@ -18,6 +18,7 @@ from decisis.cli.terminal import plain
 from decisis.client import operations
 from decisis.client.defaults import author_for, default_workspace
 from decisis.client.repository import repository_root
+from decisis.client.results import Review
 from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import Invalid
 from decisis.model.globs import inside_repository
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from typer._click import Context
 
     from decisis.client.changes import ChangeInput
-    from decisis.client.results import Review
 
 _BEFORE_LOGGING = """
 If you go ahead, say in `decisis log` how you respond: cite a decision with --informed-by ID, replace it with
@@ -188,7 +188,7 @@ def cite(
         return print(plain(f"{decision} cites {', '.join(evidence)}."))
 
 
-def print_review_of(id: str, found: "Review | None") -> None:
+def print_review_of(id: str, found: Review | None) -> None:
     """Prints the review of a decision that has just been logged. None means that it could not be made."""
     if found is None:
         print("It was stored unreviewed, because the review failed or took too long. Try `decisis review`.")

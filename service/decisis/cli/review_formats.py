@@ -3,13 +3,10 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum, auto
-from typing import TYPE_CHECKING
 
 from decisis.cli.common import print_json
 from decisis.cli.terminal import plain, print_line
-
-if TYPE_CHECKING:
-    from decisis.client.results import Finding, Review
+from decisis.client.results import Finding, Review
 
 _SEPARATORS = "%\r\n:,"
 # Any other word could be markup, or what GitHub turns into a link, a mention or an emoji.
@@ -23,7 +20,7 @@ class Format(StrEnum):
     GITHUB = auto()
 
 
-def print_review(review: "Review", output: Format, says_nothing_found: bool = True) -> None:
+def print_review(review: Review, output: Format, says_nothing_found: bool = True) -> None:
     remarks = [*filter(None, [review["summary"] if says_nothing_found else None]), *review["notes"]]
     match output:
         case Format.JSON:
@@ -36,7 +33,7 @@ def print_review(review: "Review", output: Format, says_nothing_found: bool = Tr
             _print_annotations(review, remarks)
 
 
-def _print_text(review: "Review", remarks: Sequence[str]) -> None:
+def _print_text(review: Review, remarks: Sequence[str]) -> None:
     for finding in review["findings"]:
         print_line((_mark(finding), "yellow"), (finding["description"], ""), indent="- ", hanging="  ")
         if origin := finding["origin"]:
@@ -47,7 +44,7 @@ def _print_text(review: "Review", remarks: Sequence[str]) -> None:
         print(remark)
 
 
-def _print_markdown(review: "Review", remarks: Sequence[str]) -> None:
+def _print_markdown(review: Review, remarks: Sequence[str]) -> None:
     print("### Earlier decisions", end="\n\n" if review["findings"] else "\n")
     for finding in review["findings"]:
         mark = f"**{_mark(finding)}** " if _mark(finding) else ""
@@ -60,7 +57,7 @@ def _print_markdown(review: "Review", remarks: Sequence[str]) -> None:
         print(f"\n{remark}")
 
 
-def _print_annotations(review: "Review", remarks: Sequence[str]) -> None:
+def _print_annotations(review: Review, remarks: Sequence[str]) -> None:
     """Annotates the first place that each finding has in the change."""
     for finding in review["findings"]:
         places = [(source["path"], source["line"]) for source in finding["sources"] if source["path"]]
@@ -79,7 +76,7 @@ def _annotate(level: str, message: str, **place: object) -> None:
     print(f"::{level} {listed}::{_escaped(plain(message), '%')}")
 
 
-def _mark(finding: "Finding") -> str:
+def _mark(finding: Finding) -> str:
     return "Acknowledged:" if finding["isAcknowledged"] else "Warning:" if finding["isWarning"] else ""
 
 

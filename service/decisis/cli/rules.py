@@ -12,18 +12,16 @@ from decisis.cli.arguments import json_value
 from decisis.cli.common import AsJson, Author, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.terminal import plain, print_line
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.defaults import author_for, or_default, policy_workspace
 from decisis.model.defaults import without_none
 from decisis.model.progress import Step
 
 if TYPE_CHECKING:
-    from decisis.client import results
-
-if TYPE_CHECKING:
     from decisis.client.connection import Connection
 
-    _Choice = results.ImpactDifferencesChoice
+_Choice = results.ImpactDifferencesChoice
+
 
 Workspace = Annotated[str | None, Option("--workspace", "-w", help="Default: DECISIS_WORKSPACE, or `default`.")]
 
@@ -142,7 +140,7 @@ def test(
 
 def _previews(
     connection: "Connection", rules: Sequence[object], workspace: str, last: int | None
-) -> Iterator["results.RulePreviewQueryRulePreview"]:
+) -> Iterator[results.RulePreviewQueryRulePreview]:
     examined, after = 0, None
     with steps() as report:
         while True:
@@ -158,7 +156,7 @@ def _previews(
             report(Step(f"Replaying the stored selections ({examined:,} so far)"))
 
 
-def _print_changes(changes: Sequence["results.RuleChange"]) -> None:
+def _print_changes(changes: Sequence[results.RuleChange]) -> None:
     for change in changes:
         print_line((change["name"], "bold"), indent=_SIGNS[change["action"]])
         for one in change["changes"]:
@@ -168,7 +166,7 @@ def _print_changes(changes: Sequence["results.RuleChange"]) -> None:
             )
 
 
-def _print_differences(differences: Sequence["results.ImpactDifferences"], examined: int, changed: int) -> None:
+def _print_differences(differences: Sequence[results.ImpactDifferences], examined: int, changed: int) -> None:
     print(
         f"Of {examined:,} stored selections, {len(differences):,} would have come out differently, "
         f"{changed:,} of them with another choice."
@@ -183,7 +181,7 @@ def _print_differences(differences: Sequence["results.ImpactDifferences"], exami
         print(f"  ... and {len(differences) - _SHOWN_DIFFERENCES:,} more; --json lists all.")
 
 
-def _differences(was: "_Choice", would: "_Choice") -> Iterator[str]:
+def _differences(was: _Choice, would: _Choice) -> Iterator[str]:
     if was["selected"] != would["selected"]:
         yield f"{was['selected'] or 'none'} -> {would['selected'] or 'none'}"
     for verb, one, other in (("denies", was, would), ("allows", would, was)):
@@ -191,7 +189,7 @@ def _differences(was: "_Choice", would: "_Choice") -> Iterator[str]:
             yield f"{verb} {', '.join(names)}"
 
 
-def _print_verdict(merged: "results.Policy", choice: "results.Choice | None", indent: str) -> None:
+def _print_verdict(merged: results.Policy, choice: results.Choice | None, indent: str) -> None:
     rows = {"Rules": ", ".join(f"{one['name']} ({one['score']:g})" for one in merged["sources"]) or "none applies"}
     if choice:
         rows["Selected"] = choice["selected"] or "none: no tool is allowed"

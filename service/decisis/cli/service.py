@@ -11,12 +11,9 @@ import typer
 from decisis.cli.common import AsJson, clear_errors, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.terminal import plain
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.model.defaults import without_none
 from decisis.model.errors import Refusal, SetupError
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
@@ -127,7 +124,7 @@ def status(
         return print_json(facts | without_none(neo4j_password=password))
 
 
-def _counts(reported: "results.StatusQueryStatus") -> dict[str, int]:
+def _counts(reported: results.StatusQueryStatus) -> dict[str, int]:
     by_kind = {f"{row['kind'].lower()}s": row["count"] for row in reported["counts"]}
     return by_kind | {"supersessions": reported["supersessions"]}
 
@@ -163,7 +160,7 @@ def neo4j_password(settings: "Settings", url: str) -> str:
 
 
 def _status_text(
-    reported: "results.StatusQueryStatus",
+    reported: results.StatusQueryStatus,
     connection: "Connection",
     home: str | None,
     password: str | None,

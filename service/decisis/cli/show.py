@@ -8,12 +8,9 @@ from typer import Argument, Option
 from decisis.cli.arguments import moment
 from decisis.cli.common import AsJson, connected, print_json
 from decisis.cli.tree import print_lineage
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.documents import Operation
 from decisis.model.errors import NotFound
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
@@ -57,7 +54,7 @@ def show(
         return print_lineage(node, lineage["ancestors"], lineage["descendants"])
 
 
-def _diagram(connection: "Connection", node: "results.ShownNode", format: Format, depth: int, as_of: str | None) -> str:
+def _diagram(connection: "Connection", node: results.ShownNode, format: Format, depth: int, as_of: str | None) -> str:
     import asyncio
 
     from decisis.cli.diagrams import as_dot, as_mermaid

@@ -3,17 +3,14 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from decisis.cli.terminal import plain, print_line
+from decisis.client import results
 from decisis.model.enums import EDGE_VERBS, RETIRED
 from decisis.model.resolutions import resolution_text
 from decisis.model.states import result_of, status_of
 
-if TYPE_CHECKING:
-    from decisis.client import results
-
-    _Node = results.ShownNode | results.TreeRelativesNode
+_Node = results.ShownNode | results.TreeRelativesNode
 
 _DEFAULT_STATES = ("decision", "active", "pending")
 _REASON_LENGTH = 400
@@ -21,13 +18,13 @@ _REASON_LENGTH = 400
 
 @dataclass
 class _Branch:
-    node: "_Node"
+    node: _Node
     depth: int
     edge_type: str | None = None
     children: list["_Branch"] = field(default_factory=list)
 
 
-def print_lineage(node: "results.ShownNode", ancestors: "results.Tree", descendants: "results.Tree") -> None:
+def print_lineage(node: results.ShownNode, ancestors: results.Tree, descendants: results.Tree) -> None:
     print_line((node["id"], "cyan"), (node["title"], "bold"))
     facts = [*_state(node), node["createdAt"][:10], node["workspace"], node["author"], node.get("domain")]
     print_line((" · ".join(filter(None, facts)), "dim"))
@@ -50,17 +47,17 @@ def _print_heading(heading: str) -> None:
     print_line((heading, "bold"))
 
 
-def _state(node: "_Node") -> list[str]:
+def _state(node: _Node) -> list[str]:
     is_usual = (node["kind"], node["status"]) == ("OUTCOME", "COMPLETED")
     values = (node["kind"], None if is_usual else status_of(node), result_of(node))
     return [value.lower() for value in values if value]
 
 
-def _named(nodes: Sequence["results.ShownNodeSupersedes"]) -> str:
+def _named(nodes: Sequence[results.ShownNodeSupersedes]) -> str:
     return "\n".join(plain(f"{node['id']} {node['label']}") for node in nodes)
 
 
-def _sections(node: "results.ShownNode") -> dict[str, str | None]:
+def _sections(node: results.ShownNode) -> dict[str, str | None]:
     current = [one for one in node["current"] if one["status"] not in RETIRED and one["id"] != node["id"]]
     revisit = (after := node.get("revisitAfter")) and f"After {after[:10]}. {node['revisitReason'] or ''}"
     concerns = [plain(concern["description"]) for concern in node.get("concerns", ())]
@@ -86,7 +83,7 @@ def _sections(node: "results.ShownNode") -> dict[str, str | None]:
     }
 
 
-def _tree(start: "results.ShownNode", lineage: "results.Tree", along: bool) -> _Branch:
+def _tree(start: results.ShownNode, lineage: results.Tree, along: bool) -> _Branch:
     """Puts each node under one nearest parent, so that it is printed once."""
     root = _Branch(start, 0)
     branches = {start["id"]: root}

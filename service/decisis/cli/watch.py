@@ -4,18 +4,15 @@ import json
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
 
 from decisis.cli.common import Workspaces, connected
 from decisis.cli.terminal import plain, print_line
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.model.enums import Kind
 from decisis.model.errors import Invalid
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 _INTERRUPTED = 130
 
@@ -58,20 +55,20 @@ def watch(
             _print(_until_caught_up(pages) if last is None else [start["events"]], as_json)
 
 
-def _until_caught_up(pages: Iterable["results.EventPage"]) -> Iterator["results.EventPage"]:
+def _until_caught_up(pages: Iterable[results.EventPage]) -> Iterator[results.EventPage]:
     for page in pages:
         yield page
         if not page["hasMore"]:
             return
 
 
-def _print(pages: Iterable["results.EventPage"], as_json: bool) -> None:
+def _print(pages: Iterable[results.EventPage], as_json: bool) -> None:
     from decisis.client.event_lines import what, who, without_repeats
     from decisis.types import Event
 
     cursor = None
 
-    def events() -> Iterator["results.EventPageEvents"]:
+    def events() -> Iterator[results.EventPageEvents]:
         nonlocal cursor
         for page in pages:
             for event in page["events"]:

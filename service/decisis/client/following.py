@@ -4,17 +4,13 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from contextlib import closing
-from typing import TYPE_CHECKING
 
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.async_connection import AsyncConnection
 from decisis.client.connection import Connection
 from decisis.client.local_service import service_url
 from decisis.model.errors import RateLimited, TooLarge, Unavailable
 from decisis.model.settings import Settings
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 WAIT_SECONDS = 20
 _PAGE = 100
@@ -31,7 +27,7 @@ class _Position:
     def variables(self) -> dict[str, object]:
         return {**self._fixed, "after": self._cursor, "first": self._first, "wait": WAIT_SECONDS}
 
-    def advance(self, page: "results.EventPage") -> None:
+    def advance(self, page: results.EventPage) -> None:
         self._cursor, self._first = page["cursor"], min(2 * self._first, _PAGE)
 
     def pause_after(self, failure: Unavailable | TooLarge) -> float:
@@ -51,7 +47,7 @@ def pages_after(
     *,
     tenant: str | None = None,
     on_outage: Callable[[Unavailable], None] = lambda failure: None,
-) -> Iterator["results.EventPage"]:
+) -> Iterator[results.EventPage]:
     """Waits out any outage. It starts no service, or it would undo every `decisis stop`."""
     position, is_reachable = _Position(variables, cursor), True
     connection = Connection(lambda: service_url(settings, lambda step: None, start=False), settings, retries=False)
@@ -73,7 +69,7 @@ def pages_after(
 
 async def async_pages_after(
     settings: Settings, variables: Mapping[str, object], cursor: str
-) -> AsyncGenerator["results.EventPage"]:
+) -> AsyncGenerator[results.EventPage]:
     position, connection = _Position(variables, cursor), AsyncConnection(settings, starts_service=False)
     try:
         while True:

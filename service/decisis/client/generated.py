@@ -7,14 +7,7 @@ from typing import Unpack
 
 from decisis import types
 from decisis.client.methods import events, notes, policy, proposals, reads, writes
-from decisis.client.methods.call import (
-    Call,
-    Defaults,
-    T,
-    Time,
-    Via,
-    Workspaces,
-)
+from decisis.client.methods.call import Call, Defaults, T, Time, Via, Workspaces
 from decisis.inputs import (
     DecisionInput,
     DecisionOptions,

@@ -1,18 +1,14 @@
 """The named lists of nodes that the tools and the explorer offer."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.documents import Operation
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 
 @dataclass(frozen=True)
 class NodeList:
-    operation: "Operation[results.ActiveGoalsQuery]"
+    operation: Operation[results.ActiveGoalsQuery]
     """Any that gives a `page` of nodes."""
     filter: dict[str, object] = field(default_factory=dict)
 

@@ -1,20 +1,19 @@
 """Reads what a proposal would replace, alike for the command line and the pages."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from decisis.client.results import Named, Replacements
+from decisis.client.results import Named, Replacements
 
 
 class Replacement(NamedTuple):
-    old: "Named"
+    old: Named
     reason: str | None
-    rivals: Sequence["Named"]
+    rivals: Sequence[Named]
     """Those that have replaced `old` meanwhile, and keep the proposal from being accepted."""
 
 
-def replacements_of(proposal: "Replacements") -> list[Replacement]:
+def replacements_of(proposal: Replacements) -> list[Replacement]:
     found = []
     for edge in proposal["replacements"]["edges"]:
         terms = edge["metadata"] if isinstance(edge["metadata"], dict) else {}

@@ -2,12 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from decisis.client.results import Revision, RevisionChanges
 from decisis.model.text import headline
-
-if TYPE_CHECKING:
-    from decisis.client.results import Revision, RevisionChanges
 
 PARTS = {
     "options": "an option",
@@ -22,9 +19,7 @@ _SHOWN_LENGTH = 100
 _LEAD = 20
 
 
-def part_changes(
-    edit: "RevisionChanges", name_of: Callable[[str], str] = str
-) -> Iterator[tuple[str, "RevisionChanges"]]:
+def part_changes(edit: RevisionChanges, name_of: Callable[[str], str] = str) -> Iterator[tuple[str, RevisionChanges]]:
     """Takes a change to one of the PARTS. Yields a heading with each change to the part's own fields."""
     old, new = (side if isinstance(side, dict) else {} for side in (edit["before"], edit["after"]))
     part, noun = old | new, PARTS[edit["field"]]
@@ -42,7 +37,7 @@ def part_changes(
             yield f"Edited {noun}{about}", {"field": name, "before": old.get(name), "after": new.get(name)}
 
 
-def changes_of(revision: "Revision") -> Sequence["RevisionChanges"]:
+def changes_of(revision: Revision) -> Sequence[RevisionChanges]:
     """A withdrawal is stored as a status with a mark, and told as a status of its own."""
     mark = next((edit for edit in revision["changes"] if edit["field"] == "isWithdrawn"), None)
     if mark is None:
@@ -57,13 +52,13 @@ def changes_of(revision: "Revision") -> Sequence["RevisionChanges"]:
     return [told, *(edit for edit in revision["changes"] if edit not in (mark, status))]
 
 
-def revision_heading(revision: "Revision") -> str:
+def revision_heading(revision: Revision) -> str:
     who = f" by {revision['author']}" if revision["author"] else ""
     key = f" with the key {revision['keyName']}" if revision["keyName"] and revision["keyId"] != "owner" else ""
     return f"Revision {revision['revision']}, {revision['recordedAt'][:16].replace('T', ' ')} UTC{who}{key}"
 
 
-def revision_lines(revision: "Revision") -> Iterator[str]:
+def revision_lines(revision: Revision) -> Iterator[str]:
     """One line for each change. A long text is shortened, around where it first differs."""
     if revision["revision"] == 1:
         yield "Recorded"

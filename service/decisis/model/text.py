@@ -38,6 +38,10 @@ def option_from(text: str) -> dict[str, str]:
     return {"label": label, "rationale": rationale} if rationale else {"label": label}
 
 
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def listed(names: Sequence[str], most: int = 10) -> str:
     """Joins the first names with commas, and says how many it left out."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

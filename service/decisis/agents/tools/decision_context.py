@@ -1,7 +1,6 @@
 """The get_decision_context tool."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -30,15 +29,12 @@ from decisis.agents.tools.formatting import (
 from decisis.agents.tools.parameters import CamelParameters, Reader, UnusedWorkspace
 from decisis.agents.tools.reading import read_page
 from decisis.agents.tools.tool import Caller, Reply, reads
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.model.defaults import without_none
 from decisis.model.errors import NotFound
 from decisis.model.quoting import id_in_prose, one_line
 from decisis.model.resolutions import resolution_text
 from decisis.model.states import result_of
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 _TEXT_LENGTH = 4_000
 _NOTE_LENGTH = 400
@@ -74,7 +70,7 @@ async def get_decision_context(caller: Caller, given: GetContext) -> Reply:
     return Reply(_text(story), _facts(story))
 
 
-def _facts(story: "results.Story") -> Facts:
+def _facts(story: results.Story) -> Facts:
     decision, replay = story["decision"], story.get("replay")
     lists: dict[str, Sequence[object]] = {
         "alternatives": [_option(weighed) for weighed in decision["options"]],
@@ -112,25 +108,25 @@ def _facts(story: "results.Story") -> Facts:
     )
 
 
-def _option(weighed: "results.StoryDecisionOptions") -> Facts:
+def _option(weighed: results.StoryDecisionOptions) -> Facts:
     label, rationale = weighed["option"]["label"], shortened(weighed["option"]["rationale"], _REASON_LENGTH)
     return without_none(label=shortened(label, LABEL_LENGTH), chosen=weighed["chosen"], rationale=rationale)
 
 
-def _option_text(weighed: "results.StoryDecisionOptions") -> str:
+def _option_text(weighed: results.StoryDecisionOptions) -> str:
     return lines(
         labelled("Chosen:" if weighed["chosen"] else "Rejected:", shortened(weighed["option"]["label"], LABEL_LENGTH)),
         labelled("  Why:", shortened(weighed["option"]["rationale"], _REASON_LENGTH)),
     )
 
 
-def _other_outcomes(decision: "results.StoryDecision") -> Sequence["results.Node"]:
+def _other_outcomes(decision: results.StoryDecision) -> Sequence[results.Node]:
     """Newest first."""
     shown = latest_place(decision)
     return [outcome for place, outcome in enumerate(decision["outcomes"]) if place != shown][::-1]
 
 
-def _outcome(outcome: "results.Node") -> dict[str, str]:
+def _outcome(outcome: results.Node) -> dict[str, str]:
     return without_none(
         createdAt=outcome["createdAt"],
         result=result_of(outcome) or None,
@@ -139,11 +135,11 @@ def _outcome(outcome: "results.Node") -> dict[str, str]:
     )
 
 
-def _outcome_text(outcome: "results.Node") -> str:
+def _outcome_text(outcome: results.Node) -> str:
     return inline(" | ".join(filter(None, (_outcome(outcome) | {"createdAt": outcome["createdAt"][:10]}).values())))
 
 
-def _evidence(node: "results.Node") -> str | None:
+def _evidence(node: results.Node) -> str | None:
     return shortened(" -- ".join(filter(None, (node.get("context"), node["content"], node["rationale"]))), _NOTE_LENGTH)
 
 
@@ -152,7 +148,7 @@ def _listed(items: Sequence[str], way_on: str) -> list[str]:
     return [f"- {item}" for item in (*items[:_ITEMS], *more)]
 
 
-def _text(story: "results.Story") -> str:
+def _text(story: results.Story) -> str:
     decision, on_command_line = story["decision"], "`decisis show` lists them all"
     texts = {"Context": decision["context"], "Decided": decision["content"], "Rationale": decision["rationale"]}
     informed_by = [f"INFORMED_BY {entry(node)}" for node in story.get("informedBy", ())]
@@ -182,7 +178,7 @@ def _text(story: "results.Story") -> str:
     return "\n\n".join(filter(None, [heading, *(section(title, body) for title, body in sections.items())]))
 
 
-def _details(decision: "results.StoryDecision") -> Sequence[str | None]:
+def _details(decision: results.StoryDecision) -> Sequence[str | None]:
     policy, after = decision["policy"], decision["revisitAfter"]
     details = {
         "Action": decision["action"] or decision["label"],

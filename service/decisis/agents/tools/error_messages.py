@@ -2,10 +2,10 @@
 
 from collections.abc import Container, Mapping
 
-from decisis.agents.tools.formatting import count, inline, lines, shortened, whole_id
+from decisis.agents.tools.formatting import inline, lines, shortened, whole_id
 from decisis.agents.tools.tool import Reply, Tool
 from decisis.model.errors import DecisisError, NotFound, Reason, Refusal, Unavailable, spell
-from decisis.model.text import listed
+from decisis.model.text import count, listed
 
 _MESSAGE_LENGTH = 2_000
 _NAMED_REFUSALS = 5

@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
+from decisis.client import results
 from decisis.model.enums import VERDICTS, Result
 from decisis.model.limits import json_text
 from decisis.model.quoting import escaped_id, id_in_prose, one_line
 from decisis.model.states import REPORTED, is_reported, result_of, status_of
 
-if TYPE_CHECKING:
-    from decisis.client import results
-
-    _Outcome = results.Node | results.PrecedentNodeOutcomes
-    _Decision = results.PrecedentNode | results.StoryDecision | results.ContextQueryContextDecisions
+_Outcome = results.Node | results.PrecedentNodeOutcomes
+_Decision = results.PrecedentNode | results.StoryDecision | results.ContextQueryContextDecisions
 
 Facts = dict[str, object]
 
@@ -52,30 +49,30 @@ def whole_id(id: str) -> str:
     return escaped_id(id).replace("ID:", "ID\\:")
 
 
-def latest_place(decision: "_Decision") -> int | None:
+def latest_place(decision: _Decision) -> int | None:
     """Which outcome to show beside the decision's result: the latest, but no proposer's beside a writer's verdict."""
     outcomes = decision["outcomes"]
     is_judged = any(one["result"] in VERDICTS and not one["byProposer"] for one in outcomes)
     return max((at for at, one in enumerate(outcomes) if not (is_judged and one["byProposer"])), default=None)
 
 
-def latest_notes(decision: "_Decision") -> str | None:
+def latest_notes(decision: _Decision) -> str | None:
     if (place := latest_place(decision)) is None or not (notes := notes_of(decision["outcomes"][place])):
         return None
     return f"({REPORTED}) {notes}" if decision["outcomes"][place]["byProposer"] else notes
 
 
-def latest_metrics(decision: "_Decision", length: int) -> str | None:
+def latest_metrics(decision: _Decision, length: int) -> str | None:
     place = latest_place(decision)
     return None if place is None else metrics_text(decision["outcomes"][place]["metrics"], length)
 
 
-def notes_of(outcome: "_Outcome") -> str | None:
+def notes_of(outcome: _Outcome) -> str | None:
     """An outcome that was added as a node has only a label, and one without notes is only named for its result."""
     return outcome["content"] or (None if outcome["label"].upper() in Result.__members__ else outcome["label"])
 
 
-def own_label(decision: "_Decision") -> str | None:
+def own_label(decision: _Decision) -> str | None:
     """The label, if the heading does not give it already."""
     return decision["label"] if decision["action"] not in (None, decision["label"]) else None
 
@@ -94,7 +91,7 @@ def _some_ids(ids: Sequence[str]) -> str:
     return ", ".join(map(id_in_prose, ids[:_NAMED_SUCCESSORS])) + more
 
 
-def flags(node: "results.Match | results.StoryDecision") -> list[str]:
+def flags(node: results.Match | results.StoryDecision) -> list[str]:
     current, pending = [one["id"] for one in node["current"]], [one["id"] for one in node["pendingSupersededBy"]]
     result = node.get("outcome") or node.get("result")
     candidates = {
@@ -109,18 +106,18 @@ def flags(node: "results.Match | results.StoryDecision") -> list[str]:
     return [flag for flag, holds in candidates.items() if holds]
 
 
-def concerns(node: "results.Concerns") -> list[str] | None:
+def concerns(node: results.Concerns) -> list[str] | None:
     """Why a decision needs a second look, or None if it needs none."""
     said = [concern["description"] for concern in node.get("concerns", ())]
     more = len(said) - _NAMED_CONCERNS
     return [*said[:_NAMED_CONCERNS], f"And {more} more."] if more > 0 else said or None
 
 
-def second_look(label: str, node: "results.Concerns") -> str | None:
+def second_look(label: str, node: results.Concerns) -> str | None:
     return labelled(label, (said := concerns(node)) and " ".join([*said, HOW_TO_REVISIT]))
 
 
-def brief(node: "results.Brief", **more: object) -> Facts:
+def brief(node: results.Brief, **more: object) -> Facts:
     """The facts of a node in a list."""
     result = node.get("outcome") or node.get("result")
     facts = {"id": node["id"], "kind": node["kind"].lower(), "label": shortened(node["label"], LABEL_LENGTH)}
@@ -134,14 +131,10 @@ def marks(node: Mapping[str, object]) -> Facts:
     return {name: True for name, holds in held.items() if holds}
 
 
-def entry(node: "results.Brief", *notes: str) -> str:
+def entry(node: results.Brief, *notes: str) -> str:
     """The text of a node in a list."""
     state = dict.fromkeys(filter(None, (node["kind"].lower(), status_of(node), result_of(node), *notes)))
     return f"[{whole_id(node['id'])}] {inline(shortened(node['title'], LABEL_LENGTH))} ({', '.join(state).lower()})"
-
-
-def count(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
 def section(title: str, body: Iterable[str | None]) -> str | None:

@@ -1,13 +1,12 @@
 """The context and learnings tools."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from decisis.agents.tools.formatting import (
     Facts,
     brief,
-    count,
     entry,
     inline,
     labelled,
@@ -20,13 +19,11 @@ from decisis.agents.tools.formatting import (
 from decisis.agents.tools.notes import Category
 from decisis.agents.tools.parameters import Choice, Fraction, ListWorkspace, Parameters, Texts
 from decisis.agents.tools.tool import Caller, Reply, reads
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.model.defaults import without_none
 from decisis.model.enums import LearningView
 from decisis.model.quoting import id_in_prose
-
-if TYPE_CHECKING:
-    from decisis.client import results
+from decisis.model.text import count
 
 _TEXT_LENGTH = 600
 _DETAIL_LENGTH = 200
@@ -111,11 +108,11 @@ async def learnings(caller: Caller, given: Learnings) -> Reply:
     return Reply(text, {"learnings": kept, "more": more, "unconsolidated": waiting})
 
 
-def _content(node: "results.Note") -> str | None:
+def _content(node: results.Note) -> str | None:
     return shortened(node["content"] or node["label"], _TEXT_LENGTH)
 
 
-def _learning(node: "results.LearningsQueryLearningsNodes") -> Facts:
+def _learning(node: results.LearningsQueryLearningsNodes) -> Facts:
     return without_none(
         id=node["id"],
         content=_content(node),
@@ -133,7 +130,7 @@ def _learning(node: "results.LearningsQueryLearningsNodes") -> Facts:
     )
 
 
-def _note(node: "results.Node") -> Facts:
+def _note(node: results.Node) -> Facts:
     return without_none(
         id=node["id"],
         content=_content(node),
@@ -146,12 +143,12 @@ def _note(node: "results.Node") -> Facts:
     )
 
 
-def _details(node: "results.Node") -> dict[str, str | None]:
+def _details(node: results.Node) -> dict[str, str | None]:
     texts = {"expected": node.get("expected"), "actual": node.get("actual"), "impact": node.get("impact")}
     return {name: shortened(text, _DETAIL_LENGTH) for name, text in texts.items()}
 
 
-def _decision_text(node: "results.ContextQueryContextDecisions") -> str:
+def _decision_text(node: results.ContextQueryContextDecisions) -> str:
     return lines(
         f"- {entry(node)}",
         labelled("  It failed:", node["outcome"] == "FAILED" and shortened(latest_notes(node), _DETAIL_LENGTH)),
@@ -159,7 +156,7 @@ def _decision_text(node: "results.ContextQueryContextDecisions") -> str:
     )
 
 
-def _learning_text(node: "results.LearningsQueryLearningsNodes") -> str:
+def _learning_text(node: results.LearningsQueryLearningsNodes) -> str:
     """Our own remarks come before the stored text, which therefore cannot pose as them."""
     remarks = [
         "WARNING" if node["warning"] else None,
@@ -178,7 +175,7 @@ def _learning_text(node: "results.LearningsQueryLearningsNodes") -> str:
     )
 
 
-def _note_text(found: "results.ContextQueryContextNotes") -> str:
+def _note_text(found: results.ContextQueryContextNotes) -> str:
     return lines(
         f"- {_note_line(found['note'])}",
         *(labelled(f"  {name.title()}:", text) for name, text in _details(found["note"]).items()),
@@ -186,7 +183,7 @@ def _note_text(found: "results.ContextQueryContextNotes") -> str:
     )
 
 
-def _note_line(node: "results.Node") -> str:
+def _note_line(node: results.Node) -> str:
     outcome = node.get("taskOutcome")
     remarks = [
         "WARNING" if node.get("warning") else None,

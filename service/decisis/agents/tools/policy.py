@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from decisis.agents.tools.formatting import count, labelled, lines, whole_id
+from decisis.agents.tools.formatting import labelled, lines, whole_id
 from decisis.agents.tools.parameters import Choice, Object, Parameters, Texts, UnusedWorkspace
 from decisis.agents.tools.tool import Caller, Reply, writes
 from decisis.client import operations
 from decisis.model.defaults import without_none
 from decisis.model.ids import new_id
+from decisis.model.text import count
 
 
 def _one_name_at_most(value: object) -> object:

@@ -1,19 +1,17 @@
 """The query_decisions and briefing tools."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from decisis.agents.tools.formatting import Facts, brief, concerns, count, entry, inline, lines, second_look
+from decisis.agents.tools.formatting import Facts, brief, concerns, entry, inline, lines, second_look
 from decisis.agents.tools.parameters import Choice, ListWorkspace, Parameters, Reader
 from decisis.agents.tools.tool import Caller, Reply, reads
-from decisis.client import lists, operations
+from decisis.client import lists, operations, results
 from decisis.model.defaults import without_none
 from decisis.model.errors import Invalid
-
-if TYPE_CHECKING:
-    from decisis.client import results
+from decisis.model.text import count
 
 MOST_NODES = 100
 
@@ -72,7 +70,7 @@ async def query_decisions(caller: Caller, given: QueryDecisions) -> Reply:
     )
 
 
-def _listed(title: str, items: list[str], nodes: list[Facts], page: "results.PageInfo", limit: int) -> Reply:
+def _listed(title: str, items: list[str], nodes: list[Facts], page: results.PageInfo, limit: int) -> Reply:
     more = page["hasNextPage"]
     way_on = "raise limit" if limit < MOST_NODES else "search with recall"
     text = lines(f"{title}:" if nodes else f"{title}: none.", *items, f"There are more: {way_on}." if more else None)

@@ -4,19 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from decisis.agents.tools.formatting import inline, lines, notes_of, whole_id
 from decisis.agents.tools.tool import Caller, Reply
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.revisions import revision_heading, revision_lines
 from decisis.model.errors import Invalid, NotFound
 from decisis.model.limits import json_text
 from decisis.model.states import result_of
 from decisis.model.text import headline
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 # Codex cuts a tool's answer at about 10,000 bytes.
 _PAGE_BYTES = 7_000
@@ -74,7 +71,7 @@ async def read_page(caller: Caller, id: str, section: str | None, number: int) -
     return Reply(text, {"id": id, "page": number, "pages": len(pages), "sections": headings[:_NAMED_SECTIONS]})
 
 
-def _lines_of(node: "results.WholeText") -> Iterator[_Line]:
+def _lines_of(node: results.WholeText) -> Iterator[_Line]:
     parts = {
         "Context": _quoted(node.get("context")),
         "Decided" if node["kind"] == "DECISION" else "Text": _quoted(node["content"]),
@@ -100,13 +97,13 @@ async def _revisions(caller: Caller, id: str) -> list[_Line]:
     return shown
 
 
-def _option(weighed: "results.WholeTextOptions") -> list[_Line]:
+def _option(weighed: results.WholeTextOptions) -> list[_Line]:
     option, verdict = weighed["option"], "Chosen" if weighed["chosen"] else "Rejected"
     heading = _Line(f"### {verdict}: {inline(option['label'])}", option["label"], 2)
     return [heading, *_quoted(option["content"], 2), *_quoted(option["rationale"], 2)]
 
 
-def _outcome(outcome: "results.Node") -> list[_Line]:
+def _outcome(outcome: results.Node) -> list[_Line]:
     heading = _Line(f"### {outcome['createdAt'][:10]} {result_of(outcome)}".rstrip(), level=2)
     return [
         heading,

@@ -1,7 +1,7 @@
 """The find_precedent and recall tools."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,7 +10,6 @@ from decisis.agents.tools.formatting import (
     Facts,
     brief,
     concerns,
-    count,
     entry,
     flags,
     inline,
@@ -36,14 +35,12 @@ from decisis.agents.tools.parameters import (
     Texts,
 )
 from decisis.agents.tools.tool import Caller, Reply, reads, workspaces_to_search
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.model.defaults import without_none
 from decisis.model.passages import plain_text, quote_of
+from decisis.model.text import count
 
-if TYPE_CHECKING:
-    from decisis.client import results
-
-    _Search = results.PrecedentsQuerySearch | results.RecallQuerySearch
+_Search = results.PrecedentsQuerySearch | results.RecallQuerySearch
 
 MOST_PRECEDENTS = 20
 MOST_MEMORIES = 100
@@ -104,7 +101,7 @@ _NEW_SITUATION = (
 )
 
 
-def _precedent(match: "results.Precedent", length: int) -> Facts:
+def _precedent(match: results.Precedent, length: int) -> Facts:
     decision = match["node"]
     return without_none(
         id=decision["id"],
@@ -131,7 +128,7 @@ def _precedent(match: "results.Precedent", length: int) -> Facts:
     )
 
 
-async def _related(caller: Caller, ids: Sequence[str]) -> dict[str, dict[str, "results.Lineage"]]:
+async def _related(caller: Caller, ids: Sequence[str]) -> dict[str, dict[str, results.Lineage]]:
     """By id, and then by relation."""
     related: dict[str, dict[str, results.Lineage]] = {id: {} for id in ids}
     for relation, operation in (
@@ -144,7 +141,7 @@ async def _related(caller: Caller, ids: Sequence[str]) -> dict[str, dict[str, "r
     return related
 
 
-def _related_facts(related: dict[str, "results.Lineage"]) -> Facts:
+def _related_facts(related: dict[str, results.Lineage]) -> Facts:
     nodes = [
         brief(one["node"], relation=relation, depth=one["depth"])
         for relation, page in related.items()
@@ -153,17 +150,17 @@ def _related_facts(related: dict[str, "results.Lineage"]) -> Facts:
     return {"related": nodes, "hasMoreRelated": _has_more(related)} if related else {}
 
 
-def _has_more(related: dict[str, "results.Lineage"]) -> bool:
+def _has_more(related: dict[str, results.Lineage]) -> bool:
     return any(page["pageInfo"]["hasNextPage"] for page in related.values())
 
 
-def _passage(match: "results.RecallQuerySearchMatches", length: int) -> str | None:
+def _passage(match: results.RecallQuerySearchMatches, length: int) -> str | None:
     quote = quote_of(match["passage"], match["node"]["status"])
     return shortened(str(quote), min(length, _PASSAGE_LENGTH)) if quote else None
 
 
 def _record_lines(
-    node: "results.Match", passage: str | None, texts: dict[str, str | None], room: int, *apart: str | None
+    node: results.Match, passage: str | None, texts: dict[str, str | None], room: int, *apart: str | None
 ) -> str:
     """Shows the texts that fit whole, by their labels. For the others, the passage says more than an opening would.
 
@@ -187,7 +184,7 @@ def _record_lines(
     )
 
 
-def _precedent_text(place: int, match: "results.Precedent", related: dict[str, "results.Lineage"], length: int) -> str:
+def _precedent_text(place: int, match: results.Precedent, related: dict[str, results.Lineage], length: int) -> str:
     decision = match["node"]
     texts = {"Context": decision["context"], "Decided": decision["content"], "Rationale": decision["rationale"]}
     notes, rejection = shortened(latest_notes(decision), length), shortened(decision["rejectionReason"], length)
@@ -267,7 +264,7 @@ async def recall(caller: Caller, given: Recall) -> Reply:
     return Reply(text, {"memories": found, **_extent(more, search)})
 
 
-def _memory(match: "results.RecallQuerySearchMatches", length: int) -> Facts:
+def _memory(match: results.RecallQuerySearchMatches, length: int) -> Facts:
     node = match["node"]
     return without_none(
         id=node["id"],
@@ -286,12 +283,12 @@ def _memory(match: "results.RecallQuerySearchMatches", length: int) -> Facts:
     )
 
 
-def _detail(node: "results.Node") -> str:
+def _detail(node: results.Node) -> str:
     texts = (node.get("context"), node["content"], node["rationale"])
     return " -- ".join(text for text in texts if text and text != node["label"])
 
 
-def _memory_text(place: int, match: "results.RecallQuerySearchMatches", length: int) -> str:
+def _memory_text(place: int, match: results.RecallQuerySearchMatches, length: int) -> str:
     node = match["node"]
     rejection = shortened(node.get("rejectionReason"), length)
     return lines(
@@ -307,11 +304,11 @@ def _memory_text(place: int, match: "results.RecallQuerySearchMatches", length: 
     )
 
 
-def _extent(more: bool, search: "_Search") -> Facts:
+def _extent(more: bool, search: _Search) -> Facts:
     return without_none(hasMore=more, unindexed=search["unindexed"], notice=search["notice"])
 
 
-def _footer(more: bool, search: "_Search", can_raise: bool) -> str:
+def _footer(more: bool, search: _Search, can_raise: bool) -> str:
     unindexed = search["unindexed"]
     way = "raise topK or narrow the search" if can_raise else "narrow the search"
     return lines(

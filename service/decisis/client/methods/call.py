@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic.alias_generators import to_camel
 
+from decisis.client import results
 from decisis.client.connection import Connection
 from decisis.client.defaults import author_for, workspace_for, workspaces_to_list
 from decisis.client.documents import Operation, Send
@@ -17,9 +18,6 @@ from decisis.model.ids import new_id
 from decisis.model.input_types import INPUT_TYPES
 from decisis.model.settings import Settings
 from decisis.types import AnyNode, Edge, Node, Page
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 T = TypeVar("T")
 Data = TypeVar("Data")
@@ -64,15 +62,15 @@ def text_in(fields: Mapping[str, object], name: str) -> str | None:
     return value
 
 
-def page_of(items: Iterable[T], info: "results.PageInfo", total_count: int | None = None) -> Page[T]:
+def page_of(items: Iterable[T], info: results.PageInfo, total_count: int | None = None) -> Page[T]:
     return Page.model_validate({"items": list(items), "totalCount": total_count, **info})
 
 
-def node_of(fields: "results.Brief") -> Node:
+def node_of(fields: results.Brief) -> Node:
     return _nodes.validate_python(fields)
 
 
-def edge_of(fields: "results.Edge") -> Edge:
+def edge_of(fields: results.Edge) -> Edge:
     return Edge.model_validate({**fields, "source": fields["from"]["id"], "target": fields["to"]["id"]})
 
 

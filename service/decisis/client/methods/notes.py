@@ -1,17 +1,14 @@
 """The Python client's methods for notes and learnings."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from decisis import types
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.methods.call import Call, Defaults, Time, Workspaces, as_input, call, node_of, page_of
 from decisis.inputs import LearningFilter, NoteOptions
 from decisis.model.ids import new_id
 from decisis.types import Action, Category, Decision, Learning, Node, Observation, Page, TaskOutcome
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 
 def note_observe(
@@ -157,7 +154,7 @@ def context(
 ) -> Call[types.TopicContext]:
     """The best learnings for a topic, then the relevant notes that are in none."""
 
-    def read(data: "results.ContextQuery") -> types.TopicContext:
+    def read(data: results.ContextQuery) -> types.TopicContext:
         known = data["context"]
         learnings = [{**one, "disputedBy": one["learning"]["disputedBy"]} for one in known["learnings"]]
         return types.TopicContext.model_validate({**known, "learnings": learnings})

@@ -1,19 +1,16 @@
 """The Python client's methods for rules and selections."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from decisis import types
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.defaults import or_default, policy_workspace
 from decisis.client.methods.call import Call, Defaults, T, Time, as_input, call, page_of, text_in
 from decisis.inputs import RuleInput, Situation
 from decisis.model.errors import NotFound
 from decisis.model.ids import new_id
 from decisis.types import Page, Rule, RuleState, Selection, ToolOutcome
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 
 def tool_select(
@@ -242,9 +239,9 @@ def _found(node: T | None, kind: str, id: str) -> T:
     return node
 
 
-def _impact(trial: "results.Impact") -> types.Impact:
+def _impact(trial: results.Impact) -> types.Impact:
     return types.Impact.model_validate({**trial, **trial["pageInfo"]})
 
 
-def _page(page: "results.SelectionPage") -> Page[Selection]:
+def _page(page: results.SelectionPage) -> Page[Selection]:
     return page_of(map(Selection.model_validate, page["nodes"]), page["pageInfo"])

@@ -1,10 +1,10 @@
 """The Python client's methods that read."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar, Unpack
+from typing import TypeVar, Unpack
 
 from decisis import types
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.documents import UsersOperation
 from decisis.client.methods.call import (
     Call,
@@ -22,9 +22,6 @@ from decisis.client.methods.call import (
 from decisis.inputs import DecisionInput, NodeFilter, PrecedentFilter
 from decisis.model.errors import NotFound
 from decisis.types import Decision, Direction, Node, NodeOrder, Page
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 _Found = TypeVar("_Found", bound=Node)
 
@@ -192,7 +189,7 @@ def decision_review(_: Defaults, id: str) -> Call[types.Review | None]:
 def decision_context(_: Defaults, id: str) -> Call[types.DecisionContext | None]:
     """A decision's options, evidence, outcomes, timeline and replay, or None if no decision has this id."""
 
-    def read(data: "results.DecisionContextQuery") -> types.DecisionContext | None:
+    def read(data: results.DecisionContextQuery) -> types.DecisionContext | None:
         story = data["decisionContext"]
         return story and types.DecisionContext.model_validate({**story["decision"], **story})
 
@@ -202,7 +199,7 @@ def decision_context(_: Defaults, id: str) -> Call[types.DecisionContext | None]
 def decision_check(defaults: Defaults, inputs: Sequence[DecisionInput]) -> Call[list[types.DecisionCheck]]:
     """What logging each of these would do. It writes nothing."""
 
-    def read(data: "results.DecisionCheckQuery") -> list[types.DecisionCheck]:
+    def read(data: results.DecisionCheckQuery) -> list[types.DecisionCheck]:
         return [
             types.DecisionCheck.model_validate({**one, "errors": [error["message"] for error in one["userErrors"]]})
             for one in data["decisionCheck"]
@@ -248,7 +245,7 @@ def shortest_paths(
 ) -> Call[list[types.Path]]:
     """Paths of the least length; empty if there is none."""
 
-    def read(data: "results.ShortestPathsQuery") -> list[types.Path]:
+    def read(data: results.ShortestPathsQuery) -> list[types.Path]:
         return [
             types.Path(nodes=list(map(node_of, path["nodes"])), edges=list(map(edge_of, path["edges"])))
             for path in data["shortestPaths"]
@@ -269,7 +266,7 @@ def edges(
 ) -> Call[Page[types.Edge]]:
     """A node's edges, oldest first."""
 
-    def read(data: "results.EdgesQuery") -> Page[types.Edge]:
+    def read(data: results.EdgesQuery) -> Page[types.Edge]:
         page = _found(data["node"], id)["edges"]
         return page_of(map(edge_of, page["edges"]), page["pageInfo"])
 
@@ -318,21 +315,21 @@ def status(_: Defaults) -> Call[types.ServiceStatus]:
     )
 
 
-def _lineage(data: "results.AncestorsQuery") -> types.Lineage:
+def _lineage(data: results.AncestorsQuery) -> types.Lineage:
     page = data["page"]
     return types.Lineage.model_validate({**page, **page["pageInfo"], "edges": list(map(edge_of, page["edges"]))})
 
 
-def _page(kind: type[_Found], page: "results.NodePage") -> Page[_Found]:
+def _page(kind: type[_Found], page: results.NodePage) -> Page[_Found]:
     return page_of(map(kind.model_validate, page["nodes"]), page["pageInfo"])
 
 
-def _search(read: Callable[["results.Match"], _Found], found: "results.RecallQuerySearch") -> types.Search[_Found]:
+def _search(read: Callable[[results.Match], _Found], found: results.RecallQuerySearch) -> types.Search[_Found]:
     matches = [{**one, "node": read(one["node"]), "summary": one["node"].get("summary")} for one in found["matches"]]
     return types.Search.model_validate({**found, "matches": matches})
 
 
-def _review(found: "results.Review") -> types.Review:
+def _review(found: results.Review) -> types.Review:
     findings = [{**one, "current": one["decision"]["current"]} for one in found["findings"]]
     return types.Review.model_validate({**found, "findings": findings})
 

@@ -1691,15 +1691,6 @@ TRACK_RECORD: Operation[results.TrackRecordQuery] = Operation(
     + _TALLY
 )
 
-DELETION_PREVIEW: Operation[results.DeletionPreviewQuery] = Operation(
-    """query DeletionPreview($id: ID!) {
-  deletionPreview(id: $id) {
-    ...Brief
-  }
-}"""
-    + _BRIEF
-)
-
 EVENTS: Operation[results.EventsQuery] = Operation(
     """query Events($after: String, $fromStart: Boolean! = false, $last: Int, $before: String, $workspaces: [String!], $kinds: [Kind!], $first: Int! = 100, $wait: Int! = 0, $brief: Boolean! = false) {
   events(
@@ -2092,8 +2083,8 @@ NODE_UPDATE: Operation[results.NodeUpdateMutation] = Operation(
 )
 
 NODE_DELETE: Operation[results.NodeDeleteMutation] = Operation(
-    """mutation NodeDelete($id: ID!) {
-  nodeDelete(id: $id) {
+    """mutation NodeDelete($id: ID!, $author: String) {
+  nodeDelete(id: $id, author: $author) {
     deleted
     userErrors {
       ...UserError
@@ -2101,6 +2092,15 @@ NODE_DELETE: Operation[results.NodeDeleteMutation] = Operation(
   }
 }"""
     + _USER_ERROR
+)
+
+DELETION_PREVIEW: Operation[results.DeletionPreviewQuery] = Operation(
+    """query DeletionPreview($id: ID!) {
+  deletionPreview(id: $id) {
+    ...Brief
+  }
+}"""
+    + _BRIEF
 )
 
 NODE_SUPERSEDE: Operation[results.NodeSupersedeMutation] = Operation(

@@ -3,7 +3,6 @@
 import re
 from pathlib import PurePosixPath
 
-from decisis.core.decisions.origin import origin_of
 from decisis.core.graph.nodes import Node
 
 _DIGITS = 12
@@ -11,8 +10,7 @@ _SPREADSHEET = re.compile(r"\.(csv|tsv|tab|xlsx|xlsm)\b", re.IGNORECASE)
 
 
 def citation_of(decision: Node) -> str | None:
-    origin = origin_of(decision)
-    return citation(origin.file or "", origin.number)
+    return citation(decision.record_file or "", decision.record_number)
 
 
 def citation(file: str, written: str | None) -> str | None:

@@ -1,16 +1,9 @@
 """Where an imported decision came from."""
 
-from typing import NamedTuple
-
 from decisis.core.graph.nodes import Node
 
 # The values of `record_absence`. The last is followed by the branch's name.
 REMOVED, MISSING, ON_BRANCH = "removed", "missing", "branch "
-
-
-class Origin(NamedTuple):
-    file: str | None = None
-    number: str | None = None
 
 
 def is_removed(decision: Node) -> bool:
@@ -20,7 +13,3 @@ def is_removed(decision: Node) -> bool:
 
 def branch_of(absence: str | None) -> str | None:
     return absence.removeprefix(ON_BRANCH) if absence and absence.startswith(ON_BRANCH) else None
-
-
-def origin_of(decision: Node) -> Origin:
-    return Origin(decision.record_file, decision.record_number)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from decisis.core.graph.change import Change, NewEdge, NewNode, run_change
 from decisis.core.graph.inputs import fingerprint
-from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.properties import as_properties
 from decisis.model.enums import EdgeType, Kind, Result
@@ -48,6 +47,6 @@ async def record_outcome(database: Database, request: OutcomeInput) -> Node:
             )
             await change.rederive([request.decision], request.author)
             await change.run_triggers()
-        return (await nodes_by_id(change.transaction, [request.decision]))[request.decision]
+        return await change.read(request.decision)
 
     return await run_change(database, work, request.decision)

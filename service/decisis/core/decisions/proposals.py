@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from decisis.core.graph.change import Change, run_change
-from decisis.core.graph.lookup import EdgeQuery, edges_of, nodes_by_id
+from decisis.core.graph.lookup import EdgeQuery, edges_of
 from decisis.core.graph.nodes import Edge, Node
 from decisis.core.graph.status import change_status
 from decisis.core.graph.update import check_revision
@@ -91,7 +91,7 @@ async def resolve(
         await change.lock([id])
         if (kind := change.require(id, ["id"]).kind) is not Kind.DECISION:
             raise Invalid(f"{id} is a node of kind {kind}, not a decision. Change its status instead.", ["id"])
-        node = (await nodes_by_id(change.transaction, [id]))[id]
+        node = await change.read(id)
         [digest] = await digests_of(change.transaction, [node])
         earlier = resolution_of(node, status)
         if earlier and earlier.digest == digest:

@@ -5,7 +5,6 @@ from datetime import datetime
 from decisis.core.graph.change import Change, NewEdge, NewNode, run_change
 from decisis.core.graph.inputs import fingerprint
 from decisis.core.graph.listing import named_workspaces
-from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.pagination import Page, decode_cursor
 from decisis.model.enums import EdgeType, Kind, Status
@@ -58,6 +57,6 @@ async def record_revisit(database: Database, decision: str, notes: str, id: str 
         revisit = NewNode(Kind.REVISIT, {**properties, "workspace": locked.workspace, "status": Status.COMPLETED.value})
         if change.claim(revisit, ["id"]):
             await change.add([revisit], [NewEdge(decision, EdgeType.LEADS_TO, revisit.id, author)])
-        return (await nodes_by_id(change.transaction, [decision]))[decision]
+        return await change.read(decision)
 
     return await run_change(database, work)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from decisis.core.graph.history import SHOWN
+from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE, SEARCHED_KINDS, Node
 from decisis.core.graph.parts import PartChange, Verb, may_count, owners_of, part_by
 from decisis.core.graph.properties import as_properties, native_time, stored_kind
@@ -166,6 +167,10 @@ class Change:
                 node["fingerprint"],
                 node["isProtected"],
             )
+
+    async def read(self, id: str) -> Node:
+        """A locked node, as it is at this point of the change."""
+        return (await nodes_by_id(self.transaction, [id]))[id]
 
     def require(self, id: str, field: FieldPath) -> Locked:
         if id not in self.locked:

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from decisis.core.graph.change import Change, run_change
-from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.refusals import protected
 from decisis.model.enums import EdgeType, Kind
 from decisis.model.errors import Unavailable
@@ -91,7 +90,7 @@ async def erase(change: Change, id: str, *, author: str | None = None, even_if_p
 
 async def _leave_traces(change: Change, id: str) -> None:
     """By these an import knows the decision's record, even under another number."""
-    node = (await nodes_by_id(change.transaction, [id]))[id]
+    node = await change.read(id)
     if isinstance(state := node.record_state, dict) and isinstance(digests := state.get("digests"), dict):
         place = node.workspace, node.record_collection or "", node.record_name or "", node.record_number
         found = traces(*place, {name: str(value) for name, value in digests.items()})

@@ -1,7 +1,6 @@
 """Takes back the rejection of a proposal or a learning."""
 
 from decisis.core.graph.change import Change, run_change
-from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import LearningNode, Node
 from decisis.core.graph.status import change_status
 from decisis.core.graph.update import check_revision
@@ -20,14 +19,14 @@ async def reopen(database: Database, id: str, *, if_revision: int | None, author
         await change.transaction.lock("supersession")
         await change.lock([id])
         change.require(id, ["id"])
-        node = (await nodes_by_id(change.transaction, [id]))[id]
+        node = await change.read(id)
         properties = _reopened(node)
         if node.status == properties["status"]:
             return node
         check_revision(node, if_revision)
         await change_status(change, node, properties, author, ["id"])
         await change.run_triggers()
-        return (await nodes_by_id(change.transaction, [id]))[id]
+        return await change.read(id)
 
     return await run_change(database, work, id)
 

@@ -4,7 +4,6 @@ import json
 from dataclasses import asdict, dataclass
 
 from decisis.core.graph.change import Change, NewEdge
-from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.parts import may_count
 from decisis.core.graph.properties import stored_kind
@@ -94,7 +93,7 @@ async def supersede(
             await _leave_pending(change, old, new, Terms(reason, split), pending, author)
             if not change.has_created(new):
                 await change.run_triggers()
-                return Node(row["old"]), (await nodes_by_id(change.transaction, [new]))[new]
+                return Node(row["old"]), await change.read(new)
     return Node(row["old"]), Node(row["new"])
 
 
@@ -103,7 +102,7 @@ async def _correct_reason(change: Change, old: str, new: str, reason: str | None
     if await change.transaction.write("graph/correct_reason", old=old, new=new, reason=reason):
         change.record_revision(old, ["supersededBy"], author)
         await change.rederive([old], author)
-    return (await nodes_by_id(change.transaction, [old]))[old]
+    return await change.read(old)
 
 
 async def _leave_pending(

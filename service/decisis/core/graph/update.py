@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from decisis.core.graph.change import Change, differences, run_change
 from decisis.core.graph.inputs import check_fields_fit
-from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.parts import Part, owners_of
 from decisis.core.graph.properties import as_properties
@@ -36,7 +35,7 @@ async def update_node(
             await change.transaction.lock("supersession")
         await change.lock([id])
         change.require_unprotected(id, ["id"])
-        node = (await nodes_by_id(change.transaction, [id]))[id]
+        node = await change.read(id)
         check_revision(node, if_revision)
         if "status" in requested and node.status is Status.SUPERSEDED:
             raise Invalid(

@@ -129,7 +129,7 @@ class DecisionQueries:
     )
     async def decision_check(self, info: Info, inputs: Inputs) -> list[Check]:
         check_count(inputs, LIST_ITEMS, "inputs")
-        plans = [_plan_or_refusal(input) for input in await screen_each(inputs, "inputs")]
+        plans = [plan_or_refusal(input) for input in await screen_each(inputs, "inputs")]
         return await check_decisions(info.context.database, plans)
 
 
@@ -173,7 +173,7 @@ def _plan(input: object, *path: str | int) -> log.Plan:
     return log.Plan(checked.DecisionInput.parse(given(input), *path), path)
 
 
-def _plan_or_refusal(input: object) -> log.Plan | Refusal:
+def plan_or_refusal(input: object) -> log.Plan | Refusal:
     try:
         return input if isinstance(input, Refusal) else _plan(input)
     except Refusal as refusal:

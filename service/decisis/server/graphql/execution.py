@@ -89,15 +89,7 @@ async def execute(
                 raise Invalid(_NEEDS_WEBSOCKET)
             fields = await admit(context, document, size, chosen, variables)
             with screening() as screened:
-                pending = graphql.execute(
-                    schema,
-                    document,
-                    context_value=context,
-                    variable_values=variables,
-                    operation_name=operation,
-                    executor_class=LimitedExecutor,
-                )
-                result = await pending if inspect.isawaitable(pending) else pending
+                result = await run(context, document, variables, operation)
         if writes:
             context.services.search.indexer.note_write()
         context.check_limits()
@@ -122,6 +114,17 @@ async def execute(
     if writes and screened.redactions:
         answer["extensions"] = {"redactions": screened.redactions}
     return answer
+
+
+async def run(
+    context: Context,
+    document: graphql.DocumentNode,
+    variables: dict[str, object] | None,
+    name: str | None,
+    root: object = None,
+) -> graphql.ExecutionResult:
+    pending = graphql.execute(schema, document, root, context, variables, name, executor_class=LimitedExecutor)
+    return await pending if inspect.isawaitable(pending) else pending
 
 
 async def admit(

@@ -11,7 +11,6 @@ from strawberry.scalars import JSON
 from decisis.core.decisions import concerns as second_look
 from decisis.core.decisions import proposals
 from decisis.core.decisions.citation import citation_of
-from decisis.core.decisions.origin import origin_of
 from decisis.core.decisions.policies import policies_of
 from decisis.core.decisions.summary import summaries_of
 from decisis.core.graph import history, lookup
@@ -226,12 +225,12 @@ class Decision(generated.DecisionFields, Node):
     @strawberry.field(description="The team's number for an imported record, as its source writes it, such as 0012.")
     @staticmethod
     def number(node: Parent[model.Node]) -> str | None:
-        return origin_of(node).number
+        return node.record_number
 
     @strawberry.field(description="The file that it was imported from, as a path from the imported folder.")
     @staticmethod
     def source(node: Parent[model.Node]) -> str | None:
-        return origin_of(node).file
+        return node.record_file
 
     @strawberry.field(description="What people cite an imported record by, such as ADR 12 or PEP 8.")
     @staticmethod

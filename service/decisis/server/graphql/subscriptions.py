@@ -16,7 +16,7 @@ from decisis.core.events.feed import Event
 from decisis.model.errors import DecisisError, TooLarge, Unavailable
 from decisis.server.graphql.context import Context
 from decisis.server.graphql.documents import checked_document
-from decisis.server.graphql.execution import REQUEST_SECONDS, Answer, admit, answer_of, execute, failure, masked
+from decisis.server.graphql.execution import REQUEST_SECONDS, Answer, admit, answer_of, execute, failure, masked, run
 from decisis.server.graphql.executor import LimitedExecutor
 from decisis.server.graphql.schema import schema
 from decisis.server.services import Services
@@ -33,8 +33,8 @@ class _Subscription:
     name: str | None
 
     @cached_property
-    def likeness(self) -> Hashable:
-        """Subscriptions that are alike in this get the same answer for an event."""
+    def answer_key(self) -> Hashable:
+        """Subscriptions that have the same key get the same answer for an event."""
         graphql.visit(self.document, used := _VariablesOfAnswer())
         variables = {name: value for name, value in (self.variables or {}).items() if name in used.names}
         principal = self.context.principal
@@ -98,7 +98,7 @@ class Answers:
             yield {"errors": [masked(error, context)]}
 
     async def _shared(self, subscription: _Subscription, event: Event) -> Answer:
-        key = (subscription.likeness, event.place)
+        key = (subscription.answer_key, event.place)
         while True:
             if key not in self._under_way or self._under_way[key].done():
                 task = self._under_way[key] = asyncio.create_task(_answer(subscription, event))
@@ -120,16 +120,7 @@ async def _answer(subscription: _Subscription, event: Event) -> Answer:
     context = Context(subscription.context.services, subscription.context.principal, subscription.context.request_id)
     try:
         async with asyncio.timeout(REQUEST_SECONDS):
-            pending = graphql.execute(
-                schema,
-                subscription.document,
-                root_value=event,
-                context_value=context,
-                variable_values=subscription.variables,
-                operation_name=subscription.name,
-                executor_class=LimitedExecutor,
-            )
-            result = await pending if inspect.isawaitable(pending) else pending
+            result = await run(context, subscription.document, subscription.variables, subscription.name, event)
     except TimeoutError:
         await context.services.authenticator.refresh()
         raise TooLarge(f"The answer for one event took more than {REQUEST_SECONDS} s. Ask for less.") from None

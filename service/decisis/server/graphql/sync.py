@@ -7,7 +7,6 @@ import strawberry
 from strawberry import ID
 from strawberry.scalars import JSON
 
-from decisis.core.decisions.log import Plan
 from decisis.core.secrets.requests import screen, screen_each
 from decisis.core.sync import appending, importing, writing_back
 from decisis.core.sync.secrets import refuse_secrets
@@ -18,6 +17,7 @@ from decisis.model.generated import inputs as checked
 from decisis.model.limits import LIST_ITEMS, check_count
 from decisis.model.records import STANDING_FIELDS, AbsentFile, Outline, Relation
 from decisis.server.graphql.context import Info, ObjectType
+from decisis.server.graphql.decisions import plan_or_refusal
 from decisis.server.graphql.generated import DecisionInput
 from decisis.server.graphql.nodes import Decision
 from decisis.server.graphql.payloads import Payload, mutation, result
@@ -204,7 +204,7 @@ class SyncQueries:
     ) -> list[appending.LineReport]:
         check_count(inputs, LIST_ITEMS, "inputs")
         return await appending.compare_list(
-            info.context.database, list(map(_plan, await screen_each(inputs, "inputs")))
+            info.context.database, list(map(plan_or_refusal, await screen_each(inputs, "inputs")))
         )
 
     @strawberry.field(description="What recordsSync would do. It writes nothing.", graphql_type=SyncReport)
@@ -271,15 +271,6 @@ def _source(input: RecordsInput) -> Source:
     absent = [AbsentFile.parse(given(one), "input", "absentFiles") for one in input.absent_files]
     kind = input.folder or None, input.is_sheet, input.is_whole
     return Source(input.workspace, input.name, records, *kind, absent, input.has_other_versions)
-
-
-def _plan(input: object) -> Plan | Refusal:
-    if isinstance(input, Refusal):
-        return input
-    try:
-        return Plan(checked.DecisionInput.parse(given(input)), [])
-    except Refusal as refusal:
-        return refusal
 
 
 def _decision(input: DecisionInput) -> checked.DecisionInput | Refusal:

@@ -8,8 +8,7 @@ from decisis.server.web.page_context import PageContext
 
 
 async def findings_of_decision(ctx: PageContext, id: str) -> ShownReview | None:
-    review: ShownReview | None = (await ctx.ask(operations.FINDINGS_OF_DECISION, id=id))["review"]
-    return review
+    return (await ctx.ask(operations.FINDINGS_OF_DECISION, id=id))["review"]
 
 
 async def findings_of_draft(ctx: PageContext) -> ShownReview | None:
@@ -18,8 +17,7 @@ async def findings_of_draft(ctx: PageContext) -> ShownReview | None:
         return None
     replaced = ctx.request.query_params.get("supersedes")
     answer = await ctx.ask(operations.FINDINGS_OF_DRAFT, proposal=proposal, answered=[replaced] if replaced else [])
-    review: ShownReview = answer["review"]
-    return review
+    return answer["review"]
 
 
 async def findings_fragment(ctx: PageContext) -> Response:

@@ -7,15 +7,13 @@ from datetime import datetime, timedelta
 from pydantic import JsonValue
 
 from decisis.client.results import Changes, Edit, Edits, Named, RevisionChanges
-from decisis.client.revisions import changes_of
+from decisis.client.revisions import ENUMS, PARTS, changes_of, part_changes
 from decisis.server.web.differences import Piece, differences
 from decisis.server.web.labels import words_for
 from decisis.server.web.links import Link, link_of
 from decisis.server.web.naming import name_of
-from decisis.server.web.part_changes import PARTS, part_changes
 from decisis.server.web.values import as_text
 
-_ENUMS = ("status", "outcome", "result", "state")
 _TEXTS = {"label", "content", "context", "rationale", "result"}
 
 
@@ -65,8 +63,8 @@ def history_of(node: Changes, most: int, links_read: int, known: Mapping[str, Na
             is_linked = any(link.type == "SUPERSEDES" for link in (*moment.added, *moment.removed))
             for edit in changes_of(revision) if revision["revision"] > 1 else ():
                 if edit["field"] in PARTS:
-                    linked = {link.node["id"] for link in (*moment.added, *moment.removed)}
-                    moment.changes += [(heading, _pieces(one, names)) for heading, one in part_changes(edit, linked)]
+                    parts = () if _is_shown_as_link(edit, moment) else part_changes(edit, words_for)
+                    moment.changes += [(heading, _pieces(one, names)) for heading, one in parts]
                 elif not (is_linked and edit["field"] == "supersededBy"):
                     moment.changes.append((words_for(edit["field"]), _pieces(edit, names)))
 
@@ -81,6 +79,11 @@ def last_edit_of(node: Edits) -> Edit | None:
     return next((one for one in edits if one["revision"] > 1), None)
 
 
+def _is_shown_as_link(edit: RevisionChanges, moment: Moment) -> bool:
+    ids = [side["id"] for side in (edit["before"], edit["after"]) if isinstance(side, dict)]
+    return len(ids) == 1 and any(link.node["id"] == ids[0] for link in (*moment.added, *moment.removed))
+
+
 def _pieces(change: RevisionChanges, names: Mapping[str, Named]) -> list[Piece]:
     before, after = (_worded(change["field"], value, names) for value in (change["before"], change["after"]))
     return differences(before, after) if before != after else [Piece("kept", "changed")]
@@ -92,4 +95,4 @@ def _worded(field: str, value: JsonValue, names: Mapping[str, Named]) -> str:
             return ", ".join(name_of(names[str(id)]) if id in names else "a deleted record" for id in ids)
         case "confidence", float(share) | int(share):
             return f"{share:.0%}"
-    return as_text(value).lower() if field in _ENUMS else as_text(value)
+    return as_text(value).lower() if field in ENUMS else as_text(value)

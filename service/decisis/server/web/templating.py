@@ -10,6 +10,7 @@ from decisis.client.replacements import replacements_of
 from decisis.model.enums import RETIRED, Result, Status
 from decisis.model.quoting import escaped_id
 from decisis.model.states import is_reported, status_of
+from decisis.model.text import count
 from decisis.server.web.labels import words_for
 from decisis.server.web.markdown import excerpt
 from decisis.server.web.naming import name_of, number_of, short_id_of
@@ -19,10 +20,6 @@ from decisis.server.web.values import facts_of
 def address(path: str, /, **parameters: object) -> str:
     query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
     return f"{path}?{query}" if query else path
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 TEMPLATES = Environment(
@@ -49,7 +46,7 @@ TEMPLATES.globals |= {
     "words_for": words_for,
 }
 TEMPLATES.filters.update(
-    counted=_counted,
+    counted=count,
     excerpt=excerpt,
     json=lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),
     moment=lambda time: f"{time[:10]} {time[11:19]}",
