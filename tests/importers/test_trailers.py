@@ -109,7 +109,7 @@ def test_what_was_reverted_expired_or_reconstructed_does_not_stand(history):
 
 
 def test_an_import_is_repeatable_even_after_a_rebase(history, user):
-    history.commit(LORE, "session.py")
+    hash = history.commit(LORE, "session.py")
     history.commit(SUCCESSOR)
     history.commit("Cache in memory\n\nRuled-out: Redis | one more server")
 
@@ -120,7 +120,7 @@ def test_an_import_is_repeatable_even_after_a_rebase(history, user):
     assert (first["imported"], first["supersessions"], first["warnings"]) == (3, 1, [])
     assert (second["imported"], second["updated"], third["unchanged"]) == (0, 1, 3)
     shown = user.text("show", first["changes"][0]["id"])
-    assert "superseded" in shown.lower() and "they still leak the roles" in shown
+    assert "superseded" in shown.lower() and "they still leak the roles" in shown and f"commit {hash[:12]}" in shown
 
 
 def test_no_message_stops_an_import(history, user):

@@ -63,6 +63,7 @@ def _sections(node: results.ShownNode) -> dict[str, str | None]:
     concerns = [plain(concern["description"]) for concern in node.get("concerns", ())]
     advice = "Supersede it, or say why it still holds with `decisis revisit`."
     policy = node.get("policy")
+    source = node["metadata"].get("source") if isinstance(node["metadata"], dict) else None
     return {
         "Needs a second look": "\n".join([*concerns, advice]) if concerns else None,
         "Now current": _named(current),
@@ -80,6 +81,7 @@ def _sections(node: results.ShownNode) -> dict[str, str | None]:
         "Revisit": revisit,
         "Paths": "\n".join(node.get("paths", ())),
         "Tags": ", ".join(node["tags"]),
+        "Source": source if isinstance(source, str) else None,
     }
 
 
