@@ -55,6 +55,7 @@ async def parameters_sent(api):
         await api.ask('{ shortestPaths(from: "t1", to: "t999") { nodes { id } } }')
         await api.log("old", label="Retry on AUTH-4029", tags=["a"])
         await api.log_all([{"id": f"d{n}", "label": "d", "action": f"a{n}", "policyApplied": "p"} for n in range(100)])
+        await api.log_all([{"label": "d", "subjects": [f"customer:{n % 2}"]} for n in range(100)])
         await api.log("applied", policyApplied="old")
         then = await api.now()
         await api.log("new", supersedes=["old"])
@@ -155,3 +156,14 @@ async def test_no_query_scans_all_nodes_or_expands_every_path(services, sent, na
 )
 async def test_a_short_page_reads_few_nodes_of_many(services, sent, name):
     assert max(operator["rows"] for _, operator in await plan(services, sent, name, "PROFILE")) < 20
+
+
+@pytest.mark.parametrize("descending", [True, False])
+async def test_a_short_page_about_a_subject_is_read_from_its_index(services, sent, descending):
+    name = "graph/list_nodes"
+    asked = sent[name] | {"kinds": ["DECISION"], "filter": {"subject": "Customer:1"}, "descending": descending}
+
+    used = await plan(services, {name: asked}, name, "PROFILE")
+
+    assert any(operator == "DirectedRelationshipIndexSeek" and step["rows"] for operator, step in used)
+    assert max(step["rows"] for _, step in used) < 20

@@ -1,6 +1,8 @@
 // The first or the last events with a position above `after` and up to `until`, in the order in which they were met.
 // A batch's position is that of its last event, and it has at most 200. events/append lays out its cells.
-// params: tenant, after, until, backwards, topics, workspaces, limit
+// An event is on a subject if its node is about it now, or was just before or after it. A deleted node's subjects are
+// not kept, so its deletion is on every subject.
+// params: tenant, after, until, backwards, topics, workspaces, subject, limit
 CYPHER 25
 CALL () {
   WHEN $backwards THEN
@@ -16,6 +18,16 @@ LET cells = batch.cells, count = batch.count, last = batch.position
 UNWIND CASE WHEN $backwards THEN range(count - 1, 0, -1) ELSE range(0, count - 1) END AS index
 LET position = last - count + 1 + index, row = cells[12 * index..12 * index + 12]
 FILTER $after < position <= $until AND row[0] IN $topics AND ($workspaces IS NULL OR row[1] IN $workspaces)
+FILTER CASE WHEN $subject IS NULL OR row[2] = 'DELETED' THEN true ELSE toLower($subject) IN COLLECT {
+  MATCH (node:Node {tenant: $tenant, id: row[3]}) USING INDEX node:Node(tenant, id)
+  UNWIND coalesce(node.subjects, []) + coalesce(node.inheritedSubjects, []) AS name
+  RETURN toLower(name) AS name
+  UNION ALL
+  UNWIND [toInteger(row[6]) - 1, toInteger(row[6])] AS revision
+  MATCH (past:DecisisRevision {tenant: $tenant, id: row[3], revision: revision})
+  UNWIND past.subjects AS name
+  RETURN toLower(name) AS name
+} END
 LIMIT $limit
 RETURN collect({
   position: position, recordedAt: toString(batch.recordedAt), keyId: batch.keyId, keyName: batch.keyName,

@@ -1,13 +1,28 @@
 // The nodes that match a filter, in the order of their creation or their latest revision, or only their number.
 // Each kind and workspace is read from an index in order, and only as far as the limit; naming every column of the
-// index in ORDER BY is what lets the planner do so. The index by update has no workspace, so `workspaces` is then null.
-// The votes on selections are left out.
+// index in ORDER BY is what lets the planner do so. The indexes by update and by subject have no workspace,
+// so `workspaces` is then null. The votes on selections are left out.
 // params: tenant, kinds, workspaces, byUpdate, descending, earliest, latest, after, filter, counting, limit
 CYPHER 25
 UNWIND $kinds AS kind
 UNWIND coalesce($workspaces, [null]) AS workspace
 CALL (kind, workspace) {
   CALL (kind, workspace) {
+    WHEN $filter.subject IS NOT NULL AND $byUpdate THEN
+      MATCH (node)-[about:ABOUT {tenant: $tenant, subject: toLower($filter.subject), kind: kind}]->()
+      USING INDEX about:ABOUT(tenant, subject, kind, createdAt, id)
+      WHERE about.createdAt IS NOT NULL AND about.id IS NOT NULL
+      RETURN node ORDER BY CASE WHEN $descending THEN [node.updatedAt, node.id] END DESC, node.updatedAt, node.id
+    WHEN $filter.subject IS NOT NULL AND $descending THEN
+      MATCH (node)-[about:ABOUT {tenant: $tenant, subject: toLower($filter.subject), kind: kind}]->()
+      USING INDEX about:ABOUT(tenant, subject, kind, createdAt, id)
+      WHERE $earliest <= about.createdAt <= $latest AND about.id IS NOT NULL
+      RETURN node ORDER BY about.tenant DESC, about.subject DESC, about.kind DESC, about.createdAt DESC, about.id DESC
+    WHEN $filter.subject IS NOT NULL THEN
+      MATCH (node)-[about:ABOUT {tenant: $tenant, subject: toLower($filter.subject), kind: kind}]->()
+      USING INDEX about:ABOUT(tenant, subject, kind, createdAt, id)
+      WHERE $earliest <= about.createdAt <= $latest AND about.id IS NOT NULL
+      RETURN node ORDER BY about.tenant, about.subject, about.kind, about.createdAt, about.id
     WHEN $byUpdate AND $descending THEN
       MATCH (node:Node {tenant: $tenant, kind: kind})
       USING INDEX node:Node(tenant, kind, updatedAt, id)

@@ -13,7 +13,7 @@ CALL () {
   UNWIND $ids AS id
   MATCH (node:Node {tenant: $tenant, id: id})
   LET isProtected = node.kind IN ['RULE', 'SELECTION'] OR node.feedbackOn IS NOT NULL
-  RETURN collect(node {.id, .kind, .workspace, .fingerprint, isProtected}) AS nodes,
+  RETURN collect(node {.id, .kind, .workspace, .fingerprint, isProtected, hasSubjects: node.subjects IS NOT NULL}) AS nodes,
          max(CASE WHEN node.updatedAt IS :: ZONED DATETIME AND node.updatedAt <> coalesce($instant, 0) THEN node.updatedAt END)
            + duration({microseconds: 1}) AS earliest
 }

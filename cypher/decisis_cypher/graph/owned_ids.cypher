@@ -4,8 +4,8 @@
 CYPHER 25
 MATCH (owner:Node {tenant: $tenant, id: $id})-[edge:CHOSEN|REJECTED|LEADS_TO|UNLINKED]->(part:Option|Outcome|Revisit)
 FILTER CASE
-  WHEN edge:UNLINKED THEN part:Option AND edge.type IN ['CHOSEN', 'REJECTED'] AND NOT EXISTS { (part)-[:!UNLINKED]-() }
-  WHEN part:Revisit THEN owner:Decision AND NOT EXISTS { (part)-[:!UNLINKED]->(other) WHERE other <> owner }
+  WHEN edge:UNLINKED THEN part:Option AND edge.type IN ['CHOSEN', 'REJECTED'] AND NOT EXISTS { (part)-[:!UNLINKED]-(:Node) }
+  WHEN part:Revisit THEN owner:Decision AND NOT EXISTS { (part)-[:!UNLINKED]->(other:Node) WHERE other <> owner }
   ELSE true
 END
 FILTER part.feedbackOn = $id OR NOT EXISTS { (other)-[:CHOSEN|REJECTED|LEADS_TO]->(part) WHERE other <> owner }

@@ -5,7 +5,7 @@ CYPHER 25
 UNWIND $changes AS change
 MATCH (node:Node {tenant: $tenant, id: change.id})
 CREATE (past:DecisisRevision)
-SET past = properties(node)
+SET past = properties(node), past.inheritedSubjects = null
 SET node += change.properties
 SET node.actionKey = toLower(toStringOrNull(node.action)),
     node.policyKey = toLower(toStringOrNull(node.policyApplied)),

@@ -36,7 +36,7 @@ CALL (old, new, successors, verdict) {
                  + duration({microseconds: 1})
   LET now = coalesce($now, CASE WHEN earliest > clock THEN earliest ELSE clock END)
   CREATE (past:DecisisRevision)
-  SET past = properties(old)
+  SET past = properties(old), past.inheritedSubjects = null
   CREATE (new)-[:SUPERSEDES {
     reason: $reason,
     author: $author,

@@ -48,6 +48,7 @@ RETURN entriesFound, COLLECT {
     AND ($filter.workspaces IS NULL OR node.workspace IN $filter.workspaces)
     AND ($filter.statuses IS NULL OR node.status IN $filter.statuses)
     AND ($filter.tags IS NULL OR all(tag IN $filter.tags WHERE toLower(tag) IN [own IN node.tags | toLower(own)]))
+    AND ($filter.subject IS NULL OR toLower($filter.subject) IN COLLECT { MATCH (node)-[about:ABOUT]->() RETURN about.subject })
     AND ($filter.author IS NULL OR node.author = $filter.author)
     AND ($filter.outcomes IS NULL OR node.outcome IN $filter.outcomes)
     AND ($filter.domains IS NULL OR toLower(node.domain) IN [domain IN $filter.domains | toLower(domain)])

@@ -10,6 +10,7 @@ from decisis.model.field_types import (
     ID,
     LABEL,
     NAME,
+    SUBJECT,
     TEXT,
     TIME,
     Access,
@@ -90,6 +91,7 @@ OUTCOME_INPUT = InputType(
         replace(BY_KEY["result"], required=True),
         Field("notes", TEXT, "What happened."),
         *_given(*OUTCOME, without="result"),
+        *_stored("subjects"),
     ],
 )
 RULE_INPUT = InputType(
@@ -101,7 +103,7 @@ RULE_INPUT = InputType(
 QUEUED_INPUT = InputType("QueuedInput", "Anything that a client may queue.", _ORIGIN)
 _PROPOSE = Field("propose", BOOL, "True writes it as a key with the role PROPOSE would, whoever delivers it.")
 NOTE_INPUT = InputType(
-    "NoteInput", "What every note may have.", [*_stored("workspace", "tags"), _PROPOSE], QUEUED_INPUT
+    "NoteInput", "What every note may have.", [*_stored("workspace", "tags", "subjects"), _PROPOSE], QUEUED_INPUT
 )
 
 
@@ -149,10 +151,12 @@ FEEDBACK_INPUT = InputType(
 
 _WORKSPACES = Field("workspaces", list_of(NAME), "Any of these workspaces.")
 _TAGS = Field("tags", replace(list_of(NAME), checked="WantedTags"), "All of these tags.")
+_SUBJECT = Field("subject", SUBJECT, "About this subject, such as customer:acme, in any letter case.")
 _CONDITIONS = [
     Field("statuses", list_of(one_of(Status)), "Any of these statuses."),
     _WORKSPACES,
     _TAGS,
+    _SUBJECT,
     Field("author", NAME, "Made by this author."),
     Field("since", TIME, "Created at this time or later."),
     Field("before", TIME, "Created before this time."),
@@ -204,6 +208,7 @@ LEARNING_FILTER = InputType(
         Field("statuses", list_of(one_of(Status)), "Any of these statuses. By default, ACTIVE."),
         Field("disputed", BOOL, "Those that are, or are not, disputed."),
         _TAGS,
+        _SUBJECT,
         Field("min_confidence", FRACTION, "At least this confidence."),
         Field("max_confidence", FRACTION, "At most this confidence."),
         _WORKSPACES,

@@ -122,6 +122,13 @@ def trimmed_tags(tags: list[str]) -> list[str]:
     return _once_ignoring_case([tag.strip() for tag in tags if tag.strip()])
 
 
+def _subject(text: str) -> str:
+    kind, _, name = (part.strip() for part in text.partition(":"))
+    if not (kind and name):
+        raise ValueError(f"must be kind:name, such as customer:acme, and not {text!r}")
+    return f"{kind}:{name}"
+
+
 def _globs(given: list[str]) -> list[str]:
     globs, count = list(dict.fromkeys(given)), 0
     _at_most(MOST_BYTES, "bytes")("".join(globs).encode())
@@ -145,6 +152,8 @@ Json = Annotated[Any, AfterValidator(checked_json)]
 Items = Annotated[list[T], BeforeValidator(_at_most(LIST_ITEMS, "items"))]
 Tags = Annotated[Items[Name], AfterValidator(_once_ignoring_case)]
 WantedTags = Annotated[Items[Name], AfterValidator(lambda tags: [tag.strip() for tag in tags])]
+Subject = Annotated[Name, AfterValidator(_subject)]
+Subjects = Annotated[Items[Subject], AfterValidator(_once_ignoring_case)]
 Globs = Annotated[Items[Label], AfterValidator(_globs)]
 File = Annotated[str, BeforeValidator(_at_most(PATH_LENGTH, "characters")), AfterValidator(inside_repository)]
 Files = Annotated[list[File], BeforeValidator(_at_most(REVIEWED_FILES, "items"))]

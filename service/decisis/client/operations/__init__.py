@@ -1258,6 +1258,7 @@ fragment Fields on Node {
     rationale
     confidence
     tags
+    subjects
     metadata
     workspace
     author

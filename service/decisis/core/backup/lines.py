@@ -35,6 +35,7 @@ _LOCAL = {
     "unconsolidatedSince",
     "unindexedSince",
     "partsVersion",
+    "inheritedSubjects",
     "indexError",
     "indexFailedFor",
     "indexFailedAt",

@@ -62,6 +62,8 @@ async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) ->
             **marks,
             now=change.now,
         )
+        owners = {edge["source"] for edge in edges} & {id for id, node in change.locked.items() if node.has_subjects}
+        change.effects.subjects |= owners | {node.id for node in new if node.subjects}
         if events:
             await restore_events(change.transaction, events)
         return len(new), deleted

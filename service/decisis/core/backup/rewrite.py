@@ -87,6 +87,7 @@ async def _write(change: Change, writes: list[dict[str, object]], ids: set[str])
 
     before = await digests()
     await transaction.write("backup/rewrite_texts", writes=writes)
+    change.effects.subjects |= {id for id in ids if id in change.locked and change.locked[id].has_subjects}
     after = await digests()
     hashes = [
         {"id": id, "fingerprint": (kept := change.locked[id].fingerprint) and shortened(kept)}

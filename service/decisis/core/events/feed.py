@@ -15,7 +15,7 @@ from decisis.core.graph.listing import named_workspaces
 from decisis.core.graph.properties import native_time
 from decisis.model.enums import EdgeType, EventType, Kind, Status
 from decisis.model.errors import Invalid
-from decisis.model.limits import PageSize, check
+from decisis.model.limits import PageSize, Subject, check
 from decisis.store import Database
 
 _NUMBERED_AT_ONCE = 2_000
@@ -112,12 +112,14 @@ class Event:
 class EventFilter:
     topics: list[str]
     workspaces: list[str] | None
+    subject: str | None
+    """An event does not hold its subjects, so `passes` cannot test this."""
 
     @classmethod
-    def of(cls, kinds: list[Kind] | None, workspaces: list[str] | None) -> Self:
+    def of(cls, kinds: list[Kind] | None, workspaces: list[str] | None, subject: str | None = None) -> Self:
         """Selections are many, and would bury the rest."""
         topics = [kind.value for kind in Kind if (kind in kinds if kinds else kind is not Kind.SELECTION)]
-        return cls(topics, named_workspaces(workspaces))
+        return cls(topics, named_workspaces(workspaces), check(Subject, subject, "subject"))
 
     def passes(self, event: Event) -> bool:
         return event.topic in self.topics and (self.workspaces is None or event.workspace in self.workspaces)
@@ -202,6 +204,7 @@ async def _read(
             backwards=backwards,
             topics=wanted.topics,
             workspaces=wanted.workspaces,
+            subject=wanted.subject,
             limit=limit - len(found),
         )
         found += [Event.of(one, end.epoch) for one in row["events"]]

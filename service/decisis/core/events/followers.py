@@ -65,11 +65,11 @@ class _Tail:
         """Does not wait for news, so the page may be empty."""
         if self.is_replaced or start.epoch != self.end.epoch:
             raise foreign_cursor("after")
-        if start.position < self.kept_after:
-            return await events_after(self.database, start, self.end, wanted, first)
-        newer = list(takewhile(lambda event: event.place.position > start.position, reversed(self.events)))
         # A follower may have learned of a later end by a query of its own.
         end = start.at(max(start.position, self.end.position))
+        if start.position < self.kept_after or wanted.subject:
+            return await events_after(self.database, start, end, wanted, first)
+        newer = list(takewhile(lambda event: event.place.position > start.position, reversed(self.events)))
         return EventPage.of([event for event in reversed(newer) if wanted.passes(event)], first, end)
 
 

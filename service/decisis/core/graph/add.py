@@ -41,7 +41,8 @@ async def add_graph(
         )
 
         await change.run_triggers()
-        stored = {node.id: change.as_added(node) for node in fresh if node.id not in with_outcome}
+        derived = with_outcome | {edge.target for edge, _ in new_edges if change.locked[edge.source].has_subjects}
+        stored = {node.id: change.as_added(node) for node in fresh if node.id not in derived}
         stored |= await nodes_by_id(change.transaction, ids - stored.keys())
         return [stored[node.id] for node, _ in new_nodes], [
             Edge.of(properties, edge.type, stored[edge.source], stored[edge.target])

@@ -58,6 +58,7 @@ class Locked:
     fingerprint: str | None
     is_protected: bool = False
     """A rule, a selection or a vote on one, which only the policy's own mutations may change."""
+    has_subjects: bool = False
 
 
 @dataclass
@@ -70,6 +71,8 @@ class Effects:
     """The source, type, target and target's kind of each edge that was added or removed."""
     unlinked: set[tuple[str, EdgeType, str]] = field(default_factory=set)
     """Those of the edges that were removed."""
+    subjects: set[str] = field(default_factory=set)
+    """The nodes whose subjects, or whose parts' subjects, may have changed."""
 
 
 # Each checks a change, or updates one feature's derived data. core/__init__.py fills the list.
@@ -105,7 +108,7 @@ class Change:
 
     async def run_triggers(self) -> None:
         """Runs before every commit. Call it earlier to read what the triggers derive."""
-        while self.effects.revised or self.effects.edges or self._changed_parts:
+        while self.effects.revised or self.effects.edges or self.effects.subjects or self._changed_parts:
             await self._revise_owners()
             effects, self.effects = self.effects, Effects()
             for trigger in TRIGGERS:
@@ -113,11 +116,15 @@ class Change:
 
     def record_revision(self, id: str, properties: Iterable[str], author: str | None) -> None:
         self.effects.revised.setdefault(id, set()).update(properties)
+        if "subjects" in self.effects.revised[id]:
+            self.effects.subjects.add(id)
         self._revised.add(id)
         self.author = author or self.author
 
     def _record_edge(self, source: str, type: EdgeType, target: str, author: str | None) -> None:
         self.effects.edges.append((source, type, target, self.locked[target].kind))
+        if self.locked[target].kind in (Kind.OPTION, Kind.OUTCOME) and self.locked[source].has_subjects:
+            self.effects.subjects.add(target)
         self.author = author or self.author
 
     def _record_part(self, decision: str, changed: PartChange, author: str | None) -> None:
@@ -166,6 +173,7 @@ class Change:
                 node["workspace"],
                 node["fingerprint"],
                 node["isProtected"],
+                node["hasSubjects"],
             )
 
     async def read(self, id: str) -> Node:
@@ -207,7 +215,10 @@ class Change:
         return self.locked[id].kind if id in self.locked else None
 
     def _hold(self, node: NewNode) -> None:
-        self.locked[node.id] = Locked(node.kind, str(node.properties["workspace"]), node.fingerprint)
+        workspace, has_subjects = str(node.properties["workspace"]), "subjects" in node.properties
+        self.locked[node.id] = Locked(node.kind, workspace, node.fingerprint, has_subjects=has_subjects)
+        if has_subjects:
+            self.effects.subjects.add(node.id)
 
     def _stamp(self, node: NewNode) -> None:
         """A date ahead of the clock would stay the latest in every order, so it is only kept to be shown."""

@@ -19,6 +19,7 @@ class NodeProperties(Properties):
     rationale = Stored[str | None]("rationale", None, None)
     confidence = Stored[float | None]("confidence", None, None)
     tags = Stored[list[str]]("tags", None, [])
+    subjects = Stored[list[str]]("subjects", None, [])
     metadata = Stored[JsonValue]("metadata", from_json, {})
     workspace = Stored[str]("workspace", None, None)
     author = Stored[str | None]("author", None, None)

@@ -113,7 +113,7 @@ async def _read(
         "graph/list_nodes",
         # Selections are many, and would bury the rest.
         kinds=wanted.kinds_among(tuple(kind for kind in Kind if wanted.kinds or kind is not Kind.SELECTION)),
-        workspaces=None if by_update else workspaces,
+        workspaces=None if by_update or wanted.subject else workspaces,
         byUpdate=by_update,
         descending=descending,
         earliest=earliest,

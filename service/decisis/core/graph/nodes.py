@@ -11,6 +11,7 @@ from pydantic import JsonValue
 from decisis.core.graph import generated
 from decisis.core.graph.properties import native_time
 from decisis.model.enums import EdgeType, Kind, NoteType, Status, TaskOutcome
+from decisis.model.limits import trimmed_tags
 from decisis.model.text import decision_title
 
 DEFAULT_TENANT = "default"
@@ -46,6 +47,11 @@ class Node(generated.NodeProperties):
     @property
     def title(self) -> str:
         return decision_title(self.label, self.action, self.context) if self.kind is Kind.DECISION else self.label
+
+    @property
+    def subjects(self) -> list[str]:  # type: ignore[override]
+        """An option or an outcome also has those of its decision."""
+        return trimmed_tags([*(self.properties.get("subjects") or ()), *self.properties.get("inheritedSubjects", ())])
 
     @property
     def by_proposer(self) -> bool:  # type: ignore[override]

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.refusals import protected
+from decisis.core.graph.subjects import unlink_subjects
 from decisis.model.enums import EdgeType, Kind
 from decisis.model.errors import Unavailable
 from decisis.model.limits import Name, check
@@ -79,6 +80,7 @@ async def erase(change: Change, id: str, *, author: str | None = None, even_if_p
     await change.lock_owners(dict.fromkeys(to_erase), author)
 
     await _leave_traces(change, id)
+    await unlink_subjects(change, to_erase)
     [row] = await change.transaction.write("graph/erase", ids=to_erase, now=change.now)
     record_erased_edges(change, row["evidence"])
     affected = set(row["affected"]).difference(to_erase)

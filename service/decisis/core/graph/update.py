@@ -46,7 +46,9 @@ async def update_node(
                 id=id,
                 successors=node.successor_ids,
             )
-        if node.kind is Kind.LEARNING and (derived := sorted(requested.keys() & {"confidence", "paths", "tags"})):
+        if node.kind is Kind.LEARNING and (
+            derived := sorted(requested.keys() & {"confidence", "paths", "tags", "subjects"})
+        ):
             raise Invalid(
                 f"The {derived[0]} of a learning cannot be set: its notes decide. Add or detach a note instead.",
                 ["changes", derived[0]],

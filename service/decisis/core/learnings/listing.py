@@ -23,7 +23,7 @@ async def list_learnings(runner: Runner, wanted: LearningFilter, first: int, aft
     [row] = await runner.read(
         "learnings/list",
         workspaces=named_workspaces(wanted.workspaces),
-        filter=wanted.model_dump(mode="json", include={"category", "disputed", "tags"}),
+        filter=wanted.model_dump(mode="json", include={"category", "disputed", "tags", "subject"}),
         statuses=[status.value for status in wanted.statuses or [Status.ACTIVE]],
         confidence=[low, high],
         now=datetime.now(UTC).timestamp(),

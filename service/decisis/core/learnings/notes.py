@@ -138,7 +138,7 @@ async def _complete_goals(change: Change, tasks: Sequence[DoneInput]) -> None:
 
 def _as_decision(request: DecisionNoteInput) -> DecisionInput:
     return DecisionInput(
-        **request.model_dump(include={*_ORIGIN, "id", "tags", "rationale", "confidence"}),
+        **request.model_dump(include={*_ORIGIN, "id", "tags", "subjects", "rationale", "confidence"}),
         label=headline(request.decision),
         content=request.decision,
         alternatives=split_alternatives(request.alternatives),

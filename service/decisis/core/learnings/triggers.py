@@ -7,8 +7,8 @@ from decisis.core.learnings.evidence import reweigh
 from decisis.model.enums import Direction, EdgeType, Kind
 
 _SIDES = (EdgeType.INFORMED, EdgeType.CONTRADICTS)
-# The properties of a note that a learning's weights, tags and paths follow from.
-_EVIDENCE = {"status", "label", "content", "tags"}
+# The properties of a note that a learning's weights, tags, subjects and paths follow from.
+_EVIDENCE = {"status", "label", "content", "tags", "subjects"}
 
 
 async def next_version(change: Change) -> int:

@@ -124,6 +124,7 @@ def stored_properties(node: Node, entries: list[Entry], scope: Scope) -> list[Pr
     filters = _filter_fields(node)
     facets = [(name, value) for name, value in filters.items() if name not in ("createdAt", "importance")]
     facets += [("tag", tag.lower()) for tag in node.tags] + [("participant", name) for name in node.participants]
+    facets += [("subject", subject.lower()) for subject in node.subjects]
     facet_terms = " ".join(scope.term(name, value) for name, value in facets)
 
     def properties(entry: Entry) -> Properties:

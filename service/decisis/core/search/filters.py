@@ -15,7 +15,7 @@ _ANY_TEXT = ["", "\U0010ffff" * 2]
 class PrecedentFilter(inputs.PrecedentFilter):
     def as_node_filter(self) -> NodeFilter:
         return NodeFilter(
-            **self.model_dump(include={"statuses", "outcomes", "workspaces", "tags", "author", "since", "before"}),
+            **self.model_dump(include=set(NodeFilter.model_fields)),
             kinds=[Kind.DECISION],
             domains=[self.domain] if self.domain else None,
             is_exception=None if self.include_exceptions else False,
@@ -36,7 +36,7 @@ class SearchFilter:
     @property
     def has_lists(self) -> bool:
         """The vector index cannot test a property that is a list."""
-        return bool(self.wanted.tags or self.wanted.participant)
+        return bool(self.wanted.tags or self.wanted.participant or self.wanted.subject)
 
     @property
     def has_ranges(self) -> bool:
@@ -70,6 +70,7 @@ class SearchFilter:
         """Required Lucene clauses that add nothing to a score."""
         any_of = [(name, values) for name, values in self._values().items() if values]
         any_of += [("tag", [tag.lower()]) for tag in self.wanted.tags or ()]
+        any_of += [("subject", [self.wanted.subject.lower()])] if self.wanted.subject else []
         return " ".join(
             f"+facets:({' '.join(self.scope.term(name, value) for value in values)})^0" for name, values in any_of
         )

@@ -21,6 +21,8 @@ from decisis.model.limits import (
     NotNull,
     Section,
     SettableStatus,
+    Subject,
+    Subjects,
     Tags,
     Text,
     WantedTags,
@@ -35,6 +37,9 @@ class NodeOptions(Input):
     rationale: Section | None = Field(default=None, description="The reasons for it.")
     confidence: Annotated[float, between(0, 1)] | None = Field(default=None, description="How sure its author was.")
     tags: Tags | None = Field(default=None, description="Its tags, which filters match in any letter case.")
+    subjects: Subjects | None = Field(
+        default=None, description="Whom or what it is about, each as kind:name, such as customer:acme."
+    )
     metadata: Json | None = Field(default=None, description="Free-form data. By default, an empty object.")
     workspace: Name | None = Field(default=None, description="Its project or repository. By default, `default`.")
     author: Name | None = Field(default=None, description="Who made it.")
@@ -57,6 +62,9 @@ class NodeChanges(Input):
     rationale: Section | None = Field(default=None, description="The reasons for it.")
     confidence: Annotated[float, between(0, 1)] | None = Field(default=None, description="How sure its author was.")
     tags: Tags | None = Field(default=None, description="Its tags, which filters match in any letter case.")
+    subjects: Subjects | None = Field(
+        default=None, description="Whom or what it is about, each as kind:name, such as customer:acme."
+    )
     metadata: Json | None = Field(default=None, description="Free-form data. By default, an empty object.")
     action: Label | None = Field(default=None, description="A short name for what was done, such as pinned_base_image.")
     context: Section | None = Field(default=None, description="The situation in which the decision was made.")
@@ -107,6 +115,9 @@ class DecisionOptions(Input):
     rationale: Section | None = Field(default=None, description="The reasons for it.")
     confidence: Annotated[float, between(0, 1)] | None = Field(default=None, description="How sure its author was.")
     tags: Tags | None = Field(default=None, description="Its tags, which filters match in any letter case.")
+    subjects: Subjects | None = Field(
+        default=None, description="Whom or what it is about, each as kind:name, such as customer:acme."
+    )
     metadata: Json | None = Field(default=None, description="Free-form data. By default, an empty object.")
     workspace: Name | None = Field(default=None, description="Its project or repository. By default, `default`.")
     author: Name | None = Field(default=None, description="Who made it.")
@@ -156,6 +167,9 @@ class OutcomeInput(Input):
     result: Result = Field(description="The outcome's verdict.")
     notes: Text | None = Field(default=None, description="What happened.")
     metrics: Json | None = Field(default=None, description="What was measured, for an outcome.")
+    subjects: Subjects | None = Field(
+        default=None, description="Whom or what it is about, each as kind:name, such as customer:acme."
+    )
 
 
 class RuleInput(Input):
@@ -188,6 +202,9 @@ class QueuedInput(Input):
 class NoteInput(QueuedInput):
     workspace: Name | None = Field(default=None, description="Its project or repository. By default, `default`.")
     tags: Tags | None = Field(default=None, description="Its tags, which filters match in any letter case.")
+    subjects: Subjects | None = Field(
+        default=None, description="Whom or what it is about, each as kind:name, such as customer:acme."
+    )
     propose: bool | None = Field(
         default=None, description="True writes it as a key with the role PROPOSE would, whoever delivers it."
     )
@@ -245,6 +262,9 @@ class NodeFilter(Input):
     statuses: Items[Status] | None = Field(default=None, description="Any of these statuses.")
     workspaces: Items[Name] | None = Field(default=None, description="Any of these workspaces.")
     tags: WantedTags | None = Field(default=None, description="All of these tags.")
+    subject: Subject | None = Field(
+        default=None, description="About this subject, such as customer:acme, in any letter case."
+    )
     author: Name | None = Field(default=None, description="Made by this author.")
     since: datetime | None = Field(default=None, description="Created at this time or later.")
     before: datetime | None = Field(default=None, description="Created before this time.")
@@ -277,6 +297,9 @@ class PrecedentFilter(Input):
     statuses: Items[Status] | None = Field(default=None, description="Any of these statuses.")
     workspaces: Items[Name] | None = Field(default=None, description="Any of these workspaces.")
     tags: WantedTags | None = Field(default=None, description="All of these tags.")
+    subject: Subject | None = Field(
+        default=None, description="About this subject, such as customer:acme, in any letter case."
+    )
     author: Name | None = Field(default=None, description="Made by this author.")
     since: datetime | None = Field(default=None, description="Created at this time or later.")
     before: datetime | None = Field(default=None, description="Created before this time.")
@@ -294,6 +317,9 @@ class LearningFilter(Input):
     statuses: Items[Status] | None = Field(default=None, description="Any of these statuses. By default, ACTIVE.")
     disputed: bool | None = Field(default=None, description="Those that are, or are not, disputed.")
     tags: WantedTags | None = Field(default=None, description="All of these tags.")
+    subject: Subject | None = Field(
+        default=None, description="About this subject, such as customer:acme, in any letter case."
+    )
     min_confidence: Annotated[float, between(0, 1)] | None = Field(
         default=None, description="At least this confidence."
     )

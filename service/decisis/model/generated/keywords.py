@@ -23,6 +23,7 @@ class NodeOptions(TypedDict, total=False):
     rationale: str | None
     confidence: float | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     metadata: Any | None
     workspace: str | None
     author: str | None
@@ -38,6 +39,7 @@ class NodeInput(TypedDict, total=False):
     rationale: str | None
     confidence: float | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     metadata: Any | None
     workspace: str | None
     author: str | None
@@ -55,6 +57,7 @@ class NodeChanges(TypedDict, total=False):
     rationale: str | None
     confidence: float | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     metadata: Any | None
     action: str | None
     context: str | None
@@ -95,6 +98,7 @@ class DecisionOptions(TypedDict, total=False):
     rationale: str | None
     confidence: float | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     metadata: Any | None
     workspace: str | None
     author: str | None
@@ -131,6 +135,7 @@ class DecisionInput(TypedDict, total=False):
     rationale: str | None
     confidence: float | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     metadata: Any | None
     workspace: str | None
     author: str | None
@@ -169,6 +174,7 @@ class OutcomeInput(TypedDict, total=False):
     result: Required[Result | str]
     notes: str | None
     metrics: Any | None
+    subjects: Sequence[str] | None
 
 
 RuleInput = TypedDict(
@@ -201,6 +207,7 @@ class NoteInput(TypedDict, total=False):
     created_at: date | str | None
     workspace: str | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     propose: bool | None
 
 
@@ -210,6 +217,7 @@ class ObserveInput(TypedDict, total=False):
     created_at: date | str | None
     workspace: str | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     propose: bool | None
     content: Required[str]
     category: Category | str | None
@@ -221,6 +229,7 @@ class ExploreInput(TypedDict, total=False):
     created_at: date | str | None
     workspace: str | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     propose: bool | None
     content: Required[str]
     area: str | None
@@ -233,6 +242,7 @@ class DeviationInput(TypedDict, total=False):
     created_at: date | str | None
     workspace: str | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     propose: bool | None
     content: Required[str]
     expected: str | None
@@ -246,6 +256,7 @@ class LearningInput(TypedDict, total=False):
     created_at: date | str | None
     workspace: str | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     propose: bool | None
     content: Required[str]
 
@@ -256,6 +267,7 @@ class DoneInput(TypedDict, total=False):
     created_at: date | str | None
     workspace: str | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     propose: bool | None
     task: Required[str]
     outcome: TaskOutcome | str | None
@@ -269,6 +281,7 @@ class DecisionNoteInput(TypedDict, total=False):
     created_at: date | str | None
     workspace: str | None
     tags: Sequence[str] | None
+    subjects: Sequence[str] | None
     propose: bool | None
     decision: Required[str]
     rationale: Required[str]
@@ -289,6 +302,7 @@ class NodeFilter(TypedDict, total=False):
     statuses: Sequence[Status | str] | None
     workspaces: Sequence[str] | None
     tags: Sequence[str] | None
+    subject: str | None
     author: str | None
     since: date | str | None
     before: date | str | None
@@ -310,6 +324,7 @@ class PrecedentFilter(TypedDict, total=False):
     statuses: Sequence[Status | str] | None
     workspaces: Sequence[str] | None
     tags: Sequence[str] | None
+    subject: str | None
     author: str | None
     since: date | str | None
     before: date | str | None
@@ -325,6 +340,7 @@ class LearningFilter(TypedDict, total=False):
     statuses: Sequence[Status | str] | None
     disputed: bool | None
     tags: Sequence[str] | None
+    subject: str | None
     min_confidence: float | None
     max_confidence: float | None
     workspaces: Sequence[str] | None

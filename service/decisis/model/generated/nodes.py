@@ -19,6 +19,7 @@ class Node(Response):
     rationale: str | None = Field(description="The reasons for it.")
     confidence: float | None = Field(description="How sure its author was.")
     tags: list[str] = Field(description="Its tags, which filters match in any letter case.")
+    subjects: list[str] = Field(description="Whom or what it is about, each as kind:name, such as customer:acme.")
     metadata: Any = Field(description="Free-form data. By default, an empty object.")
     workspace: str = Field(description="Its project or repository. By default, `default`.")
     author: str | None = Field(description="Who made it.")

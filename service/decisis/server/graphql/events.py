@@ -24,6 +24,7 @@ After = Annotated[str | None, about("The cursor of an event or of a page. Only l
 Kinds = Annotated[
     list[Kind] | None, about("Only nodes of these kinds. By default, all but selections and the feedback on them.")
 ]
+Subject = Annotated[str | None, about("Only nodes about this subject. Every deletion is given, since it leaves none.")]
 FromStart = Annotated[bool, about("Without `after`, begin with the first event instead of now.")]
 
 
@@ -88,8 +89,9 @@ class EventQueries:
         last: Annotated[int | None, about("In place of `first`: the latest events, this many at most.")] = None,
         before: Annotated[str | None, about("The cursor of an event, to get those just before it.")] = None,
         wait: Annotated[int, about("If there is no event yet, wait for one for this many seconds, up to 20.")] = 0,
+        subject: Subject = None,
     ) -> feed.EventPage:
-        context, wanted = info.context, feed.EventFilter.of(kinds, workspaces)
+        context, wanted = info.context, feed.EventFilter.of(kinds, workspaces, subject)
         check(WaitSeconds, wait, "wait")
         if last is not None or before is not None:
             if after is not None or from_start or wait:
@@ -120,7 +122,9 @@ class Subscription:
         workspaces: Workspaces = None,
         kinds: Kinds = None,
         from_start: FromStart = False,
+        subject: Subject = None,
     ) -> AsyncGenerator[feed.Event]:
-        wanted, end = feed.EventFilter.of(kinds, workspaces), await feed.end_of_feed(info.context.database)
+        wanted = feed.EventFilter.of(kinds, workspaces, subject)
+        end = await feed.end_of_feed(info.context.database)
         start = feed.starting_point(end, after, from_start)
         return info.context.services.feeds.stream(info.context.principal.tenant, start, end, wanted)

@@ -21,6 +21,9 @@ class NodeFields:
     rationale: str | None = described("The reasons for it. Up to 100,000 characters.", name="rationale")
     confidence: float | None = described("How sure its author was. From 0 to 1.", name="confidence")
     tags: list[str] = described("Its tags, which filters match in any letter case. Up to 200.", name="tags")
+    subjects: list[str] = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects"
+    )
     metadata: JSON = described("Free-form data. By default, an empty object.", name="metadata")
     workspace: str = described("Its project or repository. By default, `default`.", name="workspace")
     author: str | None = described("Who made it.", name="author")
@@ -141,6 +144,9 @@ class NodeOptions:
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
     )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
+    )
     metadata: JSON | None = described("Free-form data. By default, an empty object.", name="metadata", default=UNSET)
     workspace: str | None = described(
         "Its project or repository. By default, `default`.", name="workspace", default=UNSET
@@ -162,6 +168,9 @@ class NodeInput:
     confidence: float | None = described("How sure its author was. From 0 to 1.", name="confidence", default=UNSET)
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
+    )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
     )
     metadata: JSON | None = described("Free-form data. By default, an empty object.", name="metadata", default=UNSET)
     workspace: str | None = described(
@@ -188,6 +197,9 @@ class NodeChanges:
     confidence: float | None = described("How sure its author was. From 0 to 1.", name="confidence", default=UNSET)
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
+    )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
     )
     metadata: JSON | None = described("Free-form data. By default, an empty object.", name="metadata", default=UNSET)
     action: str | None = described(
@@ -264,6 +276,9 @@ class DecisionOptions:
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
     )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
+    )
     metadata: JSON | None = described("Free-form data. By default, an empty object.", name="metadata", default=UNSET)
     workspace: str | None = described(
         "Its project or repository. By default, `default`.", name="workspace", default=UNSET
@@ -338,6 +353,9 @@ class DecisionInput:
     confidence: float | None = described("How sure its author was. From 0 to 1.", name="confidence", default=UNSET)
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
+    )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
     )
     metadata: JSON | None = described("Free-form data. By default, an empty object.", name="metadata", default=UNSET)
     workspace: str | None = described(
@@ -416,6 +434,9 @@ class OutcomeInput:
     result: Result = described("The outcome's verdict.", name="result")
     notes: str | None = described("What happened. Up to 50,000 characters.", name="notes", default=UNSET)
     metrics: JSON | None = described("What was measured, for an outcome.", name="metrics", default=UNSET)
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
+    )
 
 
 @strawberry.input(description="The whole definition of a rule. What is left out takes its default.")
@@ -460,6 +481,9 @@ class NoteInput:
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
     )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
+    )
     propose: bool | None = described(
         "True writes it as a key with the role PROPOSE would, whoever delivers it.", name="propose", default=UNSET
     )
@@ -477,6 +501,9 @@ class ObserveInput:
     )
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
+    )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
     )
     propose: bool | None = described(
         "True writes it as a key with the role PROPOSE would, whoever delivers it.", name="propose", default=UNSET
@@ -497,6 +524,9 @@ class ExploreInput:
     )
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
+    )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
     )
     propose: bool | None = described(
         "True writes it as a key with the role PROPOSE would, whoever delivers it.", name="propose", default=UNSET
@@ -523,6 +553,9 @@ class DeviationInput:
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
     )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
+    )
     propose: bool | None = described(
         "True writes it as a key with the role PROPOSE would, whoever delivers it.", name="propose", default=UNSET
     )
@@ -547,6 +580,9 @@ class LearningInput:
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
     )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
+    )
     propose: bool | None = described(
         "True writes it as a key with the role PROPOSE would, whoever delivers it.", name="propose", default=UNSET
     )
@@ -565,6 +601,9 @@ class DoneInput:
     )
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
+    )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
     )
     propose: bool | None = described(
         "True writes it as a key with the role PROPOSE would, whoever delivers it.", name="propose", default=UNSET
@@ -591,6 +630,9 @@ class DecisionNoteInput:
     )
     tags: list[str] | None = described(
         "Its tags, which filters match in any letter case. Up to 200.", name="tags", default=UNSET
+    )
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
     )
     propose: bool | None = described(
         "True writes it as a key with the role PROPOSE would, whoever delivers it.", name="propose", default=UNSET
@@ -624,6 +666,9 @@ class NodeFilter:
     statuses: list[Status] | None = described("Any of these statuses.", name="statuses", default=UNSET)
     workspaces: list[str] | None = described("Any of these workspaces.", name="workspaces", default=UNSET)
     tags: list[str] | None = described("All of these tags.", name="tags", default=UNSET)
+    subject: str | None = described(
+        "About this subject, such as customer:acme, in any letter case.", name="subject", default=UNSET
+    )
     author: str | None = described("Made by this author.", name="author", default=UNSET)
     since: datetime | None = described("Created at this time or later.", name="since", default=UNSET)
     before: datetime | None = described("Created before this time.", name="before", default=UNSET)
@@ -666,6 +711,9 @@ class PrecedentFilter:
     statuses: list[Status] | None = described("Any of these statuses.", name="statuses", default=UNSET)
     workspaces: list[str] | None = described("Any of these workspaces.", name="workspaces", default=UNSET)
     tags: list[str] | None = described("All of these tags.", name="tags", default=UNSET)
+    subject: str | None = described(
+        "About this subject, such as customer:acme, in any letter case.", name="subject", default=UNSET
+    )
     author: str | None = described("Made by this author.", name="author", default=UNSET)
     since: datetime | None = described("Created at this time or later.", name="since", default=UNSET)
     before: datetime | None = described("Created before this time.", name="before", default=UNSET)
@@ -690,6 +738,9 @@ class LearningFilter:
     )
     disputed: bool | None = described("Those that are, or are not, disputed.", name="disputed", default=UNSET)
     tags: list[str] | None = described("All of these tags.", name="tags", default=UNSET)
+    subject: str | None = described(
+        "About this subject, such as customer:acme, in any letter case.", name="subject", default=UNSET
+    )
     min_confidence: float | None = described(
         "At least this confidence. From 0 to 1.", name="minConfidence", default=UNSET
     )
