@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from decisis.agents.tools import Caller, Reply, Tool, with_refusals
 from decisis.agents.tools.review import review_of_stored, with_earlier_reviews
 from decisis.agents.tools.tool import with_redactions
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.async_connection import AsyncConnection
 from decisis.client.defaults import default_workspace, policy_workspace
 from decisis.client.syncing import write_in_background
@@ -17,9 +16,6 @@ from decisis.model.errors import DecisisError
 from decisis.model.limits import REVIEW_SECONDS
 from decisis.model.redactions import Redaction
 from decisis.model.settings import Settings
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 _RETRY_SECONDS = 2
 _ROLE_SECONDS = 1
@@ -98,7 +94,7 @@ class Session:
         except DecisisError:
             self._asking_role = None
 
-    async def _review_once_stored(self, id: str) -> "results.Review | None":
+    async def _review_once_stored(self, id: str) -> results.Review | None:
         """Any process may deliver the note, so the review is asked for apart from the delivery. None if it fails."""
         async with self._reviewing:
             while not await asyncio.to_thread(self.connection.outbox.flush):

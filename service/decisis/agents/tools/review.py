@@ -2,20 +2,16 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from pydantic import Field, JsonValue
 
 from decisis.agents.tools.formatting import inline, lines, whole_id
 from decisis.agents.tools.parameters import Parameters
 from decisis.agents.tools.tool import Caller, Reply, reads, workspaces_to_search
-from decisis.client import operations
+from decisis.client import operations, results
 from decisis.client.documents import Send
 from decisis.model.errors import DecisisError, Invalid
 from decisis.model.limits import REVIEW_SECONDS
-
-if TYPE_CHECKING:
-    from decisis.client import results
 
 _BEFORE_LOGGING = (
     "These are facts of the record, for you to weigh. If you go ahead, tell log_decision how you respond to each that "
@@ -28,7 +24,7 @@ _AFTER_LOGGING = (
     "its id as policyApplied and {id} as supersedesDecisionId). If you withdraw yours, set its status to rejected."
 )
 _UNREVIEWED = "It was stored unreviewed, because the review failed or took too long. Call review to try again."
-_NOTHING: "results.Review" = {
+_NOTHING: results.Review = {
     "findings": [],
     "more": 0,
     "unindexed": 0,
@@ -69,7 +65,7 @@ async def review(caller: Caller, given: Review) -> Reply:
     return Reply(lines(found["summary"], _text(caller, found, _BEFORE_LOGGING)), _facts(found))
 
 
-def with_review(caller: Caller, reply: Reply, id: str, found: "results.Review | None") -> Reply:
+def with_review(caller: Caller, reply: Reply, id: str, found: results.Review | None) -> Reply:
     """Adds the review of the decision that a tool has just logged. None means that it could not be made."""
     return Reply(
         lines(reply.text, _after_logging(caller, id, found)),
@@ -77,7 +73,7 @@ def with_review(caller: Caller, reply: Reply, id: str, found: "results.Review | 
     )
 
 
-async def review_of_stored(send: Send, id: str) -> "results.Review | None":
+async def review_of_stored(send: Send, id: str) -> results.Review | None:
     """Returns None if the review fails or is slow. The decision is stored by now, so that is no error."""
     try:
         async with asyncio.timeout(REVIEW_SECONDS):
@@ -87,7 +83,7 @@ async def review_of_stored(send: Send, id: str) -> "results.Review | None":
     return found or _NOTHING
 
 
-def with_earlier_reviews(caller: Caller, reply: Reply, reviews: Mapping[str, "results.Review | None"]) -> Reply:
+def with_earlier_reviews(caller: Caller, reply: Reply, reviews: Mapping[str, results.Review | None]) -> Reply:
     """Adds the reviews of decisions that were queued by earlier calls, given by their ids."""
     if not (reviews := {id: found for id, found in reviews.items() if found is None or found["findings"]}):
         return reply
@@ -99,11 +95,11 @@ def with_earlier_reviews(caller: Caller, reply: Reply, reviews: Mapping[str, "re
     return Reply(lines(reply.text, *texts), {**reply.facts, "earlierReviews": listed})
 
 
-def _after_logging(caller: Caller, id: str, found: "results.Review | None") -> str:
+def _after_logging(caller: Caller, id: str, found: results.Review | None) -> str:
     return _UNREVIEWED if found is None else _text(caller, found, _AFTER_LOGGING.format(id=whole_id(id)))
 
 
-def _text(caller: Caller, found: "results.Review", advice: str) -> str:
+def _text(caller: Caller, found: results.Review, advice: str) -> str:
     listed = [
         " ".join(filter(None, ["- WARNING:" if one["isWarning"] else "-", one["description"], one["origin"]]))
         for one in found["findings"]
@@ -120,7 +116,7 @@ def _text(caller: Caller, found: "results.Review", advice: str) -> str:
     )
 
 
-def _facts(found: "results.Review") -> dict[str, JsonValue]:
+def _facts(found: results.Review) -> dict[str, JsonValue]:
     findings: list[JsonValue] = [
         {
             "kind": one["kind"].lower(),

@@ -18,7 +18,7 @@ from decisis.model.enums import RETIRED, STANDING, Kind, Reliance, Setback
 from decisis.model.limits import ANSWER_OBJECTS, PageSize, check, check_answer_size
 from decisis.model.quoting import escaped_id, id_in_prose, one_line
 from decisis.model.states import REPORTED
-from decisis.model.text import headline
+from decisis.model.text import headline, listed
 from decisis.store import Runner
 
 _NAMED = 3
@@ -51,8 +51,7 @@ class Concern:
         elif self.setback is Setback.FAILED and (notes := lesson(self.cause)):
             text += f": {one_line(headline(notes, _LABEL_LENGTH)).removesuffix('.')}"
         if self.current:
-            more = f" and {len(self.current) - _NAMED} more" if len(self.current) > _NAMED else ""
-            text += f". Now current: {', '.join(map(_named, self.current[:_NAMED]))}{more}"
+            text += f". Now current: {listed(list(map(_named, self.current)), _NAMED)}"
         return text + "."
 
     @property

@@ -15,6 +15,7 @@ from decisis.model.enums import RETIRED, STANDING, FindingKind, Result, Status
 from decisis.model.passages import plain_text
 from decisis.model.quoting import escaped_id, one_line
 from decisis.model.states import REPORTED, status_of
+from decisis.model.text import listed
 from decisis.model.vocabulary import fold
 
 _NAME_LENGTH, _QUOTE_LENGTH, _ARGUMENT_LENGTH = 140, 400, 500
@@ -223,4 +224,4 @@ def _absence(node: Node) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
+    return listed(names, _NAMED)

@@ -7,6 +7,7 @@ from decisis.core.search.ranking import LESSER_MATCH, Ranked, Scoring
 from decisis.model.enums import RETIRED, Result, Status
 from decisis.model.quoting import id_in_prose
 from decisis.model.states import result_of, status_of
+from decisis.model.text import listed
 
 _NAMED = 3
 _SEVERAL_KEYWORDS = 2
@@ -51,5 +52,4 @@ def _flags(node: Node, current: Sequence[str]) -> list[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(map(id_in_prose, names[:_NAMED])) + more
+    return listed(list(map(id_in_prose, names)), _NAMED)
