@@ -148,8 +148,11 @@ async def test_a_deleted_part_is_put_down_to_whoever_deleted_it(client):
     await client.node_delete(weighed.option.id, author="eraser")
 
     assert (await client.history(decision.id))[0].author == "eraser"
-    event = (await client.events(last=1, kinds=["decision"])).events[0]
-    assert '"Approved refund: A late parcel"' in what(event)
+    events = (await client.events(last=3)).events
+    assert {(one.type, one.author) for one in events} == {
+        (type, "eraser") for type in ("DELETED", "UNLINKED", "UPDATED")
+    }
+    assert '"Approved refund: A late parcel"' in what(events[-1])
 
 
 async def test_each_kind_of_note_is_returned_with_its_own_fields(client):

@@ -3,7 +3,7 @@
 // `affected` are the nodes whose status or outcome depends on it, or once did.
 // `evidence` are its edges for or against a learning.
 // A decision whose option or outcome it is, or once was, loses its entries too, and is queued for the indexer.
-// params: tenant, ids, now, key
+// params: tenant, ids, author, now, key
 CYPHER 25
 UNWIND $ids AS id
 MATCH (node:Node {tenant: $tenant, id: id})
@@ -18,15 +18,16 @@ LET evidence = COLLECT {
   MATCH (node)-[edge:INFORMED|CONTRADICTS]-(:Node) WHERE endNode(edge):Learning
   RETURN [startNode(edge).id, type(edge), endNode(edge).id]
 }
-LET events = [{type: 'DELETED', node: node}] + COLLECT {
+LET events = [{type: 'DELETED', node: node, author: $author}] + COLLECT {
   MATCH (node)-[edge:!UNLINKED]-(other:Node) WHERE NOT other.id IN $ids
   RETURN {
-    type: 'UNLINKED', node: other, edge: [startNode(edge).id, type(edge), endNode(edge).id], isOfSelection: node:Selection
+    type: 'UNLINKED', node: other, author: $author, edge: [startNode(edge).id, type(edge), endNode(edge).id],
+    isOfSelection: node:Selection
   }
 } + COLLECT {
   MATCH (successor:Node)-[:SUPERSEDES]->(node)-[:SUPERSEDES]->(old:Node) WHERE NOT EXISTS { (successor)-[:SUPERSEDES]->(old) }
   UNWIND [successor, old] AS other
-  RETURN {type: 'LINKED', node: other, edge: [successor.id, 'SUPERSEDES', old.id]}
+  RETURN {type: 'LINKED', node: other, author: $author, edge: [successor.id, 'SUPERSEDES', old.id]}
 }
 CALL (node) {
   MATCH (successor:Node)-[later:SUPERSEDES]->(node)-[earlier:SUPERSEDES]->(old:Node)

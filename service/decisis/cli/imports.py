@@ -16,6 +16,7 @@ from decisis.client.defaults import author_for, workspace_for
 from decisis.importers import PAGES, SHEETS, WORKBOOKS
 from decisis.model.enums import Role
 from decisis.model.errors import Invalid
+from decisis.model.text import count
 
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
@@ -164,7 +165,7 @@ def check_reading(path: Path, reading: "Reading", workspace: str | None, *, as_j
         elif found:
             for difference in found:
                 print(plain(f"{difference['file'] or difference['id']}: {difference['message']}"))
-            print(plain(f"{path} and {chosen} have {_plural(len(found), 'difference')}. Nothing was written."))
+            print(plain(f"{path} and {chosen} have {count(len(found), 'difference')}. Nothing was written."))
             for advice in dict.fromkeys(difference["remedy"] for difference in found):
                 print(advice)
         else:
@@ -187,13 +188,13 @@ def _print_changes(summary: "SyncSummary", reading: "Reading") -> None:
         for option, is_chosen in options[record.file, record.line].items():
             print("  " + plain(f"{'chosen' if is_chosen else 'rejected'}: {' '.join(option.split())}"))
     sentences = [
-        f"{f'Would {verb}' if summary.dry_run else done} {_plural(count, noun)}."
-        for verb, done, count, noun in (
+        f"{f'Would {verb}' if summary.dry_run else done} {count(number, noun)}."
+        for verb, done, number, noun in (
             ("update", "Updated", summary.updated, "decision"),
             ("add", "Added", summary.links, "link"),
             ("remove", "Removed", summary.unlinked, "link"),
         )
-        if count
+        if number
     ]
     _print_summary(summary, [summary.workspace], sentences)
 
@@ -201,7 +202,7 @@ def _print_changes(summary: "SyncSummary", reading: "Reading") -> None:
 def _print_summary(summary: "Summary", workspaces: list[str], more: list[str]) -> None:
     for warning in summary.warnings:
         print(f"Warning: {plain(warning)}", file=sys.stderr)
-    added = f"{_plural(summary.imported, 'decision')} with {_plural(summary.supersessions, 'supersession')}"
+    added = f"{count(summary.imported, 'decision')} with {count(summary.supersessions, 'supersession')}"
     sentences = [f"{'Would import' if summary.dry_run else 'Imported'} {added} into {', '.join(workspaces)}.", *more]
     if summary.unchanged:
         sentences.append(f"{summary.unchanged:,} {'was' if summary.unchanged == 1 else 'were'} there already.")
@@ -210,7 +211,3 @@ def _print_summary(summary: "Summary", workspaces: list[str], more: list[str]) -
     if summary.dry_run:
         sentences.append("Nothing was written.")
     print(plain(" ".join(sentences)))
-
-
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

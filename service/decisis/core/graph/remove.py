@@ -81,7 +81,7 @@ async def erase(change: Change, id: str, *, author: str | None = None, even_if_p
 
     await _leave_traces(change, id)
     await unlink_subjects(change, to_erase)
-    [row] = await change.transaction.write("graph/erase", ids=to_erase, now=change.now)
+    [row] = await change.transaction.write("graph/erase", ids=to_erase, author=author, now=change.now)
     record_erased_edges(change, row["evidence"])
     affected = set(row["affected"]).difference(to_erase)
     await change.lock(affected)
