@@ -191,7 +191,7 @@ async def test_a_person_may_write_outcomes_and_standing_and_correct_them(team):
     first, second = team
     added = (
         "\n## Outcomes\n\n- 2023-05-01: success criteria agreed\n- **2023-06-01** \u2014 Failed: it ran\n  twice.\n"
-        "- Worked in part on 2023-07-01\n\n## Standing\n\n**Precedent:** Yes\nException: legacy host\nImportance: high\n"
+        "-\u00a0Worked\u00a0in part on 2023-07-01\n\n## Standing\n\n**Precedent:** Yes\nException: legacy host\nImportance: high\n"
     )
     with_cron(first, second, CRON + added)
 
@@ -330,6 +330,18 @@ async def test_a_proposers_word_reaches_no_file(team):
 
     await first.assert_settled()
     assert first.files() == files
+
+
+async def test_a_decision_about_a_subject_gets_a_file_only_if_it_is_named(team):
+    first, _ = team
+    await first.api.log("refund", workspace="shop", subjects=["customer:7"])
+
+    await first.run("log", "Insure parcels", "--id", "insure", "--informed-by", "refund")
+    await first.api.outcome("insure", "FAILED", notes="No refund came.", subjects=["customer:7"])
+
+    await first.assert_settled()
+    assert ["refund" in text for text in first.files().values()] == [False]
+    assert "Wrote" in await first.run("adr", "write", "docs/adr", "refund")
 
 
 async def test_a_secret_that_the_store_still_holds_reaches_no_file(team):

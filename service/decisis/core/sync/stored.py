@@ -86,7 +86,8 @@ class StoredOutcome(NamedTuple):
     label: str
     content: str | None
     created_at: datetime
-    is_a_proposers: bool
+    is_withheld: bool
+    """From the files: it is a proposer's, or has subjects of its own."""
 
     @property
     def notes(self) -> str:
@@ -114,7 +115,7 @@ class StoredDecision:
 
     @property
     def teams_outcomes(self) -> list[StoredOutcome]:
-        return [outcome for outcome in self.outcomes if not outcome.is_a_proposers]
+        return [outcome for outcome in self.outcomes if not outcome.is_withheld]
 
     @property
     def contents(self) -> Contents:
@@ -133,8 +134,8 @@ async def stored_decisions(runner: Runner, ids: Iterable[str], *, whole: bool) -
             Node(row["node"]),
             [Weighed(*option) for option in row["options"]],
             [
-                StoredOutcome(id, Result(result) if result else None, label, content, native_time(at), is_a_proposers)
-                for id, result, label, content, at, is_a_proposers in row["outcomes"]
+                StoredOutcome(id, Result(result) if result else None, label, content, native_time(at), is_withheld)
+                for id, result, label, content, at, is_withheld in row["outcomes"]
             ],
             {Link(source, EdgeType(type), target): label for source, type, target, label in row["edges"]},
         )

@@ -23,6 +23,7 @@ from decisis.model.enums import Result
 from decisis.model.errors import Refusal
 from decisis.model.limits import TEXT_LENGTH
 from decisis.model.records import MARKED, Standing
+from decisis.model.vocabulary import fold
 
 FOLDER, STANDING_FILE = "outcomes", "standing.md"
 POINTER = "Outcomes: see [{0}]({1})"
@@ -51,12 +52,13 @@ _SLUG_BYTES = 80
 _CONFLICT = "It has a merge conflict. Resolve that first."
 _NAMES = {label.lower(): name for name, label in LABELS.items()}
 _MEANINGS = {word: result for result, words in RESULTS.items() for word in words}
-_RESULT, _DAY, _GAP = f"(?P<result>{'|'.join(_MEANINGS)})", r"(?P<day>\d{4}-\d\d-\d\d)", r"[\s*_,:()\u2013\u2014-]+"
+_RESULT = f"(?P<result>{'|'.join(_MEANINGS)})".replace(" ", r"\s")
+_DAY, _GAP = r"(?P<day>\d{4}-\d\d-\d\d)", r"[\s*_,:()\u2013\u2014-]+"
 # Without the punctuation, "2024-06-03: success criteria agreed" would be a verdict.
 _NOTES = r"[*_)]*(?:\s*$|\s*[.,:;\u2013\u2014-][*_]*\s*|\s+(?=because ))(?P<notes>.*)"
 _ENTRIES = [re.compile(rf"(?i)[*_]*{one}{_NOTES}") for one in (_DAY + _GAP + _RESULT, f"{_RESULT}{_GAP}(?:on )?{_DAY}")]
-_FACT = re.compile(rf"(?is)[*_]*({'|'.join(_NAMES)})[*_]*:[*_]*\s+(.+)")
-_ITEM = re.compile(r"[*+-] +(?=\S)")
+_FACT = re.compile(rf"(?is)[*_]*({'|'.join(_NAMES)})[*_]*:[*_]*\s+(.+)".replace(" ", r"\s"))
+_ITEM = re.compile(r"[*+-]\s+(?=\S)")
 _POINTER = re.compile(r"Outcomes: see \[[^\]]*\]\(outcomes/([^/\s]+)/?\)")
 _OUTCOME_ID, _TIME = (re.compile(comment.format(r"(\S+)")) for comment in (OUTCOME_ID, TIME))
 
@@ -80,7 +82,7 @@ class Additions:
 
     def __post_init__(self) -> None:
         seen = list(range(len(self.lines)) if self.is_written else _outside_code(self.lines))
-        starts = [at for at in seen if self.lines[at].startswith(("# ", "## "))]
+        starts = [at for at in seen if self.lines[at].startswith(("# ", "## ", "##\u00a0"))]
         for at in seen:
             if (line := self.lines[at].strip()).startswith("## "):
                 break
@@ -91,7 +93,7 @@ class Additions:
                 self.moment = _moment(found[1])
                 self.taken.add(at)
         for start, end in zip(starts, [*starts[1:], len(self.lines)], strict=False):
-            name, body = self.lines[start].strip().lower(), range(start + 1, end)
+            name, body = " ".join(self.lines[start].lower().split()), range(start + 1, end)
             if name == "## standing":
                 self.heading = start
                 self._take_standing(body)
@@ -121,7 +123,7 @@ class Additions:
         for span, text in self._items(body):
             if not (found := _FACT.fullmatch(text)):
                 continue
-            name, stated = _NAMES[found[1].lower()], unescape_line(found[2])
+            name, stated = _NAMES[fold(found[1])], unescape_line(found[2])
             try:
                 if name in (IMPLEMENTED, "setsPrecedent"):
                     value: str | int = {"yes": True, "true": True, "no": False, "false": False}[stated.lower()]
@@ -150,7 +152,7 @@ def _entry(text: str) -> Outcome | None:
     found = next(filter(None, (entry.match(text) for entry in _ENTRIES)), None)
     if not found or not (day := _moment(found["day"])):
         return None
-    return Outcome(_MEANINGS[found["result"].lower()], unescape_line(found["notes"].strip()), day)
+    return Outcome(_MEANINGS[fold(found["result"])], unescape_line(found["notes"].strip()), day)
 
 
 def _moment(text: str) -> datetime | None:
