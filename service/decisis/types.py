@@ -506,6 +506,8 @@ class Tally(Response):
     success_rate: float | None
     mean_confidence: float | None
     metrics: list[MetricTotal] = Field(default_factory=list)
+    exceptions: "Tally | None" = None
+    others: "Tally | None" = None
 
 
 class TrackRecord(Response):

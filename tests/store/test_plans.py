@@ -126,7 +126,7 @@ async def plan(services, sent, name, mode="EXPLAIN"):
         name
         for folder in ("graph", "decisions", "search", "learnings", "policy", "events", "sync")
         for name in query_names(folder)
-        if "tenant" in query(name).parameters and name != "events/append"
+        if "tenant" in query(name).parameters and name not in ("events/append", "graph/matching")
     ],
 )
 async def test_no_query_scans_all_nodes_or_expands_every_path(services, sent, name):

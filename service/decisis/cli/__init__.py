@@ -33,6 +33,7 @@ from decisis.cli import (
     stop,
     suggest,
     sync,
+    track_record,
     watch,
 )
 
@@ -54,6 +55,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "review": review.review,
     "show": show.show,
     "history": history.history,
+    "track-record": track_record.track_record,
     "watch": watch.watch,
     "browser": browser.browser,
     "log": decisions.log,

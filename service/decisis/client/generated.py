@@ -287,9 +287,9 @@ class ClientMethods(ABC):
         """The names of the workspaces that have a node."""
         return self._run(reads.workspaces(self._defaults))
 
-    def track_record(self, *, workspaces: Workspaces = None) -> types.TrackRecord:
+    def track_record(self, *, workspaces: Workspaces = None, filter: NodeFilter | None = None) -> types.TrackRecord:
         """How decisions have turned out: by domain and policy, for exceptions, and against the stated confidence."""
-        return self._run(reads.track_record(self._defaults, workspaces=workspaces))
+        return self._run(reads.track_record(self._defaults, workspaces=workspaces, filter=filter))
 
     def status(self) -> types.ServiceStatus:
         """The service, and what it holds."""
@@ -906,9 +906,11 @@ class AsyncClientMethods(ABC):
         """The names of the workspaces that have a node."""
         return await self._run(reads.workspaces(self._defaults))
 
-    async def track_record(self, *, workspaces: Workspaces = None) -> types.TrackRecord:
+    async def track_record(
+        self, *, workspaces: Workspaces = None, filter: NodeFilter | None = None
+    ) -> types.TrackRecord:
         """How decisions have turned out: by domain and policy, for exceptions, and against the stated confidence."""
-        return await self._run(reads.track_record(self._defaults, workspaces=workspaces))
+        return await self._run(reads.track_record(self._defaults, workspaces=workspaces, filter=filter))
 
     async def status(self) -> types.ServiceStatus:
         """The service, and what it holds."""

@@ -738,6 +738,18 @@ if TYPE_CHECKING:
         meanConfidence: ReadOnly[float | None]
         metrics: ReadOnly[Sequence[TallyMetrics]]
 
+    class TrackRecordByPolicy(Tally):
+        exceptions: ReadOnly[Tally | None]
+        others: ReadOnly[Tally | None]
+
+    class TrackRecord(TypedDict):
+        overall: ReadOnly[Tally]
+        exceptions: ReadOnly[Tally]
+        byDomain: ReadOnly[Sequence[Tally]]
+        byExceptionType: ReadOnly[Sequence[Tally]]
+        byConfidence: ReadOnly[Sequence[Tally]]
+        byPolicy: ReadOnly[Sequence[TrackRecordByPolicy]]
+
     EventPageEventsEdge = TypedDict(
         "EventPageEventsEdge", {"type": ReadOnly[EdgeTypeName], "from": ReadOnly[str], "to": ReadOnly[str]}
     )
@@ -2529,16 +2541,8 @@ if TYPE_CHECKING:
     class DecisionContextQuery(TypedDict):
         decisionContext: ReadOnly[DecisionContextQueryDecisionContext | None]
 
-    class TrackRecordQueryTrackRecord(TypedDict):
-        overall: ReadOnly[Tally]
-        exceptions: ReadOnly[Tally]
-        byDomain: ReadOnly[Sequence[Tally]]
-        byPolicy: ReadOnly[Sequence[Tally]]
-        byExceptionType: ReadOnly[Sequence[Tally]]
-        byConfidence: ReadOnly[Sequence[Tally]]
-
     class TrackRecordQuery(TypedDict):
-        trackRecord: ReadOnly[TrackRecordQueryTrackRecord]
+        trackRecord: ReadOnly[TrackRecord]
 
     class EventsQuery(TypedDict):
         events: ReadOnly[EventPage]

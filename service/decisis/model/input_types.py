@@ -167,7 +167,7 @@ DECISION_CONDITIONS = [
     Field("sets_precedent", BOOL, "Decisions that do, or do not, set a precedent."),
     Field("is_exception", BOOL, "Decisions that are, or are not, exceptions."),
     Field("min_importance", BY_KEY["importance"].type, "Decisions of at least this importance."),
-    Field("policy_applied", LABEL, "Decisions made under this policy."),
+    Field("policy_applied", LABEL, "Decisions made under this policy. But for `recall`, in any letter case."),
     Field("participant", NAME, "Decisions in which this participant took part."),
     Field("approved_by", NAME, "Decisions that this approver approved. Not for `recall`."),
     Field(

@@ -18,6 +18,7 @@ NAMES = {
     "update_node": "id label status rationale confidence revisit_after workspace",
     "link": "from_id to_id edge_type workspace",
     "supersede": "old_id new_id rationale split workspace",
+    "track_record": "policy subject domain tags since workspace",
     "query_decisions": "query_type node_id from_id to_id limit workspace",
     "briefing": "decision_limit workspace",
     "observe": "content category tags workspace",

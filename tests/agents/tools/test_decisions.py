@@ -55,7 +55,7 @@ async def test_the_answers_have_their_fixed_shapes(agent, api):
     ]
     assert await api.decision(id, "author confidence importance") == {
         "author": "tester",
-        "confidence": 0.8,
+        "confidence": None,
         "importance": 7,
     }
 
@@ -279,3 +279,20 @@ async def test_an_agent_sets_and_changes_paths_and_context_gives_what_governs_th
         "  Why: Builds should be repeatable",
     ]
     assert (await agent.call("context", topic="the build", file_patterns=["Dockerfile"])).facts["decisions"] == []
+
+
+async def test_the_track_record_sets_exceptions_apart_and_plots_no_unstated_confidence(agent):
+    told = {
+        "action": "refund",
+        "context": "A parcel came late.",
+        "rationale": "It was our fault.",
+        "policyApplied": "p",
+    }
+    for cost, waiver in ((10, {}), (2500, {"isException": True, "exceptionType": "vip"})):
+        id = (await agent.call("log_decision", **told, **waiver)).facts["id"]
+        await agent.call("update_decision_outcome", decisionId=id, outcome="failed", outcomeMetrics={"cost": cost})
+
+    reply = await agent.call("track_record", policy="P")
+
+    assert "- exceptions: 1 decision (1 failed)\n      - cost: 2,500 in all from 1, mean 2,500" in reply.text
+    assert reply.facts["byConfidence"] == []

@@ -46,7 +46,7 @@ async def test_a_policy_is_one_row_in_any_case_and_totals_each_decisions_latest_
     await api.outcome("a", "PARTIAL", metrics={"cost": 100, "kept": {"seats": 3}})
     await api.outcome("a", "SUCCESSFUL", metrics={"cost": 120})
     await api.outcome("a", "FAILED", metrics={"cost": 1}, createdAt="2020-01-01")
-    await api.outcome("b", "FAILED", metrics={"cost": 0.5, "churned": True, "note": "7", "vast": 10**400, "all": [1]})
+    await api.outcome("b", "FAILED", metrics={"cost": 0.5, "churned": True, "note": "7d", "vast": 10**400, "all": [1]})
     await api.outcome("c", "FAILED", metrics=4)
     await api.outcome("not-taken", "FAILED", metrics={"cost": 9})
 
@@ -59,3 +59,30 @@ async def test_a_policy_is_one_row_in_any_case_and_totals_each_decisions_latest_
         ("kept.seats", 3, 3, 1),
         ("value", 4, 4, 1),
     ]
+
+
+async def test_a_filter_narrows_it_and_a_policys_exceptions_are_totalled_apart(api):
+    waiver = {"isException": True, "exceptionType": "waiver"}
+    for id, cost, fields in (("a", 10, {}), ("b", 200, waiver), ("c", 300, waiver), ("d", 7, {"workspace": "other"})):
+        await api.log(id, policyApplied="refunds", tags=["eu"], **fields)
+        await api.outcome(id, "FAILED" if fields is waiver else "SUCCESSFUL", metrics={"cost": cost})
+    await api.log("untagged", policyApplied="refunds")
+
+    async def policies(arguments):
+        part = "{ decisions failed metrics { total } }"
+        return (await api.ask(f"{{ trackRecord({arguments}) {{ byPolicy {{ exceptions {part} others {part} }} }} }}"))[
+            "byPolicy"
+        ]
+
+    assert await policies('workspaces: ["default"], filter: {tags: ["EU"], policyApplied: "Refunds"}') == [
+        {
+            "exceptions": {"decisions": 2, "failed": 2, "metrics": [{"total": 500}]},
+            "others": {"decisions": 1, "failed": 0, "metrics": [{"total": 10}]},
+        }
+    ]
+    for nothing in (
+        'workspaces: ["default"], filter: {workspaces: ["other"]}',
+        "filter: {kinds: [GOAL]}",
+        "filter: {isTaken: false}",
+    ):
+        assert await policies(nothing) == []

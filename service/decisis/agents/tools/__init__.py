@@ -13,6 +13,7 @@ from decisis.agents.tools import (
     review,
     search,
     suggest,
+    track_record,
 )
 from decisis.agents.tools.error_messages import explain, with_refusals
 from decisis.agents.tools.tool import Caller, Reply, Tool
@@ -52,7 +53,15 @@ GROUPS = {
     "graph": Group(
         "At the start of a task, briefing tells where the project stands. Keep its goals with add_node and "
         "update_node, and when a decision is replaced, supersede it.",
-        [graph.add_node, graph.update_node, graph.link, graph.supersede, queries.query_decisions, queries.briefing],
+        [
+            graph.add_node,
+            graph.update_node,
+            graph.link,
+            graph.supersede,
+            queries.query_decisions,
+            queries.briefing,
+            track_record.track_record,
+        ],
         [queries.briefing, suggest.suggest],
     ),
     "notes": Group(

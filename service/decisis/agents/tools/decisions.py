@@ -61,7 +61,7 @@ class LogDecision(CamelParameters):
     exception_type: str | None = Field(None, description="Required with isException")
     sets_precedent: bool = Field(False, description="Later cases should follow it")
     policy_applied: str | None = None
-    confidence: Fraction = 0.8
+    confidence: Fraction | None = None
     outcome: Outcome = "pending"
     outcome_notes: str | None = Field(None, max_length=2000)
     domain: str | None = Field(None, description="Such as billing or ci")

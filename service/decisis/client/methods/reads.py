@@ -296,12 +296,15 @@ def workspaces(_: Defaults) -> Call[list[str]]:
     return call(operations.WORKSPACES, lambda data: list(data["workspaces"]))
 
 
-def track_record(defaults: Defaults, *, workspaces: Workspaces = None) -> Call[types.TrackRecord]:
+def track_record(
+    defaults: Defaults, *, workspaces: Workspaces = None, filter: NodeFilter | None = None
+) -> Call[types.TrackRecord]:
     """How decisions have turned out: by domain and policy, for exceptions, and against the stated confidence."""
     return call(
         operations.TRACK_RECORD,
         lambda data: types.TrackRecord.model_validate(data["trackRecord"]),
-        workspaces=defaults.workspaces(workspaces),
+        workspaces=defaults.workspaces(workspaces or (filter or {}).get("workspaces")),
+        filter=as_input({**(filter or {}), "workspaces": None}),
     )
 
 

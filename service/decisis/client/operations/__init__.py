@@ -108,6 +108,34 @@ fragment Story on DecisionContext {
   }
 }"""
 
+_TRACK_RECORD = """
+fragment TrackRecord on TrackRecord {
+  overall {
+    ...Tally
+  }
+  exceptions {
+    ...Tally
+  }
+  byDomain {
+    ...Tally
+  }
+  byExceptionType {
+    ...Tally
+  }
+  byConfidence {
+    ...Tally
+  }
+  byPolicy {
+    ...Tally
+    exceptions {
+      ...Tally
+    }
+    others {
+      ...Tally
+    }
+  }
+}"""
+
 _TALLY = """
 fragment Tally on Tally {
   name
@@ -1667,28 +1695,12 @@ DECISION_CONTEXT: Operation[results.DecisionContextQuery] = Operation(
 )
 
 TRACK_RECORD: Operation[results.TrackRecordQuery] = Operation(
-    """query TrackRecord($workspaces: [String!]) {
-  trackRecord(workspaces: $workspaces) {
-    overall {
-      ...Tally
-    }
-    exceptions {
-      ...Tally
-    }
-    byDomain {
-      ...Tally
-    }
-    byPolicy {
-      ...Tally
-    }
-    byExceptionType {
-      ...Tally
-    }
-    byConfidence {
-      ...Tally
-    }
+    """query TrackRecord($workspaces: [String!], $filter: NodeFilter) {
+  trackRecord(workspaces: $workspaces, filter: $filter) {
+    ...TrackRecord
   }
 }"""
+    + _TRACK_RECORD
     + _TALLY
 )
 

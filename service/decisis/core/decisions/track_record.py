@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from neo4j import Record
 
 from decisis.core.decisions.metrics import MetricTotal, totals
-from decisis.core.graph.listing import named_workspaces
-from decisis.model.enums import VERDICTS, Result
+from decisis.core.graph.listing import NodeFilter, matching, named_workspaces
+from decisis.model.enums import VERDICTS, Kind, Result
 from decisis.store import Runner
 
 BANDS = 10
@@ -28,9 +28,12 @@ class Tally:
     mean_confidence: float | None
     """Over decisions with a result and a confidence."""
     metrics: list[MetricTotal]
+    exceptions: "Tally | None"
+    others: "Tally | None"
+    """With `exceptions`, the two parts of a policy's tally."""
 
     @classmethod
-    def of(cls, name: str | None, rows: Sequence[Record]) -> "Tally":
+    def of(cls, name: str | None, rows: Sequence[Record], *, with_metrics: bool = False) -> "Tally":
         counts = {
             result.lower(): sum(row["count"] for row in rows if row["outcome"] == result)
             for result in (*Result, "REPORTED")
@@ -38,7 +41,8 @@ class Tally:
         counts["pending"] += counts["reported"]
         stated = [row for row in rows if _is_judged(row) and row["band"] is not None]
         mean = sum(row["confidence"] for row in stated) / sum(row["count"] for row in stated) if stated else None
-        return cls(name, mean_confidence=mean, metrics=[], **counts)
+        metrics = totals(one for row in rows for one in row["metrics"]) if with_metrics else []
+        return cls(name, mean_confidence=mean, metrics=metrics, exceptions=None, others=None, **counts)
 
     @property
     def judged(self) -> int:
@@ -63,38 +67,42 @@ class TrackRecord:
     by_confidence: list[Tally]
 
 
-async def track_record(runner: Runner, workspaces: list[str] | None) -> TrackRecord:
-    workspaces = named_workspaces(workspaces)
-    rows = await runner.read("decisions/track_record", workspaces=workspaces, bands=BANDS)
-    measured = await runner.read("decisions/policy_metrics", workspaces=workspaces)
+async def track_record(runner: Runner, workspaces: list[str] | None, wanted: NodeFilter) -> TrackRecord:
+    """Counts the decisions that were taken, are in one of the workspaces and pass the filter."""
+    named = named_workspaces(workspaces)
+    shared = [name for name in wanted.workspaces or named or () if not named or name in named]
+    rows: Sequence[Record] = []
+    if (shared or not named) and wanted.is_taken is not False and wanted.kinds_among((Kind.DECISION,)):
+        taken = wanted.model_copy(update={"workspaces": shared, "is_taken": True})
+        rows = await runner.read("decisions/track_record", **matching(taken), bands=BANDS)
     exceptions = [row for row in rows if row["exceptionType"] is not None]
     bands = _grouped([row for row in rows if _is_judged(row) and row["band"] is not None], _band_name)
     return TrackRecord(
         Tally.of(None, rows),
         Tally.of(None, exceptions),
         _grouped(rows, lambda row: row["domain"]),
-        _by_policy(rows, measured),
+        _by_policy(rows),
         _grouped(exceptions, lambda row: row["exceptionType"]),
         sorted(bands, key=lambda band: band.mean_confidence or 0),
     )
 
 
-def _by_policy(rows: Sequence[Record], measured: Sequence[Record]) -> list[Tally]:
+def _by_policy(rows: Sequence[Record]) -> list[Tally]:
     """A policy is one row in any letter case, under its most common spelling."""
-    spellings: dict[str | None, Counter[str]] = defaultdict(Counter)
-    for row in rows:
-        spellings[row["policyKey"]][row["policy"]] += row["count"]
-    metrics = defaultdict(list)
-    for row in measured:
-        metrics[row["policyKey"]].append(row["metrics"])
 
-    def most_common(counts: Counter[str]) -> str:
-        return min(counts, key=lambda spelling: (-counts[spelling], spelling))
+    def tally_of(key: str | None) -> Tally:
+        own = [row for row in rows if row["policyKey"] == key]
+        spellings: Counter[str] = Counter()
+        for row in own:
+            spellings[row["policy"]] += row["count"]
+        name = min(spellings, key=lambda spelling: (-spellings[spelling], spelling))
+        return replace(
+            Tally.of(name, own, with_metrics=True),
+            exceptions=Tally.of(name, [row for row in own if row["exceptionType"] is not None], with_metrics=True),
+            others=Tally.of(name, [row for row in own if row["exceptionType"] is None], with_metrics=True),
+        )
 
-    return [
-        replace(tally, name=most_common(spellings[tally.name]), metrics=totals(metrics[tally.name]))
-        for tally in _grouped(rows, lambda row: row["policyKey"])
-    ]
+    return [tally_of(tally.name) for tally in _grouped(rows, lambda row: row["policyKey"])]
 
 
 def _is_judged(row: Record) -> bool:

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
 
-from neo4j import Record
 from pydantic import JsonValue
 
 from decisis.core.graph.nodes import Node
@@ -81,7 +80,9 @@ async def list_nodes(
 
     shape = (datetime, str, str) if by_update else (datetime, str)
     start = decode_cursor(before, *shape, argument="before") if is_backwards else decode_cursor(after, *shape)
-    row = await _read(runner, wanted, by_update, descending, start and start[:2], size + 1)
+    [row] = await runner.read(
+        "graph/list_nodes", **matching(wanted, by_update, descending, start and start[:2], size + 1)
+    )
     page = Page.of([Node(properties) for properties in row["nodes"]], size, position)
     info = replace(page.page_info, has_previous_page=start is not None)
     if is_backwards:
@@ -90,40 +91,37 @@ async def list_nodes(
 
 
 async def count_matching(runner: Runner, wanted: NodeFilter) -> int:
-    by_update = wanted.updated_since is not None
-    return int((await _read(runner, wanted, by_update, True, None, None))["total"])
+    [row] = await runner.read("graph/list_nodes", **matching(wanted, by_update=wanted.updated_since is not None))
+    return int(row["total"])
 
 
-async def _read(
-    runner: Runner,
+def matching(
     wanted: NodeFilter,
-    by_update: bool,
-    descending: bool,
-    start: Position | None,
-    limit: int | None,
-) -> Record:
-    """Without a limit, it only counts."""
+    by_update: bool = False,
+    descending: bool = True,
+    start: Position | None = None,
+    limit: int | None = None,
+) -> dict[str, object]:
+    """The parameters of graph/matching.cypher. Without a limit, it gives all the nodes in no order."""
     since, before = (wanted.updated_since, wanted.updated_before) if by_update else (wanted.since, wanted.before)
     earliest, latest = since or BEGINNING_OF_TIME, before or END_OF_TIME
     # The index seek begins at the cursor, so that a late page costs no more than the first.
     if start:
         earliest, latest = (earliest, min(latest, start[0])) if descending else (max(earliest, start[0]), latest)
     workspaces = named_workspaces(wanted.workspaces)
-    [row] = await runner.read(
-        "graph/list_nodes",
+    return {
         # Selections are many, and would bury the rest.
-        kinds=wanted.kinds_among(tuple(kind for kind in Kind if wanted.kinds or kind is not Kind.SELECTION)),
-        workspaces=None if by_update or wanted.subject else workspaces,
-        byUpdate=by_update,
-        descending=descending,
-        earliest=earliest,
-        latest=latest,
-        after=start,
-        filter=wanted.conditions() | wanted.model_dump(include=_TIMES, by_alias=True),
-        counting=limit is None,
-        limit=limit or _NO_LIMIT,
-    )
-    return row
+        "kinds": wanted.kinds_among(tuple(kind for kind in Kind if wanted.kinds or kind is not Kind.SELECTION)),
+        "workspaces": None if by_update or wanted.subject else workspaces,
+        "byUpdate": by_update,
+        "descending": descending,
+        "earliest": earliest,
+        "latest": latest,
+        "after": start,
+        "filter": wanted.conditions() | wanted.model_dump(include=_TIMES, by_alias=True),
+        "counting": limit is None,
+        "limit": limit or _NO_LIMIT,
+    }
 
 
 async def active_goals(

@@ -276,7 +276,9 @@ class NodeFilter(Input):
     min_importance: Annotated[int, between(1, 10)] | None = Field(
         default=None, description="Decisions of at least this importance."
     )
-    policy_applied: Label | None = Field(default=None, description="Decisions made under this policy.")
+    policy_applied: Label | None = Field(
+        default=None, description="Decisions made under this policy. But for `recall`, in any letter case."
+    )
     participant: Name | None = Field(default=None, description="Decisions in which this participant took part.")
     approved_by: Name | None = Field(
         default=None, description="Decisions that this approver approved. Not for `recall`."

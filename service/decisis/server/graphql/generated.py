@@ -685,7 +685,9 @@ class NodeFilter:
         "Decisions of at least this importance. From 1 to 10.", name="minImportance", default=UNSET
     )
     policy_applied: str | None = described(
-        "Decisions made under this policy. Up to 500 characters.", name="policyApplied", default=UNSET
+        "Decisions made under this policy. But for `recall`, in any letter case. Up to 500 characters.",
+        name="policyApplied",
+        default=UNSET,
     )
     participant: str | None = described(
         "Decisions in which this participant took part.", name="participant", default=UNSET

@@ -1,10 +1,14 @@
 """How decisions have turned out."""
 
+from typing import Annotated
+
 import strawberry
 
 from decisis.core.decisions import track_record
+from decisis.core.graph import listing
 from decisis.server.graphql.context import Info, ObjectType
-from decisis.server.graphql.scalars import Workspaces, described
+from decisis.server.graphql.generated import NodeFilter
+from decisis.server.graphql.scalars import Workspaces, about, described, given
 
 
 @strawberry.type(description="One number in the outcomes' metrics. Each decision counts once, with its latest value.")
@@ -28,7 +32,9 @@ class Tally(ObjectType):
     reported: int = described("Those of the pending for which only a proposer has recorded a result.")
     success_rate: float | None = described("The successful among the judged. Null if none is judged.")
     mean_confidence: float | None = described("Among the judged that state a confidence.")
-    metrics: list[MetricTotal] = described("For a policy, the 100 most reported. Empty in the other tallies.")
+    metrics: list[MetricTotal] = described("For a policy and its parts, the 100 most reported. Otherwise empty.")
+    exceptions: "Tally | None" = described("For a policy, the exceptions to it. Otherwise null.")
+    others: "Tally | None" = described("For a policy, the decisions that are no exception. Otherwise null.")
 
 
 @strawberry.type(description="How decisions have turned out. Proposed and rejected ones are left out.")
@@ -44,5 +50,11 @@ class TrackRecord(ObjectType):
 @strawberry.type
 class TrackRecordQueries:
     @strawberry.field(description="How decisions have turned out.", graphql_type=TrackRecord)
-    async def track_record(self, info: Info, workspaces: Workspaces = None) -> track_record.TrackRecord:
-        return await track_record.track_record(info.context.database, workspaces)
+    async def track_record(
+        self,
+        info: Info,
+        workspaces: Workspaces = None,
+        filter: Annotated[NodeFilter | None, about("Which decisions. By default, all.")] = None,
+    ) -> track_record.TrackRecord:
+        wanted = listing.NodeFilter.parse(given(filter), "filter")
+        return await track_record.track_record(info.context.database, workspaces, wanted)

@@ -13,6 +13,7 @@ from decisis.client import operations
 from decisis.client.documents import Operation
 from decisis.client.results import Pick
 from decisis.core.auth.authenticator import Principal
+from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.enums import Role
 from decisis.model.errors import Forbidden, Invalid
 from decisis.model.ids import tenant_mark
@@ -83,7 +84,8 @@ class PageContext:
     @property
     def workspace(self) -> str | None:
         """None means all workspaces."""
-        return self.request.query_params.get("workspace") or None
+        named = self.request.query_params.get("workspace")
+        return named if named and named != ALL_WORKSPACES else None
 
     @property
     def chosen(self) -> list[str] | None:
