@@ -116,3 +116,23 @@ async def test_a_subject_survives_losing_its_last_node_while_others_join(api):
         await asyncio.gather(api.update(f"old{round}", subjects=[]), *(api.log(subjects=subjects) for _ in range(3)))
 
     assert await drawn(api) == {f"customer:{round}": 3 for round in range(5)}
+
+
+async def test_a_review_prefers_and_names_the_same_subject(api):
+    query = """query($subjects: [String!]) { review(proposal: "Give a 15% discount on the renewal", subjects: $subjects) {
+        findings { description node { id } } } }"""
+    await api.log_all([{"label": "Give a 15% discount on the renewal", "subjects": [LABS]} for _ in range(20)])
+    await api.log("march", label="Take 20% off the yearly price", subjects=[ACME], createdAt="2025-03-04")
+    await api.log("unrelated", label="Move the nightly backup to Frankfurt", subjects=[ACME])
+    await api.indexed()
+
+    first, *others = (await api.ask(query, subjects=["Customer:Acme"]))["findings"]
+
+    assert first["node"]["id"] == "march"
+    assert '(2025-03-04, also about "customer:acme")' in first["description"]
+    assert not any("also about" in one["description"] for one in others)
+    assert "march" not in str(await api.ask(query))
+    await api.log("again", label="Give a 15% discount on the renewal", subjects=[ACME])
+    stored = await api.ask('{ decisionReview(id: "again") { findings { node { id } } } }')
+    assert stored["findings"][0]["node"]["id"] == "march"
+    assert await api.ask('{ decisionContext(id: "again") { entities } }') == {"entities": [ACME]}

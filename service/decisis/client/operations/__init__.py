@@ -3078,12 +3078,13 @@ NODE_REOPEN: Operation[results.NodeReopenMutation] = Operation(
 )
 
 REVIEW: Operation[results.ReviewQuery] = Operation(
-    """query Review($proposal: String, $paths: [String!], $change: ChangeInput, $workspaces: [String!], $first: Int! = 3, $brief: Boolean! = true) {
+    """query Review($proposal: String, $paths: [String!], $change: ChangeInput, $workspaces: [String!], $subjects: [String!], $first: Int! = 3, $brief: Boolean! = true) {
   review(
     proposal: $proposal
     paths: $paths
     change: $change
     workspaces: $workspaces
+    subjects: $subjects
     first: $first
   ) {
     ...Review

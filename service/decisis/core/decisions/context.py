@@ -65,7 +65,8 @@ async def decision_context(runner: Runner, id: str) -> DecisionContext | None:
 def entities(decision: Node) -> list[str]:
     texts = (decision.label, decision.content, decision.context, decision.rationale, decision.query)
     mentions = [name for text in texts for name in _MENTION.findall(text or "")]
-    return list(dict.fromkeys(filter(None, [*decision.participants, decision.approved_by, *decision.tags, *mentions])))
+    named = [*decision.subjects, *decision.participants, decision.approved_by, *decision.tags, *mentions]
+    return list(dict.fromkeys(filter(None, named)))
 
 
 async def replay(runner: Runner, decision: Node) -> Replay:

@@ -37,7 +37,10 @@ async def findings_on(finder: Finder, proposals: Sequence[Proposal], first: int)
 
 
 async def _on_decisions(finder: Finder, proposal: Proposal, embedded: Embedded, first: int) -> list[Finding]:
-    findings = await finder.on(proposal, first, embedded)
+    findings, near = await asyncio.gather(
+        finder.on(proposal, first, embedded), finder.on_subjects(proposal, first, embedded)
+    )
+    findings += near
     counted = [one for one in findings if one.is_warning or (one.kind is FindingKind.FAILED_BEFORE and one.is_strong)]
     if not counted and len(close := [one for one in findings if one.similarity >= _LIKE]) >= _FEWEST_COUNTED:
         counted = [one for one in close if one.kind is FindingKind.FAILED_BEFORE] or close[:1]

@@ -30,6 +30,8 @@ _MOST_KNOWN = 10
 _FIRST_FINDING = 1.035
 _FURTHER_FINDING = 0.85
 _NAMED_OPTION = 0.7
+# Who it is about says much already. Each subject takes a search, so only the first few get one.
+_ON_SUBJECT, _SEARCHED_SUBJECTS = 0.7, 5
 _STRONG = 1.4
 _STRONG_STEP, _FOR_BREVITY, _NEAR_BEST = 1.175, 0.75, 0.375
 _FULL_STEP_KEYWORDS, _KEYWORD_DISCOUNT = 8, 0.25
@@ -64,6 +66,8 @@ class Finding:
     tally: Tally | None = None
     is_policy: bool = False
     """The decision under review names it as its policy."""
+    subjects: list[str] = field(default_factory=list)
+    """Those that it shares with the proposal."""
 
     @property
     def key(self) -> str:
@@ -127,6 +131,17 @@ class Finder:
         findings += [finding for finding in taken if finding.node.id not in told]
         return sorted(findings, key=lambda finding: finding.node.is_tentative)
 
+    async def on_subjects(self, proposal: Proposal, first: int, embedded: Embedded) -> list[Finding]:
+        """Like decisions about others may be so many that `on` finds none of these."""
+        wanted = min(SEARCH_SIZE, first + min(len(proposal.known), _MOST_KNOWN))
+        findings = []
+        for subject in proposal.subjects[:_SEARCHED_SUBJECTS]:
+            search = await self.engine.decisions_like(
+                self.database, proposal.text, proposal.claims, self.workspaces, wanted, embedded, subject=subject
+            )
+            findings += await _findings_in(self.database, proposal, search, is_on_subject=True)
+        return findings
+
     async def strong_on(self, text: str) -> list[Finding]:
         """For a text that nobody asked to have reviewed."""
         findings = sorted(await self.on(Proposal(text, (text,)), _PER_EXCERPT), key=lambda one: not one.is_warning)
@@ -179,13 +194,15 @@ def _bare(kind: FindingKind, decision: Node, parts: list[Edge]) -> Finding:
     )
 
 
-async def _findings_in(runner: Runner, proposal: Proposal, search: Search) -> list[Finding]:
+async def _findings_in(
+    runner: Runner, proposal: Proposal, search: Search, is_on_subject: bool = False
+) -> list[Finding]:
     """Best first. A decision that the proposal already answers to is left out."""
     matches = sorted(search.matches, key=lambda match: (match.node.is_tentative, -match.directness))
     matches = [match for match in matches if not (match.node.is_withdrawn or proposal.answers_to(match.node))]
     floor = search.generation.calibration.floor
     is_on_record = any(match.relevance >= floor * _FIRST_FINDING for match in matches)
-    least = floor * (_FURTHER_FINDING if is_on_record else _FIRST_FINDING)
+    least = floor * (_ON_SUBJECT if is_on_subject else _FURTHER_FINDING if is_on_record else _FIRST_FINDING)
     # If the model cannot read the proposal, the search has already kept only those that share enough words.
     relevant = {one.node.id for one in matches if one.relevance >= least or one.is_referenced or search.notice}
     named = {one.node.id for one in matches if one.rare_terms and one.relevance >= floor * _NAMED_OPTION}
@@ -204,6 +221,8 @@ async def _findings_in(runner: Runner, proposal: Proposal, search: Search) -> li
                 finding = replace(finding, is_strong=True, step=proposal.text)
             # A rare word in common says little, unless it is the name of an option that was turned down.
             if match.node.id in relevant or finding.is_strong:
+                shared = [one for one in match.node.subjects if one.lower() in map(str.lower, proposal.subjects)]
+                finding = replace(finding, subjects=shared, is_strong=finding.is_strong or bool(shared))
                 findings.append(replace(finding, relevance=match.relevance, similarity=match.similarity))
         return findings
 

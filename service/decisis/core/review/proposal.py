@@ -51,6 +51,7 @@ class Proposal:
     """Itself, if it is stored."""
     is_step: bool = False
     """It is one part of a longer text."""
+    subjects: tuple[str, ...] = ()
 
     @cached_property
     def claimed(self) -> frozenset[str]:
@@ -76,10 +77,11 @@ class Proposal:
         return decision.id in self.known or (excepted or "").casefold() in names
 
 
-def proposals_in(text: str, known: frozenset[str]) -> list[Proposal]:
+def proposals_in(text: str, known: frozenset[str], subjects: tuple[str, ...] = ()) -> list[Proposal]:
     steps = steps_of(text)
     whole = [Proposal(text, (text,), known)] if is_one_thought(text) else []
-    return whole + [Proposal(step, (step,), known, is_step=True) for step in steps if len(steps) > 1 or not whole]
+    parts = [Proposal(step, (step,), known, is_step=True) for step in steps if len(steps) > 1 or not whole]
+    return [replace(one, subjects=subjects) for one in whole + parts]
 
 
 async def proposals_of(runner: Runner, decision: Node) -> list[Proposal]:
@@ -93,6 +95,7 @@ async def proposals_of(runner: Runner, decision: Node) -> list[Proposal]:
         claims,
         frozenset({decision.id, *(end.id for edge in page.items for end in (edge.source, edge.target))}),
         decision,
+        subjects=tuple(decision.subjects),
     )
     rest = await asyncio.to_thread(_past_the_opening, text) if len(text) > _TEXT_LENGTH else []
     return [opening, *(replace(opening, text=step, is_step=True) for step in rest)]

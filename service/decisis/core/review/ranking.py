@@ -15,16 +15,17 @@ def ranked(
     """`governed` has the files of each decision that governs any, in the order in which they are told."""
     places = {id: place for place, id in enumerate(governed)}
 
-    def rank(finding: Finding) -> tuple[bool, bool, int, int]:
+    def rank(finding: Finding) -> tuple[bool, bool, int, bool, int]:
         """What a change repeats comes before what governs it, and what is only on the same question comes last."""
         if finding.is_policy:
-            return False, False, -1, 0
+            return False, False, -1, False, 0
         if finding.is_warning or (finding.sources and finding.is_setback):
-            return finding.is_acknowledged, not finding.is_warning, 0, 0
+            return finding.is_acknowledged, not finding.is_warning, 0, not finding.subjects, 0
         return (
             finding.is_acknowledged,
             True,
             1 if finding.paths else 2 + finding.node.is_tentative,
+            not finding.subjects,
             places.get(finding.node.id, 0),
         )
 

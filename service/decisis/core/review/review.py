@@ -21,7 +21,7 @@ from decisis.core.search.engine import SHORT_BACKLOG, SearchEngine
 from decisis.core.threads import in_thread
 from decisis.model.enums import Kind
 from decisis.model.errors import Invalid
-from decisis.model.limits import REVIEW_SECONDS, Files, FilledText, Items, Name, SearchSize, between, check
+from decisis.model.limits import REVIEW_SECONDS, Files, FilledText, Items, Name, SearchSize, Subjects, between, check
 from decisis.model.text import empty_workspace_note
 from decisis.store import Database
 
@@ -83,6 +83,7 @@ async def review(
     answered: list[str] | None = None,
     packages: list[str] | None = None,
     seconds: float | None = None,
+    subjects: list[str] | None = None,
 ) -> Review:
     check(FilledText, text, "proposal")
     check(Files, paths, "paths")
@@ -90,11 +91,12 @@ async def review(
     check(Items[Name], answered, "answered")
     check(Items[Name], packages, "packages")
     check(_Seconds, seconds, "seconds")
+    about = tuple(check(Subjects, subjects, "subjects") or ())
     if text is None and paths is None and patch is None and packages is None:
         raise Invalid("There is nothing to review. Give a proposal, paths, a change or packages.", ["proposal"])
     if patch and patch.commits and len(patch.commits) != len(patch.messages):
         raise Invalid("commits must have one entry for each message, or be left out.", ["change", "commits"])
-    steps = [] if text is None else proposals_in(text, frozenset(answered or ()))
+    steps = [] if text is None else proposals_in(text, frozenset(answered or ()), about)
     return await _review(
         Finder(engine, database, workspaces), first, steps, paths or [], patch, packages or (), seconds or 0
     )

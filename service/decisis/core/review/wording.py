@@ -206,6 +206,7 @@ def _marks(finding: Finding) -> str:
     node = finding.node
     marks = {
         "the policy that you named": finding.is_policy,
+        f"also about {_listed([_quoted(one, _NAME_LENGTH) for one in finding.subjects])}": finding.subjects,
         "a task": node.task_outcome,
         "still marked as proposed": node.status is Status.PROPOSED,
         f"a precedent of importance {node.importance}": node.sets_precedent and not node.is_tentative,

@@ -85,10 +85,15 @@ class SearchEngine:
         first: int,
         embedded: Embedded | None = None,
         statuses: list[Status] | None = None,
+        subject: str | None = None,
     ) -> Search:
-        """The search for a review, which also finds every decision that uses one of the `labels` word for word."""
-        wanted = NodeFilter(kinds=[Kind.DECISION], workspaces=workspaces, statuses=statuses)
-        return await self._search(database, text, wanted, first, labels=labels, embedded=embedded)
+        """The search for a review, which also finds every decision that uses one of the `labels` word for word.
+
+        On a `subject` it gives the nearest, however far.
+        """
+        wanted = NodeFilter(kinds=[Kind.DECISION], workspaces=workspaces, statuses=statuses, subject=subject)
+        least = 0 if subject else None
+        return await self._search(database, text, wanted, first, min_similarity=least, labels=labels, embedded=embedded)
 
     async def closer_than(
         self, database: Database, text: str, wanted: NodeFilter, first: int, similarity: float, embedded: Embedded

@@ -49,7 +49,9 @@ class DecisionContext(ObjectType):
     decision: Decision = described("The decision.")
     informed_by: list[Node] = described("Its direct evidence.")
     led_to: list[Node] = described("The actions, outcomes and next decisions that followed it, oldest first.")
-    entities: list[str] = described("Its participants, approver, tags, and the names that its text @mentions.")
+    entities: list[str] = described(
+        "Its subjects, participants, approver, tags, and the names that its text @mentions."
+    )
     timeline: list[TimelineEntry] = described(
         "Its evidence, itself, what followed and its supersessions, oldest first."
     )

@@ -36,11 +36,14 @@ class ReviewQueries:
         seconds: Annotated[
             float | None, about("After about this long, from 1 to 24, what is left of a text or a change is a gap.")
         ] = None,
+        subjects: Annotated[
+            list[str] | None, about("Whom or what the proposal is about. Decisions on the same come first.")
+        ] = None,
     ) -> reviews.Review:
         patch = Patch(change.patch, change.messages or (), change.commits or ()) if change else None
         search, known = info.context.services.search, list(map(str, answered or ()))
         return await reviews.review(
-            search, info.context.database, proposal, paths, workspaces, first, patch, known, packages, seconds
+            search, info.context.database, proposal, paths, workspaces, first, patch, known, packages, seconds, subjects
         )
 
     @strawberry.field(
