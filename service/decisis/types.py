@@ -93,6 +93,7 @@ __all__ = [
     "ServedNote",
     "ServiceStatus",
     "Setback",
+    "ShownFinding",
     "Status",
     "Tally",
     "TaskOutcome",
@@ -320,11 +321,19 @@ class TimelineEntry(Response):
     node: AnyNode
 
 
+class ShownFinding(Response):
+    kind: FindingKind
+    is_warning: bool
+    is_unanswered: bool
+    decision: Decision | None
+
+
 class Replay(Response):
     at: datetime
     decision: Decision
     known: list[AnyNode]
     reconstructed: bool
+    shown: list[ShownFinding] = Field(default_factory=list)
 
 
 class Concern(Response):
@@ -513,6 +522,7 @@ class Tally(Response):
 class TrackRecord(Response):
     overall: Tally
     exceptions: Tally
+    unanswered: Tally | None = None
     by_domain: list[Tally]
     by_policy: list[Tally]
     by_exception_type: list[Tally]

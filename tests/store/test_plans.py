@@ -74,6 +74,8 @@ async def parameters_sent(api):
             "{ briefing workspaces trackRecord { overall { judged } } status { counts { count } supersessions unindexed indexFailures { id } } }"
         )
         await api.indexed()
+        await api.ask(operations.DECISION_LOG, input={"id": "again", "label": "Retry on AUTH-4029"}, review=True)
+        await api.node("again", "... on Decision { shown { kind } }")
         await asyncio.gather(api.find("AUTH-4029"), api.find("AUTH-4029", tags=["a"]))
         await api.unlink("old", "LEADS_TO", "result")
         await api.delete("result")
@@ -126,7 +128,8 @@ async def plan(services, sent, name, mode="EXPLAIN"):
         name
         for folder in ("graph", "decisions", "search", "learnings", "policy", "events", "sync")
         for name in query_names(folder)
-        if "tenant" in query(name).parameters and name not in ("events/append", "graph/matching")
+        if "tenant" in query(name).parameters
+        and name not in ("events/append", "graph/matching", "decisions/open_warnings")
     ],
 )
 async def test_no_query_scans_all_nodes_or_expands_every_path(services, sent, name):

@@ -8,7 +8,9 @@ LET metrics = CASE WHEN node.policyKey IS NOT NULL THEN COLLECT {
   MATCH (node)-[:LEADS_TO]->(outcome:Outcome) WHERE outcome.metrics IS NOT NULL AND outcome.proposer IS NULL
   RETURN outcome.metrics ORDER BY outcome.createdAt, outcome.recordedAt, outcome.id
 } END
-RETURN toLower(node.domain) AS domain, node.policyApplied AS policy, node.policyKey AS policyKey,
+LET unanswered =
+  // include: decisions/open_warnings
+RETURN unanswered <> [] AS isUnanswered, toLower(node.domain) AS domain, node.policyApplied AS policy, node.policyKey AS policyKey,
        CASE WHEN node.outcomeByProposer THEN 'REPORTED' ELSE node.outcome END AS outcome,
        CASE WHEN node.isException THEN node.exceptionType END AS exceptionType,
        CASE WHEN node.confidence >= 1 THEN $bands - 1 ELSE toInteger(node.confidence * $bands + 1e-9) END AS band,

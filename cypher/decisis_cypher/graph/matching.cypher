@@ -74,5 +74,8 @@ CALL (kind, workspace) {
     AND ($filter.participant IS NULL OR $filter.participant IN node.participants)
     AND ($filter.approvedBy IS NULL OR node.approvedBy = $filter.approvedBy)
     AND ($filter.isTaken IS NULL OR (coalesce(node.statusBefore, node.status) IN ['PROPOSED', 'REJECTED']) <> $filter.isTaken)
+  FILTER CASE WHEN $filter.hasUnansweredWarning IS NULL THEN true ELSE $filter.hasUnansweredWarning = (0 < size(
+    // include: decisions/open_warnings
+  )) END
   RETURN node, position LIMIT $limit
 }

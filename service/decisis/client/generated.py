@@ -213,8 +213,12 @@ class ClientMethods(ABC):
         )
 
     def decision_review(self, id: str) -> types.Review | None:
-        """What other decisions say about a stored one, or None if no decision has this id."""
+        """What earlier decisions said about a stored one when it was made, or None if no decision has this id."""
         return self._run(reads.decision_review(self._defaults, id))
+
+    def decision_show(self, id: str) -> types.Review | None:
+        """The review of a decision that you have logged, whose findings it keeps as shown. None if the review failed."""
+        return self._run(reads.decision_show(self._defaults, id))
 
     def decision_context(self, id: str) -> types.DecisionContext | None:
         """A decision's options, evidence, outcomes, timeline and replay, or None if no decision has this id."""
@@ -830,8 +834,12 @@ class AsyncClientMethods(ABC):
         )
 
     async def decision_review(self, id: str) -> types.Review | None:
-        """What other decisions say about a stored one, or None if no decision has this id."""
+        """What earlier decisions said about a stored one when it was made, or None if no decision has this id."""
         return await self._run(reads.decision_review(self._defaults, id))
+
+    async def decision_show(self, id: str) -> types.Review | None:
+        """The review of a decision that you have logged, whose findings it keeps as shown. None if the review failed."""
+        return await self._run(reads.decision_show(self._defaults, id))
 
     async def decision_context(self, id: str) -> types.DecisionContext | None:
         """A decision's options, evidence, outcomes, timeline and replay, or None if no decision has this id."""

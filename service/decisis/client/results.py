@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     TaskOutcomeName = Literal["SUCCESS", "PARTIAL", "FAILED"]
     RuleStateName = Literal["DRAFT", "SHADOW", "ACTIVE", "DISABLED"]
     RelationName = Literal["INFORMED_BY", "DECISION", "RESULTED_IN", "SUPERSEDES", "SUPERSEDED_BY"]
+    FindingKindName = Literal["FAILED_BEFORE", "REJECTED_BEFORE", "REPLACED", "STANDING", "PROPOSED", "GOVERNS"]
     EventTypeName = Literal[
         "ADDED",
         "UPDATED",
@@ -50,7 +51,6 @@ if TYPE_CHECKING:
         "CONTRADICTS",
         "WOULD_SUPERSEDE",
     ]
-    FindingKindName = Literal["FAILED_BEFORE", "REJECTED_BEFORE", "REPLACED", "STANDING", "PROPOSED", "GOVERNS"]
     PassageSourceName = Literal["LABEL", "TEXT", "OPTION", "OUTCOME"]
     RuleActionName = Literal["CREATE", "UPDATE", "DISABLE"]
     SyncStepName = Literal["ADD", "UPDATE", "KEEP", "SKIP", "IGNORE"]
@@ -703,12 +703,93 @@ if TYPE_CHECKING:
             "shadowChoice": ReadOnly[NotRequired[Choice | None]],
         },
     )
+    ShownFindingDecision = TypedDict(
+        "ShownFindingDecision",
+        {
+            "id": ReadOnly[str],
+            "kind": ReadOnly[KindName],
+            "label": ReadOnly[str],
+            "title": ReadOnly[str],
+            "status": ReadOnly[StatusName],
+            "isWithdrawn": ReadOnly[bool],
+            "createdAt": ReadOnly[str],
+            "outcome": ReadOnly[ResultName],
+            "outcomeByProposer": ReadOnly[bool],
+            "result": ReadOnly[NotRequired[ResultName | None]],
+            "byProposer": ReadOnly[NotRequired[bool]],
+            "content": ReadOnly[NotRequired[str | None]],
+            "rationale": ReadOnly[NotRequired[str | None]],
+            "confidence": ReadOnly[NotRequired[float | None]],
+            "tags": ReadOnly[NotRequired[Sequence[str]]],
+            "subjects": ReadOnly[NotRequired[Sequence[str]]],
+            "metadata": ReadOnly[NotRequired[JsonValue]],
+            "workspace": ReadOnly[NotRequired[str]],
+            "author": ReadOnly[NotRequired[str | None]],
+            "updatedAt": ReadOnly[NotRequired[str]],
+            "revision": ReadOnly[NotRequired[int]],
+            "supersededReason": ReadOnly[NotRequired[str | None]],
+            "action": ReadOnly[NotRequired[str | None]],
+            "context": ReadOnly[NotRequired[str | None]],
+            "query": ReadOnly[NotRequired[str | None]],
+            "isException": ReadOnly[NotRequired[bool]],
+            "exceptionType": ReadOnly[NotRequired[str | None]],
+            "setsPrecedent": ReadOnly[NotRequired[bool]],
+            "policyApplied": ReadOnly[NotRequired[str | None]],
+            "domain": ReadOnly[NotRequired[str | None]],
+            "importance": ReadOnly[NotRequired[int]],
+            "revisitAfter": ReadOnly[NotRequired[str | None]],
+            "revisitReason": ReadOnly[NotRequired[str | None]],
+            "participants": ReadOnly[NotRequired[Sequence[str]]],
+            "approvedBy": ReadOnly[NotRequired[str | None]],
+            "paths": ReadOnly[NotRequired[Sequence[str]]],
+            "rejectionReason": ReadOnly[NotRequired[str | None]],
+            "metrics": ReadOnly[NotRequired[JsonValue | None]],
+            "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
+            "warning": ReadOnly[NotRequired[bool]],
+            "category": ReadOnly[NotRequired[CategoryName | None]],
+            "area": ReadOnly[NotRequired[str | None]],
+            "relevance": ReadOnly[NotRequired[float | None]],
+            "expected": ReadOnly[NotRequired[str | None]],
+            "actual": ReadOnly[NotRequired[str | None]],
+            "impact": ReadOnly[NotRequired[str | None]],
+            "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
+            "disputed": ReadOnly[NotRequired[bool]],
+            "evidenceCount": ReadOnly[NotRequired[int]],
+            "lastEvidenceAt": ReadOnly[NotRequired[str]],
+            "isReworded": ReadOnly[NotRequired[bool]],
+            "notedAgain": ReadOnly[NotRequired[int]],
+            "name": ReadOnly[NotRequired[str]],
+            "if": ReadOnly[NotRequired[JsonValue]],
+            "then": ReadOnly[NotRequired[JsonValue]],
+            "exceptions": ReadOnly[NotRequired[JsonValue]],
+            "priority": ReadOnly[NotRequired[int]],
+            "weight": ReadOnly[NotRequired[float]],
+            "state": ReadOnly[NotRequired[RuleStateName]],
+            "agentId": ReadOnly[NotRequired[str | None]],
+            "teamId": ReadOnly[NotRequired[str | None]],
+            "positive": ReadOnly[NotRequired[int]],
+            "negative": ReadOnly[NotRequired[int]],
+            "runId": ReadOnly[NotRequired[str | None]],
+            "selectedTool": ReadOnly[NotRequired[str | None]],
+            "policySha256": ReadOnly[NotRequired[str]],
+            "request": ReadOnly[NotRequired[JsonValue]],
+            "choice": ReadOnly[NotRequired[Choice]],
+            "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+        },
+    )
+
+    class ShownFinding(TypedDict):
+        kind: ReadOnly[FindingKindName]
+        isWarning: ReadOnly[bool]
+        isUnanswered: ReadOnly[bool]
+        decision: ReadOnly[ShownFindingDecision | None]
 
     class StoryReplay(TypedDict):
         at: ReadOnly[str]
         reconstructed: ReadOnly[bool]
         decision: ReadOnly[StoryReplayDecision]
         known: ReadOnly[Sequence[Node]]
+        shown: ReadOnly[Sequence[ShownFinding]]
 
     class Story(TypedDict):
         decision: ReadOnly[StoryDecision]
@@ -745,6 +826,7 @@ if TYPE_CHECKING:
     class TrackRecord(TypedDict):
         overall: ReadOnly[Tally]
         exceptions: ReadOnly[Tally]
+        unanswered: ReadOnly[Tally]
         byDomain: ReadOnly[Sequence[Tally]]
         byExceptionType: ReadOnly[Sequence[Tally]]
         byConfidence: ReadOnly[Sequence[Tally]]
@@ -920,6 +1002,12 @@ if TYPE_CHECKING:
         citation: ReadOnly[str | None]
         source: ReadOnly[str | None]
 
+    class PageNodeShown(TypedDict):
+        kind: ReadOnly[FindingKindName]
+        isWarning: ReadOnly[bool]
+        isUnanswered: ReadOnly[bool]
+        node: ReadOnly[Named | None]
+
     class PageNodeConcerns(TypedDict):
         reliance: ReadOnly[RelianceName]
         setback: ReadOnly[SetbackName]
@@ -977,6 +1065,7 @@ if TYPE_CHECKING:
         options: ReadOnly[NotRequired[Sequence[PageNodeOptions]]]
         outcomes: ReadOnly[NotRequired[Sequence[PageNodeOutcomes]]]
         policy: ReadOnly[NotRequired[PageNodePolicy | None]]
+        shown: ReadOnly[NotRequired[Sequence[PageNodeShown]]]
         concerns: ReadOnly[NotRequired[Sequence[PageNodeConcerns]]]
         approval: ReadOnly[NotRequired[PageNodeApproval | None]]
         rejection: ReadOnly[NotRequired[PageNodeRejection | None]]
@@ -2174,6 +2263,13 @@ if TYPE_CHECKING:
     class DecisionLogMutation(TypedDict):
         decisionLog: ReadOnly[DecisionLogMutationDecisionLog]
 
+    class DecisionShowMutationDecisionShow(TypedDict):
+        review: ReadOnly[Review | None]
+        userErrors: ReadOnly[Sequence[UserError]]
+
+    class DecisionShowMutation(TypedDict):
+        decisionShow: ReadOnly[DecisionShowMutationDecisionShow]
+
     DecisionLogBatchMutationDecisionLogBatchDecisions = TypedDict(
         "DecisionLogBatchMutationDecisionLogBatchDecisions",
         {
@@ -2524,14 +2620,99 @@ if TYPE_CHECKING:
     class BriefingQuery(TypedDict):
         briefing: ReadOnly[str | None]
 
+    DecisionContextQueryDecisionContextDecision = TypedDict(
+        "DecisionContextQueryDecisionContextDecision",
+        {
+            "id": ReadOnly[str],
+            "kind": ReadOnly[KindName],
+            "label": ReadOnly[str],
+            "content": ReadOnly[str | None],
+            "status": ReadOnly[StatusName],
+            "rationale": ReadOnly[str | None],
+            "confidence": ReadOnly[float | None],
+            "tags": ReadOnly[Sequence[str]],
+            "subjects": ReadOnly[Sequence[str]],
+            "metadata": ReadOnly[JsonValue],
+            "workspace": ReadOnly[str],
+            "author": ReadOnly[str | None],
+            "createdAt": ReadOnly[str],
+            "updatedAt": ReadOnly[str],
+            "revision": ReadOnly[int],
+            "supersededReason": ReadOnly[str | None],
+            "byProposer": ReadOnly[bool],
+            "isWithdrawn": ReadOnly[bool],
+            "action": ReadOnly[str | None],
+            "context": ReadOnly[str | None],
+            "query": ReadOnly[str | None],
+            "outcome": ReadOnly[ResultName],
+            "outcomeByProposer": ReadOnly[bool],
+            "isException": ReadOnly[bool],
+            "exceptionType": ReadOnly[str | None],
+            "setsPrecedent": ReadOnly[bool],
+            "policyApplied": ReadOnly[str | None],
+            "domain": ReadOnly[str | None],
+            "importance": ReadOnly[int],
+            "revisitAfter": ReadOnly[str | None],
+            "revisitReason": ReadOnly[str | None],
+            "participants": ReadOnly[Sequence[str]],
+            "approvedBy": ReadOnly[str | None],
+            "paths": ReadOnly[Sequence[str]],
+            "rejectionReason": ReadOnly[str | None],
+            "result": ReadOnly[NotRequired[ResultName | None]],
+            "metrics": ReadOnly[NotRequired[JsonValue | None]],
+            "noteType": ReadOnly[NotRequired[NoteTypeName | None]],
+            "warning": ReadOnly[NotRequired[bool]],
+            "category": ReadOnly[NotRequired[CategoryName | None]],
+            "area": ReadOnly[NotRequired[str | None]],
+            "relevance": ReadOnly[NotRequired[float | None]],
+            "expected": ReadOnly[NotRequired[str | None]],
+            "actual": ReadOnly[NotRequired[str | None]],
+            "impact": ReadOnly[NotRequired[str | None]],
+            "taskOutcome": ReadOnly[NotRequired[TaskOutcomeName | None]],
+            "disputed": ReadOnly[NotRequired[bool]],
+            "evidenceCount": ReadOnly[NotRequired[int]],
+            "lastEvidenceAt": ReadOnly[NotRequired[str]],
+            "isReworded": ReadOnly[NotRequired[bool]],
+            "notedAgain": ReadOnly[NotRequired[int]],
+            "name": ReadOnly[NotRequired[str]],
+            "if": ReadOnly[NotRequired[JsonValue]],
+            "then": ReadOnly[NotRequired[JsonValue]],
+            "exceptions": ReadOnly[NotRequired[JsonValue]],
+            "priority": ReadOnly[NotRequired[int]],
+            "weight": ReadOnly[NotRequired[float]],
+            "state": ReadOnly[NotRequired[RuleStateName]],
+            "agentId": ReadOnly[NotRequired[str | None]],
+            "teamId": ReadOnly[NotRequired[str | None]],
+            "positive": ReadOnly[NotRequired[int]],
+            "negative": ReadOnly[NotRequired[int]],
+            "runId": ReadOnly[NotRequired[str | None]],
+            "selectedTool": ReadOnly[NotRequired[str | None]],
+            "policySha256": ReadOnly[NotRequired[str]],
+            "request": ReadOnly[NotRequired[JsonValue]],
+            "title": ReadOnly[str],
+            "choice": ReadOnly[NotRequired[Choice]],
+            "shadowChoice": ReadOnly[NotRequired[Choice | None]],
+            "current": ReadOnly[Sequence[StoryDecisionCurrent]],
+            "options": ReadOnly[Sequence[StoryDecisionOptions]],
+            "outcomes": ReadOnly[Sequence[StoryDecisionOutcomes]],
+            "pendingSupersedes": ReadOnly[Sequence[Brief]],
+            "pendingSupersededBy": ReadOnly[Sequence[Brief]],
+            "approval": ReadOnly[StandingApproval | None],
+            "rejection": ReadOnly[StandingApproval | None],
+            "concerns": ReadOnly[Sequence[StoryDecisionConcerns]],
+            "policy": ReadOnly[ShownFindingDecision | None],
+        },
+    )
+
     class DecisionContextQueryDecisionContextReplay(TypedDict):
         at: ReadOnly[str]
         reconstructed: ReadOnly[bool]
-        decision: ReadOnly[StoryDecisionPolicy]
+        decision: ReadOnly[ShownFindingDecision]
         known: ReadOnly[Sequence[Node]]
+        shown: ReadOnly[Sequence[ShownFinding]]
 
     class DecisionContextQueryDecisionContext(TypedDict):
-        decision: ReadOnly[StoryDecision]
+        decision: ReadOnly[DecisionContextQueryDecisionContextDecision]
         entities: ReadOnly[Sequence[str]]
         informedBy: ReadOnly[NotRequired[Sequence[NodeOrBrief]]]
         ledTo: ReadOnly[NotRequired[Sequence[NodeOrBrief]]]

@@ -18,6 +18,7 @@ def lines_of(record: "TrackRecord", first: int) -> Iterator[tuple[int, str]]:
         return
     yield from _tally(0, "All", record["overall"])
     yield from _tally(0, "Exceptions", record["exceptions"])
+    yield from _tally(0, "With an unanswered warning", record["unanswered"])
     if policies := record["byPolicy"]:
         yield 0, "By policy" + (f", the {first} largest:" if len(policies) > first else ":")
     for policy in policies[:first]:

@@ -33,6 +33,7 @@ _STATUS = one_of(Status, "SettableStatus")
 _OBJECT = json_as("dict[str, JsonValue]")
 _PATTERNS = replace(json_as("list[dict[str, JsonValue]]", empty=[]), graphql_input="list[JSON]")
 _RULE_STATES = json_as("list[tuple[str, int, int, int]]", empty=[])
+_SHOWN = json_as("list[tuple[str, str, bool, bool]]", empty=[])
 
 NODE = [
     Field("id", ID, "Unique in the tenant. Choose one to make a retry safe.", FIXED, required=True, filled_in=True),
@@ -104,6 +105,10 @@ DECISION = [
     Field("resolved_digest", NAME, "A hash of the text and the options at that revision.", INTERNAL),
     Field("resolution_key_id", NAME, "The API key that recorded the resolution.", INTERNAL),
     Field("resolution_key_name", NAME, "That key's name.", INTERNAL),
+    Field(
+        "shown_findings", _SHOWN, "The id, kind, isWarning and isOnNote of each that its author was shown.", INTERNAL
+    ),
+    Field("warned_of", list_of(ID), "The decisions among those that were warnings.", INTERNAL),
     Field("record_collection", TEXT, "The folder, log or sheet of its record. Only a sync writes these.", INTERNAL),
     Field("record_name", TEXT, "Its record's name in that collection.", INTERNAL),
     Field("record_number", TEXT, "The team's number for its record.", INTERNAL),

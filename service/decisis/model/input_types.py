@@ -171,6 +171,12 @@ DECISION_CONDITIONS = [
     Field("participant", NAME, "Decisions in which this participant took part."),
     Field("approved_by", NAME, "Decisions that this approver approved. Not for `recall`."),
     Field(
+        "has_unanswered_warning",
+        BOOL,
+        "Decisions that were warned of an earlier one, and neither cite it, supersede it nor make an exception to it. "
+        "Not for `recall`.",
+    ),
+    Field(
         "is_taken",
         BOOL,
         "Decisions that `trackRecord` counts: neither proposed nor rejected, nor so before they were superseded. "

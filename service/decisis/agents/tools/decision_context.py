@@ -103,7 +103,13 @@ def _facts(story: results.Story) -> Facts:
         outcomeNotes=shortened(latest_notes(decision), _TEXT_LENGTH),
         outcomeMetrics=latest_metrics(decision, _TEXT_LENGTH),
         **{name: items[:_ITEMS] for name, items in lists.items()},
-        replay=replay and {"at": replay["at"], "reconstructed": replay["reconstructed"], "known": known[:_ITEMS]},
+        replay=replay
+        and {
+            "at": replay["at"],
+            "reconstructed": replay["reconstructed"],
+            "known": known[:_ITEMS],
+            "shown": list(map(_shown, replay["shown"])),
+        },
         leftOut={name: len(items) - _ITEMS for name, items in {**lists, "known": known}.items() if items[_ITEMS:]},
     )
 
@@ -143,6 +149,15 @@ def _evidence(node: results.Node) -> str | None:
     return shortened(" -- ".join(filter(None, (node.get("context"), node["content"], node["rationale"]))), _NOTE_LENGTH)
 
 
+def _shown(finding: results.ShownFinding) -> Facts:
+    return {**finding, "kind": finding["kind"].lower(), "decision": finding["decision"] and brief(finding["decision"])}
+
+
+def _shown_text(finding: results.ShownFinding) -> str:
+    lead = "UNANSWERED WARNING: " if finding["isUnanswered"] else "WARNING: " if finding["isWarning"] else ""
+    return f"- {lead}{finding['kind']} {entry(finding['decision']) if finding['decision'] else 'a deleted decision'}"
+
+
 def _listed(items: Sequence[str], way_on: str) -> list[str]:
     more = [f"and {len(items) - _ITEMS} more: {way_on}"] if items[_ITEMS:] else []
     return [f"- {item}" for item in (*items[:_ITEMS], *more)]
@@ -174,6 +189,7 @@ def _text(story: results.Story) -> str:
         known = [entry(node) + (labelled(":", _evidence(node)) or "") for node in replay["known"]]
         opening = f"At {replay['at'][:19]}Z, {how}:" if known else "No evidence was linked to it then."
         sections["Known at Decision Time"] = [opening, *_listed(known, "query_decisions lists its ancestors")]
+        sections["Its Author Was Shown"] = [_shown_text(one) for one in replay["shown"]]
     heading = f"# Decision Context: {inline(decision['action'] or decision['label'])}"
     return "\n\n".join(filter(None, [heading, *(section(title, body) for title, body in sections.items())]))
 

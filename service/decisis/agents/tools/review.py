@@ -10,7 +10,7 @@ from decisis.agents.tools.parameters import Parameters
 from decisis.agents.tools.tool import Caller, Reply, reads, workspaces_to_search
 from decisis.client import operations, results
 from decisis.client.documents import Send
-from decisis.model.errors import DecisisError, Invalid
+from decisis.model.errors import DecisisError, Invalid, NotFound
 from decisis.model.limits import REVIEW_SECONDS
 
 _BEFORE_LOGGING = (
@@ -77,10 +77,11 @@ async def review_of_stored(send: Send, id: str) -> results.Review | None:
     """Returns None if the review fails or is slow. The decision is stored by now, so that is no error."""
     try:
         async with asyncio.timeout(REVIEW_SECONDS):
-            found = (await send(operations.DECISION_REVIEW, id=id))["decisionReview"]
+            return (await send(operations.DECISION_SHOW, id=id))["decisionShow"]["review"]
+    except NotFound:
+        return _NOTHING
     except (DecisisError, TimeoutError):
         return None
-    return found or _NOTHING
 
 
 def with_earlier_reviews(caller: Caller, reply: Reply, reviews: Mapping[str, results.Review | None]) -> Reply:

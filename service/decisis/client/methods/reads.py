@@ -177,10 +177,20 @@ def review(
 
 
 def decision_review(_: Defaults, id: str) -> Call[types.Review | None]:
-    """What other decisions say about a stored one, or None if no decision has this id."""
+    """What earlier decisions said about a stored one when it was made, or None if no decision has this id."""
     return call(
         operations.DECISION_REVIEW,
         lambda data: data["decisionReview"] and _review(data["decisionReview"]),
+        id=id,
+        brief=False,
+    )
+
+
+def decision_show(_: Defaults, id: str) -> Call[types.Review | None]:
+    """The review of a decision that you have logged, whose findings it keeps as shown. None if the review failed."""
+    return call(
+        operations.DECISION_SHOW,
+        lambda data: (found := data["decisionShow"]["review"]) and _review(found),
         id=id,
         brief=False,
     )

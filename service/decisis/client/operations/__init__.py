@@ -105,6 +105,19 @@ fragment Story on DecisionContext {
     known {
       ...Node
     }
+    shown {
+      ...ShownFinding
+    }
+  }
+}"""
+
+_SHOWN_FINDING = """
+fragment ShownFinding on ShownFinding {
+  kind
+  isWarning
+  isUnanswered
+  decision {
+    ...NodeOrBrief
   }
 }"""
 
@@ -114,6 +127,9 @@ fragment TrackRecord on TrackRecord {
     ...Tally
   }
   exceptions {
+    ...Tally
+  }
+  unanswered {
     ...Tally
   }
   byDomain {
@@ -225,6 +241,14 @@ fragment PageNode on Node {
     }
     policy {
       ...Named
+    }
+    shown(withNotes: true) {
+      kind
+      isWarning
+      isUnanswered
+      node {
+        ...Named
+      }
     }
     concerns {
       reliance
@@ -1551,6 +1575,29 @@ DECISION_LOG: Operation[results.DecisionLogMutation] = Operation(
     + _FIELDS
 )
 
+DECISION_SHOW: Operation[results.DecisionShowMutation] = Operation(
+    """mutation DecisionShow($id: ID!, $brief: Boolean! = true) {
+  decisionShow(id: $id) {
+    review {
+      ...Review
+    }
+    userErrors {
+      ...UserError
+    }
+  }
+}"""
+    + _NODE
+    + _BRIEF
+    + _NODE_OR_BRIEF
+    + _CONCERNS
+    + _USER_ERROR
+    + _PASSAGE
+    + _CHOICE
+    + _REVIEW
+    + _FINDING
+    + _FIELDS
+)
+
 DECISION_LOG_BATCH: Operation[results.DecisionLogBatchMutation] = Operation(
     """mutation DecisionLogBatch($inputs: [DecisionInput!]!, $countOnly: Boolean! = false) {
   decisionLogBatch(inputs: $inputs) {
@@ -1685,6 +1732,7 @@ DECISION_CONTEXT: Operation[results.DecisionContextQuery] = Operation(
 }"""
     + _CONCERN
     + _STORY
+    + _SHOWN_FINDING
     + _NODE
     + _BRIEF
     + _NODE_OR_BRIEF

@@ -61,6 +61,7 @@ class Tally:
 class TrackRecord:
     overall: Tally
     exceptions: Tally
+    unanswered: Tally
     by_domain: list[Tally]
     by_policy: list[Tally]
     by_exception_type: list[Tally]
@@ -80,6 +81,7 @@ async def track_record(runner: Runner, workspaces: list[str] | None, wanted: Nod
     return TrackRecord(
         Tally.of(None, rows),
         Tally.of(None, exceptions),
+        Tally.of(None, [row for row in rows if row["isUnanswered"]]),
         _grouped(rows, lambda row: row["domain"]),
         _by_policy(rows),
         _grouped(exceptions, lambda row: row["exceptionType"]),

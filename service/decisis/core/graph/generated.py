@@ -64,6 +64,8 @@ class NodeProperties(Properties):
     resolved_digest = Stored[str | None]("resolvedDigest", None, None)
     resolution_key_id = Stored[str | None]("resolutionKeyId", None, None)
     resolution_key_name = Stored[str | None]("resolutionKeyName", None, None)
+    shown_findings = Stored[list[tuple[str, str, bool, bool]]]("shownFindings", from_json, [])
+    warned_of = Stored[list[str]]("warnedOf", None, [])
     record_collection = Stored[str | None]("recordCollection", None, None)
     record_name = Stored[str | None]("recordName", None, None)
     record_number = Stored[str | None]("recordNumber", None, None)

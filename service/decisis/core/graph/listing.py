@@ -33,7 +33,7 @@ class NodeFilter(inputs.NodeFilter):
 
     def require_searchable(self) -> None:
         """The search indexes lack these fields, and a filter that is applied afterwards would lose matches."""
-        for name in ("updatedSince", "updatedBefore", "approvedBy", "isTaken"):
+        for name in ("updatedSince", "updatedBefore", "approvedBy", "isTaken", "hasUnansweredWarning"):
             if self.model_dump(by_alias=True)[name] is not None:
                 raise Invalid(f"A search cannot filter by {name}. Leave it out, or list nodes.", ["filter", name])
 

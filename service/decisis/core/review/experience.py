@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from decisis.core.graph.listing import NodeFilter, named_workspaces
+from decisis.core.graph.listing import named_workspaces
 from decisis.core.graph.nodes import LearningNode, Node
 from decisis.core.review.findings import Finder, Finding
 from decisis.core.review.proposal import Proposal, names_of
@@ -46,8 +46,7 @@ async def _on_decisions(finder: Finder, proposal: Proposal, embedded: Embedded, 
         counted = [one for one in close if one.kind is FindingKind.FAILED_BEFORE] or close[:1]
     if not counted:
         return findings
-    wanted = NodeFilter(kinds=[Kind.DECISION], statuses=list(TAKEN), workspaces=finder.workspaces)
-    search = await finder.engine.closer_than(finder.database, proposal.text, wanted, SEARCH_SIZE, _NAMESAKE, embedded)
+    search = await finder.closer_than(proposal.text, [Kind.DECISION], TAKEN, SEARCH_SIZE, _NAMESAKE, embedded)
     others = [one for one in search.matches if not (proposal.decision and proposal.decision.id == one.node.id)]
     return [_counted(one, _like(one, proposal, others)) if one in counted else one for one in findings]
 
@@ -77,10 +76,8 @@ def _is_reported(node: Node) -> bool:
 
 
 async def _on_notes(finder: Finder, proposal: Proposal, embedded: Embedded) -> list[Finding]:
-    wanted = NodeFilter(kinds=[Kind.OBSERVATION, Kind.ACTION], statuses=list(STANDING), workspaces=finder.workspaces)
-    search = await finder.engine.closer_than(
-        finder.database, proposal.text, wanted, _NOTES_READ, _NOTE_FINDING, embedded
-    )
+    kinds = [Kind.OBSERVATION, Kind.ACTION]
+    search = await finder.closer_than(proposal.text, kinds, STANDING, _NOTES_READ, _NOTE_FINDING, embedded)
     warning = [one for one in search.matches if one.node.warning and not proposal.answers_to(one.node)]
     ids = [one.node.id for one in warning]
     links = await finder.database.read("learnings/note_links", ids=ids, limit=0) if ids else []

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from decisis.core.decisions.concerns import lesson
 from decisis.core.decisions.summary import what_was_decided
-from decisis.core.graph.lookup import EdgeQuery, edges_of
-from decisis.core.graph.nodes import Edge, Node
+from decisis.core.graph.listing import NodeFilter
+from decisis.core.graph.lookup import EdgeQuery, edges_of, nodes_by_id
+from decisis.core.graph.nodes import NOW, Edge, Node, View
 from decisis.core.graph.results import that_count
 from decisis.core.review.excerpts import Source
 from decisis.core.review.option_match import OptionMatch
@@ -106,6 +108,8 @@ class Finder:
     engine: SearchEngine
     database: Database
     workspaces: list[str] | None
+    view: View = NOW
+    """For a stored decision, the graph as it was when that was made."""
     unindexed: int = 0
     """The most nodes that any of them could not see."""
     notice: str | None = None
@@ -114,19 +118,14 @@ class Finder:
     async def on(self, proposal: Proposal, first: int, embedded: Embedded | None = None) -> list[Finding]:
         """Best first. There may be a few more than `first`."""
         wanted = min(SEARCH_SIZE, first + _SPARE + min(len(proposal.known), _MOST_KNOWN))
-        search = await self.engine.decisions_like(
-            self.database, proposal.text, proposal.claims, self.workspaces, wanted, embedded
-        )
+        search = await self._like(proposal, wanted, embedded)
         self.notice = self.notice or search.notice
         self.unindexed = max(self.unindexed, search.unindexed)
         findings = await _findings_in(self.database, proposal, search)
         if len(search.matches) < wanted or not any(match.node.is_tentative for match in search.matches):
             return findings
         # Proposals may have pushed what was decided out of the answer.
-        search = await self.engine.decisions_like(
-            self.database, proposal.text, proposal.claims, self.workspaces, wanted, embedded, list(TAKEN)
-        )
-        taken = await _findings_in(self.database, proposal, search)
+        taken = await _findings_in(self.database, proposal, await self._like(proposal, wanted, embedded, TAKEN))
         told = {finding.node.id for finding in findings}
         findings += [finding for finding in taken if finding.node.id not in told]
         return sorted(findings, key=lambda finding: finding.node.is_tentative)
@@ -136,11 +135,44 @@ class Finder:
         wanted = min(SEARCH_SIZE, first + min(len(proposal.known), _MOST_KNOWN))
         findings = []
         for subject in proposal.subjects[:_SEARCHED_SUBJECTS]:
-            search = await self.engine.decisions_like(
-                self.database, proposal.text, proposal.claims, self.workspaces, wanted, embedded, subject=subject
-            )
+            search = await self._like(proposal, wanted, embedded, subject=subject)
             findings += await _findings_in(self.database, proposal, search, is_on_subject=True)
         return findings
+
+    async def closer_than(
+        self, text: str, kinds: list[Kind], statuses: Sequence[Status], first: int, least: float, embedded: Embedded
+    ) -> Search:
+        within = self._filter(kinds, statuses)
+        return await self._as_then(await self.engine.closer_than(self.database, text, within, first, least, embedded))
+
+    async def _like(
+        self,
+        proposal: Proposal,
+        first: int,
+        embedded: Embedded | None,
+        statuses: Sequence[Status] = (),
+        subject: str | None = None,
+    ) -> Search:
+        within = self._filter([Kind.DECISION], statuses, subject)
+        return await self._as_then(
+            await self.engine.decisions_like(self.database, proposal.text, proposal.claims, within, first, embedded)
+        )
+
+    def _filter(self, kinds: list[Kind], statuses: Sequence[Status], subject: str | None = None) -> NodeFilter:
+        until = self.view.horizon or self.view.as_of
+        before = until and until + timedelta(microseconds=1)
+        return NodeFilter(
+            kinds=kinds, statuses=list(statuses) or None, workspaces=self.workspaces, subject=subject, before=before
+        )
+
+    async def _as_then(self, search: Search) -> Search:
+        """A search leaves out the later nodes. This undoes what happened later to the others, such as a failure."""
+        if self.view.as_of is None:
+            return search
+        then = await nodes_by_id(self.database, [match.node.id for match in search.matches], self.view)
+        return replace(
+            search, matches=[replace(one, node=then[one.node.id]) for one in search.matches if one.node.id in then]
+        )
 
     async def strong_on(self, text: str) -> list[Finding]:
         """For a text that nobody asked to have reviewed."""

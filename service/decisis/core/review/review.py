@@ -8,9 +8,9 @@ from typing import Annotated
 
 from decisis.core.decisions.paths import governing
 from decisis.core.decisions.policies import policies_of
-from decisis.core.graph.listing import recent_decisions
+from decisis.core.graph.listing import END_OF_TIME, recent_decisions
 from decisis.core.graph.lookup import nodes_by_id
-from decisis.core.graph.nodes import Node
+from decisis.core.graph.nodes import NOW, Node, View
 from decisis.core.review.change import Change, Patch, findings_on_change, read_change
 from decisis.core.review.experience import findings_on
 from decisis.core.review.findings import Finder, Finding
@@ -19,7 +19,7 @@ from decisis.core.review.ranking import ranked
 from decisis.core.search import backlog
 from decisis.core.search.engine import SHORT_BACKLOG, SearchEngine
 from decisis.core.threads import in_thread
-from decisis.model.enums import Kind
+from decisis.model.enums import Kind, Status
 from decisis.model.errors import Invalid
 from decisis.model.limits import REVIEW_SECONDS, Files, FilledText, Items, Name, SearchSize, Subjects, between, check
 from decisis.model.text import empty_workspace_note
@@ -58,6 +58,8 @@ class Review:
     """The notes by which a check fails, which are all but that on sampling."""
     is_of_nothing: bool = False
     dependencies: list[str] = field(default_factory=list)
+    for_author_of: str | None = None
+    """The decision that keeps the findings which are shown."""
 
     @property
     def is_complete(self) -> bool:
@@ -108,20 +110,32 @@ async def review_stored(engine: SearchEngine, database: Database, id: str) -> Re
     return await _review_decision(engine, database, decision) if decision and decision.kind is Kind.DECISION else None
 
 
-async def review_written(engine: SearchEngine, database: Database, decision: Node) -> Review | None:
+async def review_written(
+    engine: SearchEngine, database: Database, decision: Node, is_new: bool = False
+) -> Review | None:
     """Returns None if the review fails or is slow. The decision is stored by now, so that must not read as an error."""
     try:
         async with asyncio.timeout(REVIEW_SECONDS):
-            return await _review_decision(engine, database, decision)
+            return await _review_decision(engine, database, decision, is_new)
     except Exception as error:
         logger.warning("A decision was stored unreviewed (%s).", type(error).__name__)
         return None
 
 
-async def _review_decision(engine: SearchEngine, database: Database, decision: Node) -> Review:
+async def _review_decision(engine: SearchEngine, database: Database, decision: Node, is_new: bool = False) -> Review:
     """Precedent crosses projects, so this looks in every workspace."""
     steps = await proposals_of(database, decision)
-    return await _review(Finder(engine, database, None), FINDINGS, steps, [], None, seconds=REVIEW_SECONDS / 2)
+    finder = Finder(engine, database, None, _when_made(decision, is_new))
+    return await _review(finder, FINDINGS, steps, [], None, seconds=REVIEW_SECONDS / 2)
+
+
+def _when_made(decision: Node, is_new: bool) -> View:
+    """An open proposal is still to be decided, with all that is known now. For a backdated one only dates can tell."""
+    if decision.status is Status.PROPOSED and decision.is_tentative:
+        return NOW
+    if decision.resolved_at is None and decision.created_at < decision.recorded_at:
+        return View(END_OF_TIME, decision.created_at)
+    return NOW if is_new else View(decision.resolved_at or decision.recorded_at)
 
 
 async def _review(
@@ -200,7 +214,8 @@ async def _on_steps(
 
 async def _on_policy(finder: Finder, proposal: Proposal) -> list[Finding]:
     """The policy that a stored decision names is told, however little the two have in common."""
-    policies = await policies_of(finder.database, [proposal.decision] if proposal.decision else [])
+    then = [Node(proposal.decision.properties, finder.view)] if proposal.decision else []
+    policies = await policies_of(finder.database, then)
     return [
         replace(one, is_policy=True, is_strong=True, is_warning=one.is_setback and not proposal.answers_to(one.node))
         for one in await finder.as_recorded([policy for policy in policies if policy])

@@ -20,7 +20,6 @@ from decisis.core.search.question import Question, is_english
 from decisis.core.search.quotes import read_found
 from decisis.core.search.ranking import Scoring
 from decisis.core.search.unindexed import Unindexed
-from decisis.model.enums import Kind, Status
 from decisis.model.limits import FilledText, SearchSize, check
 from decisis.store import Database
 
@@ -81,18 +80,15 @@ class SearchEngine:
         database: Database,
         text: str,
         labels: tuple[str, ...],
-        workspaces: list[str] | None,
+        wanted: NodeFilter,
         first: int,
         embedded: Embedded | None = None,
-        statuses: list[Status] | None = None,
-        subject: str | None = None,
     ) -> Search:
         """The search for a review, which also finds every decision that uses one of the `labels` word for word.
 
-        On a `subject` it gives the nearest, however far.
+        On a subject it gives the nearest, however far.
         """
-        wanted = NodeFilter(kinds=[Kind.DECISION], workspaces=workspaces, statuses=statuses, subject=subject)
-        least = 0 if subject else None
+        least = 0 if wanted.subject else None
         return await self._search(database, text, wanted, first, min_similarity=least, labels=labels, embedded=embedded)
 
     async def closer_than(

@@ -283,6 +283,10 @@ class NodeFilter(Input):
     approved_by: Name | None = Field(
         default=None, description="Decisions that this approver approved. Not for `recall`."
     )
+    has_unanswered_warning: bool | None = Field(
+        default=None,
+        description="Decisions that were warned of an earlier one, and neither cite it, supersede it nor make an exception to it. Not for `recall`.",
+    )
     is_taken: bool | None = Field(
         default=None,
         description="Decisions that `trackRecord` counts: neither proposed nor rejected, nor so before they were superseded. False gives the others. Not for `recall`.",

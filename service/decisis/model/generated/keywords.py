@@ -315,6 +315,7 @@ class NodeFilter(TypedDict, total=False):
     policy_applied: str | None
     participant: str | None
     approved_by: str | None
+    has_unanswered_warning: bool | None
     is_taken: bool | None
     updated_since: date | str | None
     updated_before: date | str | None

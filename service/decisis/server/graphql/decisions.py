@@ -15,14 +15,15 @@ from decisis.core.decisions.revisit import count_due, due_for_revisit, record_re
 from decisis.core.graph import listing
 from decisis.core.graph import nodes as model
 from decisis.core.graph.pagination import Page
+from decisis.core.review import shown as kept
 from decisis.core.secrets.requests import screen_each
-from decisis.model.enums import Relation, Role
-from decisis.model.errors import Refusal
+from decisis.model.enums import Kind, Relation, Role
+from decisis.model.errors import NotFound, Refusal
 from decisis.model.generated import inputs as checked
-from decisis.model.limits import LIST_ITEMS, check_count
+from decisis.model.limits import LIST_ITEMS, Name, check, check_count
 from decisis.server.graphql.context import Info, ObjectType
 from decisis.server.graphql.generated import DecisionInput, OutcomeInput
-from decisis.server.graphql.nodes import Decision, Node, NodePage
+from decisis.server.graphql.nodes import Decision, Node, NodePage, ShownFinding
 from decisis.server.graphql.payloads import DecisionBatchPayload, DecisionPayload, UserError, mutation, user_errors
 from decisis.server.graphql.scalars import After, First, Workspaces, about, described, given
 
@@ -42,6 +43,11 @@ class Replay(ObjectType):
     decision: Decision = described("The decision as it was.")
     known: list[Node] = described("Its evidence as it was.")
     reconstructed: bool = described("True if it was backdated, so that what was known is inferred from createdAt.")
+
+    @strawberry.field(description="The findings that its author was shown.", graphql_type=list[ShownFinding])
+    @staticmethod
+    async def shown(replay: Parent[context.Replay], info: Info) -> list[kept.ShownFinding]:
+        return [one for one in await info.context.load(kept.shown_of, replay.decision) if not one.is_on_note]
 
 
 @strawberry.type(description="The story around a decision.")
@@ -141,9 +147,15 @@ class DecisionMutations:
     async def decision_log(
         self, info: Info, input: Annotated[DecisionInput, about("The decision.")]
     ) -> DecisionPayload:
-        return DecisionPayload(
-            decision=(await log.log_decisions(info.context.database, [_plan(input, "input")])).decisions[0]
-        )
+        logged = await log.log_decisions(info.context.database, [_plan(input, "input")])
+        return DecisionPayload(decision=logged.decisions[0], is_for_author=True, is_new=bool(logged.added))
+
+    @mutation(Role.PROPOSE, "For the author of a decision that was stored unreviewed: keep its `review` as `shown`.")
+    async def decision_show(self, info: Info, id: Annotated[ID, about("The decision's id.")]) -> DecisionPayload:
+        decision = await info.context.node(check(Name, id, "id"))
+        if decision is None or decision.kind is not Kind.DECISION:
+            raise NotFound(f"No decision has the id {id}. Log it first.", ["id"])
+        return DecisionPayload(decision=decision, is_for_author=True)
 
     @mutation(Role.PROPOSE, "Log several decisions in one transaction. Each may name those before it.")
     async def decision_log_batch(self, info: Info, inputs: Inputs) -> DecisionBatchPayload:

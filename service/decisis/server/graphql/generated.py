@@ -695,6 +695,11 @@ class NodeFilter:
     approved_by: str | None = described(
         "Decisions that this approver approved. Not for `recall`.", name="approvedBy", default=UNSET
     )
+    has_unanswered_warning: bool | None = described(
+        "Decisions that were warned of an earlier one, and neither cite it, supersede it nor make an exception to it. Not for `recall`.",
+        name="hasUnansweredWarning",
+        default=UNSET,
+    )
     is_taken: bool | None = described(
         "Decisions that `trackRecord` counts: neither proposed nor rejected, nor so before they were superseded. False gives the others. Not for `recall`.",
         name="isTaken",

@@ -16,7 +16,8 @@ from decisis.core.decisions.summary import summaries_of
 from decisis.core.graph import history, lookup
 from decisis.core.graph import nodes as model
 from decisis.core.graph.pagination import CountedPage, Page, encode_cursor
-from decisis.model.enums import Direction, EdgeType, Reliance, Setback, Status
+from decisis.core.review import shown as kept
+from decisis.model.enums import Direction, EdgeType, FindingKind, Reliance, Setback, Status
 from decisis.model.limits import ANSWER_OBJECTS, PageSize, check
 from decisis.server.graphql import generated
 from decisis.server.graphql.context import Info, ObjectType
@@ -197,6 +198,15 @@ class Concern(ObjectType):
     description: str = described("The same facts in words, with ids and labels.")
 
 
+@strawberry.type(description="A finding as the author of a decision was shown it.")
+class ShownFinding(ObjectType):
+    kind: FindingKind = described("What the record said then.")
+    is_warning: bool = described("Whether it was a warning.")
+    is_unanswered: bool = described("It warned of a decision that is still neither cited, superseded nor excepted.")
+    decision: "Decision | None" = described("Null once it is deleted.")
+    node: Node | None = described("The decision, or with `withNotes` a failed task or a deviation.")
+
+
 @strawberry.type
 class Resolution(ObjectType):
     author: str | None = described("Who decided, as the caller gave it.")
@@ -279,6 +289,18 @@ class Decision(generated.DecisionFields, Node):
     @staticmethod
     async def concerns(node: Parent[model.Node], info: Info) -> list[second_look.Concern]:
         return await info.context.load(second_look.concerns_of, node)
+
+    @strawberry.field(
+        description="The findings that its author was shown, in the `review` of decisionLog or decisionShow.",
+        graphql_type=list[ShownFinding],
+    )
+    @staticmethod
+    async def shown(
+        node: Parent[model.Node],
+        info: Info,
+        with_notes: Annotated[bool, about("Also failed tasks and deviations, which have no `decision`.")] = False,
+    ) -> list[kept.ShownFinding]:
+        return [one for one in await info.context.load(kept.shown_of, node) if with_notes or not one.is_on_note]
 
     @strawberry.field(description="Who accepted it. Null unless decisionAccept did.", graphql_type=Approval | None)
     @staticmethod

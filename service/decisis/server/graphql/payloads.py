@@ -1,6 +1,7 @@
 """Mutation payloads. A refusal is returned in `userErrors`."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
@@ -101,6 +102,8 @@ class SupersedePayload(Payload):
 @strawberry.type(description="A decision that was logged, accepted, rejected, or given an outcome.")
 class DecisionPayload(Payload):
     decision: model.Node | None = result("The decision as it is stored.", Decision)
+    is_for_author: strawberry.Private[bool] = False
+    is_new: strawberry.Private[bool] = False
 
     @strawberry.field(
         description="What earlier decisions say about this one. It costs nothing unless it is selected. "
@@ -110,7 +113,9 @@ class DecisionPayload(Payload):
     async def review(self, info: Info) -> reviews.Review | None:
         if self.decision is None:
             return None
-        return await reviews.review_written(info.context.services.search, info.context.database, self.decision)
+        search, database = info.context.services.search, info.context.database
+        review = await reviews.review_written(search, database, self.decision, self.is_new)
+        return replace(review, for_author_of=self.decision.id) if review and self.is_for_author else review
 
 
 @strawberry.type(description="Decisions that were logged together.")

@@ -47,7 +47,8 @@ class ReviewQueries:
         )
 
     @strawberry.field(
-        description="What other decisions say about a stored one, or null if no decision has this id.",
+        description="What earlier decisions said about a stored one when it was made, or null if no decision has "
+        "this id. An open proposal is reviewed as things are now.",
         graphql_type=Review | None,
     )
     async def decision_review(

@@ -11,6 +11,7 @@ from decisis.core.graph import nodes as model
 from decisis.core.graph.lookup import current_of
 from decisis.core.review import findings, wording
 from decisis.core.review import review as reviews
+from decisis.core.review.shown import keep_shown
 from decisis.model.enums import FindingKind
 from decisis.model.errors import Invalid
 from decisis.server.graphql.context import Info, ObjectType
@@ -97,11 +98,15 @@ class Review(ObjectType):
         name="findings",
     )
     @staticmethod
-    def listed(
+    async def listed(
         review: Parent[reviews.Review],
+        info: Info,
         with_notes: Annotated[bool, about("Also failed tasks and deviations, which have no `decision`.")] = False,
     ) -> list[findings.Finding]:
-        return review.findings if with_notes else review.on_decisions
+        shown = review.findings if with_notes else review.on_decisions
+        if review.for_author_of:
+            await keep_shown(info.context.database, review.for_author_of, shown)
+        return shown
 
     more: int = described("How many more were found than `first`. A higher `first` may find yet others by meaning.")
     unindexed: int = described("How many nodes the review could not see as they are now, as during an import.")

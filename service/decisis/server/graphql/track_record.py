@@ -41,6 +41,7 @@ class Tally(ObjectType):
 class TrackRecord(ObjectType):
     overall: Tally = described("All of them.")
     exceptions: Tally = described("Those that depart from the usual policy.")
+    unanswered: Tally = described("Those that have an unanswered warning.")
     by_domain: list[Tally] = described("The largest 100, in lower case.")
     by_policy: list[Tally] = described("The largest 100, in any letter case, each under its most common spelling.")
     by_exception_type: list[Tally] = described("The largest 100.")

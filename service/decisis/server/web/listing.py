@@ -37,6 +37,9 @@ DECISIONS = {
     "waiting": NamedList("Waiting for an outcome", "decision", lists.AWAITING_OUTCOME.filter),
     "due": NamedList("Due for revisit", "decision", queue=operations.DUE_QUEUE),
     "second-look": NamedList("Needs a second look", "decision", queue=operations.SECOND_LOOK_QUEUE),
+    "unanswered": NamedList(
+        "Unanswered warnings", "decision", {"hasUnansweredWarning": True, "statuses": ["ACTIVE", "COMPLETED"]}
+    ),
     "exceptions": NamedList("Exceptions", "exception", lists.EXCEPTIONS.filter),
     "goals": NamedList("Goals", "goal", {"kinds": ["GOAL"]}),
 }
@@ -63,12 +66,13 @@ async def to_do(ctx: PageContext, size: int) -> dict[str, Listing]:
         page = (await ctx.ask(queue, workspaces=ctx.chosen, first=size, count=True))["page"]
         return Listing(await rows_of(ctx, [node["id"] for node in page["nodes"]]), page["totalCount"])
 
-    second_look, due, waiting = await asyncio.gather(
+    second_look, unanswered, due, waiting = await asyncio.gather(
         first_in(operations.SECOND_LOOK_QUEUE),
+        first_of(ctx, DECISIONS["unanswered"], size),
         first_in(operations.DUE_QUEUE),
         first_of(ctx, DECISIONS["waiting"], size),
     )
-    return {"second-look": second_look, "due": due, "waiting": waiting}
+    return {"second-look": second_look, "unanswered": unanswered, "due": due, "waiting": waiting}
 
 
 async def page_of(ctx: PageContext, named: NamedList, size: int, order: str = "NEWEST") -> Listing:

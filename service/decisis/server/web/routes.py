@@ -35,6 +35,7 @@ def web_routes() -> list[BaseRoute]:
         "/reopen": proposals.reopen,
         "/outcome": verdicts.outcome,
         "/revisit": verdicts.revisit,
+        "/cite": verdicts.cite,
         "/supersede": supersession.supersede,
         "/undo": supersession.undo,
         "/delete": removal.delete,

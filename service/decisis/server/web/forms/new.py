@@ -57,7 +57,7 @@ async def log(ctx: PageContext) -> Response:
             workspace=ctx.get("into") or (beside["workspace"] if beside else ctx.workspace),
             author=author_of(ctx),
         )
-        made = (await ctx.ask(operations.DECISION_LOG, input=input))["decisionLog"]["decision"]
+        made = (await ctx.ask(operations.DECISION_LOG, input=input, review=True))["decisionLog"]["decision"]
         if replaced and why:
             await ctx.ask(
                 operations.NODE_SUPERSEDE,

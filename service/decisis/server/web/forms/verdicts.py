@@ -1,4 +1,4 @@
-"""Records a decision's outcome or a second look at it."""
+"""Records a decision's outcome, a second look at it, or its answer to a warning."""
 
 from starlette.responses import Response
 
@@ -39,3 +39,17 @@ async def revisit(ctx: PageContext) -> Response:
         return ctx.go_to("/node", id=node["id"], done="saved")
 
     return await Form(ctx, "revisit.html", labels={"notes": "What you found"}, about=node, makes_node=True).run(save)
+
+
+async def cite(ctx: PageContext) -> Response:
+    node = await subject_of(ctx, None, "DECISION")
+    if not (id := ctx.request.query_params.get("earlier")):
+        raise Invalid("This address names nothing to cite. Go back to the decision's page.")
+    earlier = await subject_of(ctx, id)
+
+    async def save() -> Response:
+        edge = {"from": earlier["id"], "to": node["id"], "type": "INFORMED", "author": author_of(ctx)}
+        await ctx.ask(operations.GRAPH_ADD, edges=[edge])
+        return ctx.go_to("/node", id=node["id"], done="saved")
+
+    return await Form(ctx, "cite.html", values={"earlier": earlier}, about=node).run(save)
