@@ -55,5 +55,5 @@ def what(event: Event) -> str:
         return f"proposed {node}"
     if event.type is EventType.UPDATED and event.fields:
         return f"changed {', '.join(event.fields)} of {node}"
-    verbs = {EventType.VOTED: "voted on", EventType.WITHDRAWN: "withdrew"}
+    verbs = {EventType.VOTED: "voted on", EventType.WITHDRAWN: "withdrew", EventType.ERASED: "erased something from"}
     return f"{verbs.get(event.type, event.type.lower())} {node}"

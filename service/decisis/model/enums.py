@@ -81,6 +81,7 @@ class EventType(StrEnum):
     VOTED = "VOTED"
     DELETED = "DELETED"
     RESTORED = "RESTORED"
+    ERASED = "ERASED"
 
 
 class NodeOrder(StrEnum):

@@ -33,6 +33,8 @@ ADMIN_ONLY = {
     "restoreTwins",
     "storeCheck",
     "storeRepair",
+    "subjectErase",
+    "textErase",
 }
 NOT_FOR_PROPOSERS = {
     "decisionAccept",

@@ -1,6 +1,7 @@
 """Writes the records of an export. Nothing that is stored is changed, so any part can be sent again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from decisis.core.backup.events import restore_events
@@ -10,6 +11,7 @@ from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.nodes import SEARCHED_KINDS, Node, RuleNode
 from decisis.core.graph.properties import native_time
 from decisis.core.policy.management import next_version
+from decisis.core.secrets.erased import erased_in
 from decisis.core.secrets.requests import current_screening
 from decisis.core.sync.twins import Twin, find_twins
 from decisis.core.threads import in_thread
@@ -25,8 +27,20 @@ async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) ->
     """Returns the number of nodes added, and of those skipped as deleted here."""
     check_count(given, RECORDS, "records")
     records = [read_line(record, index) for index, record in enumerate(given)]
+    screening = current_screening()
+    screening.erased = await erased_in(database)
+    # These are refused unless they are here already, or are known to be deleted.
+    barred = {
+        one.properties["id"]
+        for one in records
+        if isinstance(one, State) and one.type == "node" and screening.is_about_erased(one.properties.get("subjects"))
+    }
+    for one in records:
+        if isinstance(one, State) and (kept := screening.without_erased(one.properties.pop("subjects", None))):
+            one.properties["subjects"] = list(kept)
     if not dry_run:
-        current_screening().redactions += await in_thread(database.tenant, "rewrite", lambda: redact_lines(records))
+        redact = partial(redact_lines, records, screening.erased)
+        screening.redactions += await in_thread(database.tenant, "rewrite", redact)
     states = [(record.type, record.stored()) for record in records if isinstance(record, State)]
     nodes = list({state["id"]: Node(state) for type, state in states if type == "node"}.values())
     edges: list[dict[str, Any]] = [
@@ -48,7 +62,7 @@ async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) ->
         await change.lock(
             [*(node.id for node in nodes), *(edge[end] for edge in edges for end in ("source", "target"))]
         )
-        new, deleted = await _find_new(change.transaction, nodes)
+        new, deleted = await _find_new(change.transaction, nodes, barred)
         await _check_edges(change.transaction, edges, dry_run=False)
         await change.transaction.write(
             "backup/restore",
@@ -69,10 +83,13 @@ async def restore(database: Database, given: Sequence[Any], *, dry_run: bool) ->
         return len(new), deleted
 
     if dry_run:
-        new, deleted = await _find_new(database, nodes)
+        new, deleted = await _find_new(database, nodes, barred)
         await _check_edges(database, edges, dry_run=True)
         return len(new), deleted
-    return await run_change(database, work)
+    restored = await run_change(database, work)
+    if marks["deleted"]:
+        await erased_in(database, fresh=True)
+    return restored
 
 
 async def twins_of(database: Database, given: Sequence[object]) -> list[Twin]:
@@ -85,7 +102,7 @@ def _is_searched(node: Node) -> bool:
     return node.kind in SEARCHED_KINDS and not node.feedback_on
 
 
-async def _find_new(runner: Runner, nodes: Sequence[Node]) -> tuple[list[Node], int]:
+async def _find_new(runner: Runner, nodes: Sequence[Node], barred: Collection[object]) -> tuple[list[Node], int]:
     """Returns the new nodes and the number deleted. A stored node has to be the same, or a later state."""
     keys = [
         {
@@ -104,6 +121,10 @@ async def _find_new(runner: Runner, nodes: Sequence[Node]) -> tuple[list[Node], 
             _check_history(node, row)
         elif row["nameTaken"]:
             raise _conflict(f"The workspace {node.workspace} has another rule named {node.label}")
+        elif node.id in barred and not row["deleted"]:
+            raise Conflict(
+                f"{node.id} is about an erased subject. Erase that at the source, and export again.", ["records"]
+            )
         elif not row["deleted"]:
             new.append(node)
     return new, sum(row["deleted"] for row in rows)

@@ -39,7 +39,9 @@ class Match:
     """It is a name or a rule's definition, and stays as it is."""
 
 
-async def rewrite_nodes(change: Change, ids: Collection[str], rewrite: Rewrite, *, dry_run: bool) -> list[Match]:
+async def rewrite_nodes(
+    change: Change, ids: Collection[str], rewrite: Rewrite, *, dry_run: bool, keys: list[str] | None = None
+) -> list[Match]:
     """Covers each node with its revisions, outgoing edges, votes and search entries.
 
     The caller uses `run_erasure`, and holds the search lock and the nodes' locks.
@@ -48,7 +50,9 @@ async def rewrite_nodes(change: Change, ids: Collection[str], rewrite: Rewrite, 
     writes: list[dict[str, object]] = []
     for skip in itertools.count(0, _HOLDERS_AT_ONCE):
         rows = await change.transaction.read("backup/texts", ids=list(ids), skip=skip, limit=_HOLDERS_AT_ONCE)
-        found = await in_thread(change.transaction.tenant, "rewrite", partial(_matches_in, rows, rewrite))
+        found = await in_thread(
+            change.transaction.tenant, "rewrite", partial(_matches_in, rows, rewrite, keys or TEXTS)
+        )
         for row, own in zip(rows, found, strict=True):
             matches += own
             if changes := {match.key: match.becomes for match in own if not match.is_fixed}:
@@ -60,11 +64,11 @@ async def rewrite_nodes(change: Change, ids: Collection[str], rewrite: Rewrite, 
     return matches
 
 
-def _matches_in(rows: Sequence[Record], rewrite: Rewrite) -> list[list[Match]]:
+def _matches_in(rows: Sequence[Record], rewrite: Rewrite, wanted: list[str]) -> list[list[Match]]:
     def of(id: str, holder: str, properties: Mapping[str, object]) -> list[Match]:
         is_rule = properties.get("kind") == Kind.RULE
         fixed = [*NAMES, *(DEFINITION if is_rule else ())] if holder == "node" else []
-        free = [key for key in TEXTS if key not in fixed]
+        free = [key for key in wanted if key not in fixed]
         return [
             Match(id, holder, key, value, keys is fixed)
             for keys in (fixed, free)
@@ -100,14 +104,27 @@ async def _write(change: Change, writes: list[dict[str, object]], ids: set[str])
 
 
 async def rewrite_events(
-    database: Database, after: int, rewrite: Rewrite, *, dry_run: bool, workspace: str | None = None
+    database: Database,
+    after: int,
+    rewrite: Rewrite,
+    *,
+    dry_run: bool,
+    workspace: str | None = None,
+    with_names: bool = False,
 ) -> tuple[list[Match], int | None]:
-    """Covers a part of the feed, and returns where to go on. An event's only text is its author."""
+    """Covers a part of the feed, and returns where to go on. An event's only texts are its author and its key's name.
+
+    `with_names` also reports its node's id and workspace, which it keeps after that node is deleted.
+    """
     await end_of_feed(database)
 
     async def work(change: Change) -> tuple[list[Match], int | None]:
         rows = await change.transaction.read("backup/event_cells", after=after, limit=_BATCHES_AT_ONCE)
-        authors = {author for row in rows for author in row["cells"][_AUTHOR_CELL::_CELLS]}
+        names = {"id": _ID_CELL, "workspace": _WORKSPACE_CELL} if with_names else {}
+        authors = {
+            one for row in rows for cell in (_AUTHOR_CELL, *names.values()) for one in row["cells"][cell::_CELLS]
+        }
+        authors |= {row["keyName"] for row in rows if row["keyName"]}
         new = await in_thread(database.tenant, "rewrite", lambda: {one: rewrite(one, "author") for one in authors})
         matches: list[Match] = []
         writes = []
@@ -118,8 +135,12 @@ async def rewrite_events(
                 if new[author] != author and workspace in (None, cells[start + _WORKSPACE_CELL]):
                     cells[start + _AUTHOR_CELL] = new[author]
                     matches.append(Match(cells[start + _ID_CELL], "event", "author", new[author]))
-            if cells != row["cells"]:
-                writes.append({"holder": "event", "element": row["element"], "changes": {"cells": cells}})
+                for name, cell in names.items():
+                    if new[value := cells[start + cell]] != value:
+                        matches.append(Match(cells[start + _ID_CELL], "event", name, new[value], is_fixed=True))
+            changes = {"cells": cells, "keyName": new.get(row["keyName"]) if with_names else row["keyName"]}
+            if changes != {name: row[name] for name in changes}:
+                writes.append({"holder": "event", "element": row["element"], "changes": changes})
         if writes and not dry_run:
             await begin_erasure(change)
             await change.transaction.write("backup/rewrite_texts", writes=writes)

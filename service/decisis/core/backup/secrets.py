@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decisis.core.backup.lines import Edge, Event, Line, State, Vote
 from decisis.core.backup.rewrite import Match
 from decisis.core.backup.texts import DEFINITION, TEXTS, rewritten
+from decisis.core.secrets.erased import Erased
 from decisis.core.secrets.fingerprints import shortened
 from decisis.core.secrets.redactor import Redactor, kinds_in
 from decisis.model.enums import Kind
@@ -27,9 +28,9 @@ def described(matches: Iterable[Match]) -> Iterator[tuple[str, str, bool]]:
         yield id, f"It holds a secret ({listed(kinds)}) in its {listed(places)}.{way_out * is_fixed}", not is_fixed
 
 
-def redact_lines(lines: Sequence[Line]) -> list[Redaction]:
+def redact_lines(lines: Sequence[Line], erased: Erased) -> list[Redaction]:
     """Names and the definitions of rules stay, so that an export restores whole. The check lists them."""
-    redact, touched, found = Redactor(), set(), set()
+    redact, touched, found = Redactor(erased), set(), set()
     for line in lines:
         if isinstance(line, State | Edge | Vote | Event):
             is_rule = isinstance(line, State) and line.type == "node" and line.properties["kind"] == Kind.RULE

@@ -6,13 +6,12 @@ from collections.abc import Callable, Mapping
 from pydantic import JsonValue
 
 from decisis.core.graph.properties import JSON_PROPERTIES
-from decisis.core.secrets.requests import unused
-from decisis.core.secrets.shapes import CARD_SIZED
+from decisis.core.secrets.requests import LONG_NUMBER, unused
 from decisis.model.fields import BY_KEY
 from decisis.model.limits import json_text
 
 Rewrite = Callable[[str, str], str]
-"""Takes a text and the name under which it stands. A second pass must change nothing."""
+"""Takes a text and the name under which it stands. A second pass must change nothing. An empty item is dropped."""
 
 # Other things are found by these, so they are reported and never rewritten.
 NAMES = ("id", "workspace", "runId", "name")
@@ -28,7 +27,7 @@ _OF_NODES = [
 # The label is last, since it may have been cut from another text.
 TEXTS = [*(key for key in _OF_NODES if key not in {*NAMES, *_OURS, "label"}), "reason", "removedBy", "label"]
 # How many levels of keys in a JSON value are ours, and not the user's.
-_OUR_LEVELS = {"request": 1, "then": 1, "choice": 9, "shadowChoice": 9}
+_OUR_LEVELS = {"request": 1, "recordState": 1, "then": 1, "choice": 9, "shadowChoice": 9}
 _LOWER_CASE_COPIES = {"action": "actionKey", "policyApplied": "policyKey"}
 
 
@@ -43,7 +42,7 @@ def rewritten(properties: Mapping[str, object], rewrite: Rewrite, keys: list[str
         elif isinstance(value, str) and (text := rewrite(value, key)) != value:
             changes[key] = text
         elif isinstance(value, list) and (items := [_json(item, key, rewrite, 0) for item in value]) != value:
-            changes[key] = [item for at, item in enumerate(items) if item not in items[:at]]
+            changes[key] = [item for at, item in enumerate(items) if item and item not in items[:at]] or None
     return changes
 
 
@@ -73,6 +72,6 @@ def _json(value: JsonValue, name: str, rewrite: Rewrite, our_levels: int) -> Jso
         for key, item in value.items():
             new[key if our_levels > 0 else unused(rewrite(key, ""), new)] = _json(item, key, rewrite, our_levels - 1)
         return new
-    if type(value) is int and value in CARD_SIZED and (text := rewrite(str(value), name)) != str(value):
+    if type(value) is int and value >= LONG_NUMBER and (text := rewrite(str(value), name)) != str(value):
         return text
     return value

@@ -37,7 +37,7 @@ async def check_decisions(runner: Runner, plans: Sequence[Plan | Refusal]) -> li
         if isinstance(plan, Refusal):
             return Check(Verdict.REFUSED, plan)
         id = plan.decision.id
-        if id in deleted:
+        if id in deleted or (plan.decision.is_about_erased and id not in stored):
             return Check(Verdict.DELETED)
         named = list(dict.fromkeys(other for other, _ in plan.references()))
         missing = [other for other in named if other not in stored and other not in deleted]

@@ -12,8 +12,9 @@ from decisis.core.graph.parts import PartChange, Verb, may_count, owners_of, par
 from decisis.core.graph.properties import as_properties, native_time, stored_kind
 from decisis.core.graph.refusals import id_deleted, id_taken, not_found, protected
 from decisis.core.secrets.fingerprints import is_retry
+from decisis.core.secrets.requests import current_screening
 from decisis.model.enums import PROPOSED_KINDS, VERDICTS, EdgeType, Kind, Result, Role, Status
-from decisis.model.errors import FieldPath
+from decisis.model.errors import Deleted, FieldPath
 from decisis.model.fields import DECISION_DEFAULTS
 from decisis.store import Database, Transaction
 
@@ -34,6 +35,8 @@ class NewNode:
         if kind is Kind.DECISION:
             defaults |= as_properties(DECISION_DEFAULTS)
         given = {**properties, "kind": kind.value, "revision": 1, "updatedBy": properties.get("author")}
+        self.is_about_erased = current_screening().is_about_erased(given.get("subjects"))
+        given["subjects"] = current_screening().without_erased(given.get("subjects"))
         self.properties = defaults | {name: value for name, value in given.items() if value is not None}
         self.id = str(properties["id"])
         self.author, self.fingerprint = (
@@ -235,6 +238,8 @@ class Change:
     async def add(self, nodes: Sequence[NewNode], edges: Sequence[NewEdge]) -> list[Mapping[str, object]]:
         """Returns each edge's stored properties. An existing edge keeps its own."""
         for node in nodes:
+            if node.is_about_erased:
+                raise Deleted("Its subject was erased, and nothing more is stored about it.", ["subjects"])
             self._stamp(node)
         distinct: dict[tuple[str, EdgeType, str], NewEdge] = {}
         for edge in edges:
@@ -295,6 +300,8 @@ class Change:
         await self.lock_owners(edits, author)
         revisions = []
         for id, properties in changes.items():
+            if "subjects" in properties:
+                properties = {**properties, "subjects": current_screening().without_erased(properties["subjects"])}
             parts = self._changed_parts.pop(id, {})
             fields = [*(name for name in SHOWN if name in properties), *dict.fromkeys(one.part.field for one in parts)]
             revisions.append(

@@ -1,10 +1,12 @@
 """Takes a note out of a learning, by detaching it or by deleting it."""
 
+from collections.abc import Collection
+
 from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.remove import erase, owned_ids, run_erasure
-from decisis.core.learnings.evidence import evidence_of
+from decisis.core.learnings.evidence import Evidence, evidence_of
 from decisis.core.learnings.triggers import next_version
 from decisis.model.enums import EdgeType, Kind
 from decisis.model.errors import Invalid
@@ -41,22 +43,29 @@ async def delete_node(database: Database, id: str, author: str | None = None) ->
     """Deletes any node. A note's text is also erased from learnings and their history."""
     check(Name, id, "id")
     check(Name, author, "author")
+    return await run_erasure(database, lambda change: delete_with_learnings(change, id, author))
 
-    async def work(change: Change) -> bool:
-        await next_version(change)
-        [dependent] = await change.transaction.read("learnings/resting_on", id=id)
-        if not await erase(change, id, author=author):
-            return False
-        if dependent["ids"]:
-            await change.lock(dependent["ids"])
-            for learning, evidence in (await evidence_of(change.transaction, dependent["ids"])).items():
-                if not evidence.supporting and evidence.learning.worded_by == id:
-                    await erase(change, learning, author=author)
-            await change.run_triggers()
-            await change.transaction.write("learnings/forget_words", ids=dependent["ids"], note=id, now=change.now)
-        return True
 
-    return await run_erasure(database, work)
+async def delete_with_learnings(change: Change, id: str, author: str | None, subject: str | None = None) -> bool:
+    await next_version(change)
+    [dependent] = await change.transaction.read("learnings/resting_on", id=id)
+    if not await erase(change, id, author=author):
+        return False
+    if dependent["ids"]:
+        await change.lock(dependent["ids"])
+        for learning, evidence in (await evidence_of(change.transaction, dependent["ids"])).items():
+            if is_left_empty(evidence, [id], subject):
+                await erase(change, learning, author=author)
+        await change.run_triggers()
+        await change.transaction.write("learnings/forget_words", ids=dependent["ids"], note=id, now=change.now)
+    return True
+
+
+def is_left_empty(evidence: Evidence, notes: Collection[str], subject: str | None = None) -> bool:
+    """Whether a learning goes with these notes. One that was reworded does only if its subject is being erased."""
+    learning = evidence.learning
+    is_theirs = learning.worded_by in notes or (subject or "").lower() in map(str.lower, learning.subjects)
+    return is_theirs and all(note.id in notes for note in evidence.supporting)
 
 
 async def preview_deletion(database: Database, id: str) -> list[Node]:
@@ -66,7 +75,7 @@ async def preview_deletion(database: Database, id: str) -> list[Node]:
     learnings = [
         learning
         for learning, evidence in (await evidence_of(database, dependent["ids"])).items()
-        if evidence.learning.worded_by == id and all(note.id == id for note in evidence.supporting)
+        if is_left_empty(evidence, [id])
     ]
     found = await nodes_by_id(database, ids := [id, *sorted(await owned_ids(database, id)), *learnings])
     return [found[one] for one in ids if one in found]

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import Self
 
 from decisis.core.decisions.origin import REMOVED, branch_of
+from decisis.core.secrets.requests import current_screening
 from decisis.core.sync.absence import absence_of
 from decisis.core.sync.links import resolved_in_store, stated_links
 from decisis.core.sync.matching import match
@@ -33,6 +34,8 @@ class Comparison:
         self.accepted = {node.id: node.label for node in nodes if node.status in STANDING or node.id not in self.filed}
         await match(runner, self.source, records, self.filed, remarks)
         for record in records:
+            if record.decision and record.id not in self.filed:
+                record.is_deleted |= current_screening().is_about_erased(record.decision.subjects)
             if record.is_deleted:
                 remarks.warn(record, "skipped, because it was deleted in Decisis, and stays so")
 

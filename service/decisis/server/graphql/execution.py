@@ -88,7 +88,7 @@ async def execute(
             if chosen is not None and chosen.operation is graphql.OperationType.SUBSCRIPTION:
                 raise Invalid(_NEEDS_WEBSOCKET)
             fields = await admit(context, document, size, chosen, variables)
-            with screening() as screened:
+            with screening(context.database) as screened:
                 result = await run(context, document, variables, operation)
         if writes:
             context.services.search.indexer.note_write()

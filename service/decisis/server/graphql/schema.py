@@ -9,6 +9,7 @@ from strawberry.types import get_object_definition
 from decisis.model.enums import Role
 from decisis.server.graphql.administration import AdministrationMutations, AdministrationQueries
 from decisis.server.graphql.decisions import DecisionMutations, DecisionQueries
+from decisis.server.graphql.erasure import ErasureMutations
 from decisis.server.graphql.events import EventQueries, Subscription
 from decisis.server.graphql.graph import GraphMutations, GraphQueries
 from decisis.server.graphql.learnings import Action, Learning, LearningMutations, LearningQueries, Observation
@@ -48,6 +49,7 @@ class Query(
 class Mutation(
     SyncMutations,
     AdministrationMutations,
+    ErasureMutations,
     PolicyMutations,
     LearningMutations,
     NoteMutations,

@@ -93,7 +93,7 @@ class Operation:
         async with asyncio.timeout(_SECONDS):
             await services.rates.spend(principal, writes=self.writes)
             await database.catch_up()
-            with screening():
+            with screening(database):
                 return await self.handler(call, asked)
 
 
