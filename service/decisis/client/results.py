@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from typing_extensions import ReadOnly, TypedDict
 
     RoleName = Literal["READ", "PROPOSE", "WRITE", "ADMIN"]
-    RelianceName = Literal["EVIDENCE", "REQUIREMENT", "POLICY"]
-    SetbackName = Literal["SUPERSEDED", "CONTRADICTED", "FAILED"]
     KindName = Literal[
         "GOAL", "DECISION", "OPTION", "ACTION", "OUTCOME", "OBSERVATION", "REVISIT", "LEARNING", "RULE", "SELECTION"
     ]
+    RelianceName = Literal["EVIDENCE", "REQUIREMENT", "POLICY"]
+    SetbackName = Literal["SUPERSEDED", "CONTRADICTED", "FAILED"]
     StatusName = Literal["PROPOSED", "ACTIVE", "COMPLETED", "SUPERSEDED", "REJECTED", "DEPRECATED"]
     ResultName = Literal["PENDING", "SUCCESSFUL", "PARTIAL", "FAILED", "UNKNOWN"]
     NoteTypeName = Literal["OBSERVE", "EXPLORE", "DEVIATION", "DONE", "LEARNING"]
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
         "VOTED",
         "DELETED",
         "RESTORED",
+        "ERASED",
     ]
     EdgeTypeName = Literal[
         "LEADS_TO",
@@ -78,6 +79,19 @@ if TYPE_CHECKING:
         next: ReadOnly[str | None]
         problems: ReadOnly[Sequence[CheckPageProblems]]
         remarks: ReadOnly[Sequence[CheckPageRemarks]]
+
+    class ErasurePageDeleted(TypedDict):
+        id: ReadOnly[str]
+        kind: ReadOnly[KindName]
+        label: ReadOnly[str]
+
+    class ErasurePage(TypedDict):
+        deleted: ReadOnly[Sequence[ErasurePageDeleted]]
+        changed: ReadOnly[Sequence[str]]
+        kept: ReadOnly[Sequence[str]]
+        files: ReadOnly[Sequence[str]]
+        checked: ReadOnly[int]
+        next: ReadOnly[str | None]
 
     Fields = TypedDict(
         "Fields",
@@ -2179,6 +2193,20 @@ if TYPE_CHECKING:
 
     class StoreRepairMutation(TypedDict):
         storeRepair: ReadOnly[StoreRepairMutationStoreRepair]
+
+    class TextEraseMutationTextErase(TypedDict):
+        page: ReadOnly[ErasurePage]
+        userErrors: ReadOnly[Sequence[UserError]]
+
+    class TextEraseMutation(TypedDict):
+        textErase: ReadOnly[TextEraseMutationTextErase]
+
+    class SubjectEraseMutationSubjectErase(TypedDict):
+        page: ReadOnly[ErasurePage]
+        userErrors: ReadOnly[Sequence[UserError]]
+
+    class SubjectEraseMutation(TypedDict):
+        subjectErase: ReadOnly[SubjectEraseMutationSubjectErase]
 
     DecisionLogMutationDecisionLogDecision = TypedDict(
         "DecisionLogMutationDecisionLogDecision",

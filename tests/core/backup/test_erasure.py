@@ -66,7 +66,7 @@ async def test_a_string_leaves_everything_and_nothing_brings_it_back(api, monkey
     caplog.set_level(logging.INFO)
     monkeypatch.setattr(erasure, "NODES", 4)
     first = {"label": f"Ship to {ADDRESS}", "action": ADDRESS, "chosen": f"Use {ADDRESS}", "tags": [ADDRESS]}
-    first |= {"metadata": {ADDRESS: [ADDRESS.upper()]}, "author": ADDRESS, "subjects": [f"place:{ADDRESS}"]}
+    first |= {"metadata": {ADDRESS: [f"At {ADDRESS.upper()}"]}, "author": ADDRESS, "subjects": [f"place:{ADDRESS}"]}
     await api.log("ship", **first)
     await api.update("ship", label="Ship it")
     await api.outcome("ship", "FAILED", notes=f"Nobody was at {ADDRESS}")

@@ -35,6 +35,20 @@ fragment CheckPage on CheckPage {
   }
 }"""
 
+_ERASURE_PAGE = """
+fragment ErasurePage on ErasurePage {
+  deleted {
+    id
+    kind
+    label
+  }
+  changed
+  kept
+  files
+  checked
+  next
+}"""
+
 _CONCERN = """
 fragment Concern on Concern {
   reliance
@@ -1546,6 +1560,36 @@ STORE_REPAIR: Operation[results.StoreRepairMutation] = Operation(
   }
 }"""
     + _CHECK_PAGE
+    + _USER_ERROR
+)
+
+TEXT_ERASE: Operation[results.TextEraseMutation] = Operation(
+    """mutation TextErase($text: String!, $dryRun: Boolean!, $after: String, $author: String) {
+  textErase(text: $text, dryRun: $dryRun, after: $after, author: $author) {
+    page {
+      ...ErasurePage
+    }
+    userErrors {
+      ...UserError
+    }
+  }
+}"""
+    + _ERASURE_PAGE
+    + _USER_ERROR
+)
+
+SUBJECT_ERASE: Operation[results.SubjectEraseMutation] = Operation(
+    """mutation SubjectErase($subject: String!, $dryRun: Boolean!, $after: String, $author: String) {
+  subjectErase(subject: $subject, dryRun: $dryRun, after: $after, author: $author) {
+    page {
+      ...ErasurePage
+    }
+    userErrors {
+      ...UserError
+    }
+  }
+}"""
+    + _ERASURE_PAGE
     + _USER_ERROR
 )
 
