@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 
-from decisis.core.auth.keys import list_keys
 from decisis.core.backup.rewrite import Match, rewrite_events, rewrite_nodes
 from decisis.core.backup.texts import Rewrite
 from decisis.core.graph.change import Change
@@ -60,8 +59,9 @@ async def erase_text(
     decode_cursor(after, int, str, int)
     rewrite = Redactor(Erased(await _mark(database, "text", text, dry_run=dry_run)), finds_secrets=False)
     page = await _sweep(database, rewrite, after, author and rewrite(author), dry_run=dry_run)
-    keys = [] if page.next else [key.id for key in await list_keys(database) if rewrite(key.name) != key.name]
-    return replace(page, kept=[*page.kept, *(f"the name of the key {id}" for id in keys)])
+    keys = [] if page.next else [row["stored"] for row in await database.read("auth/list_keys")]
+    named = [f"the name of the key {key['id']}" for key in keys if rewrite(key["name"]) != key["name"]]
+    return replace(page, kept=[*page.kept, *named])
 
 
 async def erase_subject(
