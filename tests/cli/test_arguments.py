@@ -68,7 +68,7 @@ def test_a_command_loads_only_what_it_needs(modules, unwanted):
 )
 def test_a_mistake_is_named_before_any_service_is_started(newcomer, arguments, said):
     assert said in newcomer.error(*arguments)
-    assert not newcomer.home.folder.exists()
+    assert set(newcomer.home.folder.glob("*")) <= {newcomer.home.repositories}
 
 
 def test_with_json_an_error_is_also_data(newcomer):

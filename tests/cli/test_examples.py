@@ -43,7 +43,10 @@ async def test_the_commands_of_a_page_print_what_it_shows(page, api, http_server
     await api.consolidated()
     project = tmp_path / "shop"
     (project / ".git").mkdir(parents=True)
-    write_files(page, project)
+    if page.name == "writing-back.md":
+        (project / ".decisis.json").write_text('{"workspace": "shop", "records": "docs/adr"}')
+    else:
+        write_files(page, project)
     monkeypatch.chdir(project)
     user = User(tmp_path / "home", url=http_server.url, author="you")
 

@@ -267,6 +267,8 @@ async def test_a_service_that_is_away_is_unavailable(unused_tcp_port):
 def test_the_clients_cover_the_api():
     operations = {to_snake(name) for root in (schema.query_type, schema.mutation_type) for name in root.fields}
 
+    # These serve the commands that read and write files.
+    operations = {name for name in operations if not name.startswith("records_")} - {"list_compare"}
     # The buffer sends the batches, titles are for the explorer's pickers, and the rest is the operator's work.
     operations -= {
         "nodes_by_title",
@@ -277,6 +279,8 @@ def test_the_clients_cover_the_api():
         "tenants",
         "export",
         "restore",
+        "restore_twins",
+        "deletion_preview",
         "store_check",
         "store_repair",
     }

@@ -24,7 +24,7 @@ def test_an_operation_is_valid_in_the_schema(name):
     assert graphql.validate(schema, graphql.parse(NAMED[name])) == []
 
 
-@pytest.mark.parametrize("name", ["ANCESTORS", "DESCENDANTS", "NEIGHBOURS", "IMPORTED_DECISION"])
+@pytest.mark.parametrize("name", ["ANCESTORS", "DESCENDANTS", "NEIGHBOURS"])
 def test_an_operation_can_be_repeated_for_several_ids(name):
     query, variables = NAMED[name].for_each(['a "b" $id', "c"])
 

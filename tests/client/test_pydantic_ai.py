@@ -56,7 +56,7 @@ async def test_the_briefing_is_injected_as_configured_over_two_runs(
 
     assert (outputs, model.tools) == (["Done", "Done"], set(TOOLS))
     assert [sent.count("- [g1] Cut build time") == 1 for sent in model.instructions] == goal_seen
-    assert ["cached_layers" in sent for sent in model.instructions] == decision_seen
+    assert ["Cached layers" in sent for sent in model.instructions] == decision_seen
     assert all("Be brief." in sent and "find_precedent" in sent for sent in model.instructions)
     assert not any("Another project" in sent for sent in model.instructions)
     assert model.results[0].startswith("Decision logged: cached_layers\nID: mem_")

@@ -121,19 +121,19 @@ async def test_what_was_recalled_for_a_decision_is_replayed_as_it_was_then(serve
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
-async def test_over_stdio_the_workspace_is_the_repository_and_the_author_names_the_client(served, tmp_path, mode):
-    (tmp_path / "shop" / ".git").mkdir(parents=True)
+async def test_over_stdio_the_workspace_is_the_repository_and_the_author_names_the_client(served, tmp_path, mode, own):
+    (tmp_path / own / ".git").mkdir(parents=True)
     name = mcp.types.Implementation(name="some-editor", version="1")
 
     async with mcp.Client(
-        launched(served, "--tools", "graph", cwd=tmp_path / "shop"), client_info=name, mode=mode
+        launched(served, "--tools", "graph", cwd=tmp_path / own), client_info=name, mode=mode
     ) as client:
         with pytest.raises(mcp.MCPError, match="no 'recall' here"):
             await client.call_tool("recall", {"query": "a"})
         _, goal = await call(client, "add_node", kind="goal", label="Ship")
 
     stored = served.graphql("query($id: ID!) { node(id: $id) { workspace author } }", id=goal["id"])
-    assert (stored["workspace"], stored["author"].endswith("(some-editor)")) == ("shop", True)
+    assert (stored["workspace"], stored["author"].endswith("(some-editor)")) == (own, True)
 
 
 async def test_over_http_the_workspace_is_the_urls_or_default_and_a_foreign_origin_is_refused(served, own):
