@@ -152,6 +152,27 @@ async def test_no_dependency_slips_through_the_check(run, clone, files):
     assert (found["open"]["warning"], found["isComplete"]) == (1, True)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+async def test_code_is_read_though_git_takes_it_for_binary(run, clone, encoding):
+    await run("log", "Keep the jobs simple", "--path", "jobs.py", "--alternative", "Celery")
+    clone.commit("wip", {".gitattributes": "*.py binary\n", "jobs.py": "x = 1\r\n".encode(encoding)})
+    clone.commit("wip", {"jobs.py": "x = 1\r\napp = Celery()\r\n".encode(encoding)})
+
+    for base in ("main", "HEAD~1..HEAD"):
+        found = json.loads((await run("review", "--diff", base, "--json")).stdout)
+        assert (found["open"]["warning"], found["isComplete"]) == (1, True)
+        assert found["findings"][0]["sources"][0]["line"] == 2
+
+
+async def test_unreadable_code_fails_the_check_unless_it_is_deleted(run, clone):
+    clone.commit("wip", {"jobs.py": "Temporal()".encode("utf-16-le"), "logo.png": b"\0\1", "de.mo": b"\0\2"})
+    unread = await run(*GATE)
+    clone.git("rm", "jobs.py")
+
+    assert unread.exit_code == 4 and 'shows "jobs.py" as binary' in unread.stderr
+    assert (await run("review", "--staged", "--fail-on", "warning")).exit_code == 0
+
+
 async def test_a_check_that_could_not_look_has_its_own_exit_code_and_says_why(run, clone, monkeypatch):
     monkeypatch.setattr(changes, "FILE_BYTES", 100)
     clone.commit("wip", {"data.json": "1\n" * 99, "notes.md": "1\n" * 99})

@@ -82,23 +82,29 @@ class Repository:
         return _unicode(self._git.text("stripspace", "--strip-comments", stdin=text.partition("-" * 24 + " >8 ")[0]))
 
     def _change(self, sides: list[str], messages: dict[str | None, str], is_on_disk: bool = False) -> ChangeInput:
-        manifests = dict(self._manifests(sides, is_on_disk))
-        others = [f":(exclude,literal){name}" for name in manifests]
+        replaced = dict(self._whole_files(sides, is_on_disk))
+        others = [f":(exclude,literal){name}" for name in replaced]
         with self._git.output(*_DIFF, *_PATCH, *sides, "--", *others) as output:
-            whole = chain(manifests.items(), self._untracked() if is_on_disk else ())
+            whole = chain(replaced.items(), self._untracked() if is_on_disk else ())
             files = chain(_files_of(output), ((_header(name), hunk) for name, hunk in whole))
             patch = _fitted(files, CHANGE_BYTES - len(json.dumps(messages)))
         return {"patch": patch, "messages": list(messages.values()), "commits": list(messages)}
 
-    def _manifests(self, sides: list[str], is_on_disk: bool) -> Iterator[tuple[str, bytes]]:
-        """A parser needs all of a file, so each is one hunk that replaces its old lines with its new ones."""
+    def _whole_files(self, sides: list[str], is_on_disk: bool) -> Iterator[tuple[str, bytes]]:
+        """A parser needs all of a manifest, and git cannot compare UTF-16, so one hunk replaces all their lines."""
+        counts = self._git.text(*_DIFF, "--no-renames", "--numstat", "-z", *sides, "--").split("\0")
+        binary = {count.removeprefix("-\t-\t") for count in counts if count.startswith("-\t-\t")}
         fields = iter(self._git.text(*_DIFF, "--raw", "-z", "--no-abbrev", *sides, "--").split("\0")[:-1])
         for entry in fields:
             (old_mode, new_mode, old, new, status), old_name = entry[1:].split(), next(fields)
             name = next(fields) if status[0] in "RC" else old_name
-            if manifest_format(name) and new_mode.startswith(_FILE_MODE):
-                before = self._blob(old) if manifest_format(old_name) and old_mode.startswith(_FILE_MODE) else b""
-                yield name, _as_hunk(before, _read(self.root / name) if is_on_disk else self._blob(new))
+            is_manifest = bool(manifest_format(name))
+            if not new_mode.startswith(_FILE_MODE) or not (is_manifest or (name in binary and name == old_name)):
+                continue
+            after = _read(self.root / name) if is_on_disk else self._blob(new)
+            if is_manifest or (after and as_utf8(after) != after):
+                has_old = old_mode.startswith(_FILE_MODE) and (name == old_name or manifest_format(old_name))
+                yield name, _as_hunk(self._blob(old) if has_old else b"", after)
 
     def _blob(self, id: str) -> bytes:
         with self._git.output("cat-file", "blob", id) as output:

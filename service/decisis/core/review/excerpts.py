@@ -21,6 +21,8 @@ T = TypeVar("T")
 MOST_MESSAGES, MOST_PASSAGES = 30, 60
 _PASSAGE_WORDS, _FEWEST_WORDS, _MESSAGE_LENGTH = 60, 3, 1_500
 _DATA = (".json", ".jsonl", ".ndjson", ".ipynb", ".xml", ".html", ".sql")
+# Some language has each of these endings too, but a binary file with one is a translation, a picture or the like.
+_ASSETS = (".mo", ".eps", ".ps", ".pack", ".sig", ".nc", ".cdf", ".bc")
 _GENERATED = re.compile(
     r"(^|/)(node_modules|vendor|third_party|dist|__snapshots__)/"
     r"|(\.(lock|lockfile|sum|map|svg|snap|min\.js|min\.css|pb\.go)|[.-]lock\.(json|yaml|hcl)|_pb2\.py)$"
@@ -95,12 +97,13 @@ def excerpts_of(changed: Sequence[ChangedFile], written: Sequence[str], commits:
     partly = sum(file.is_cut or any(len(line) > LINE_LENGTH for line in file.added.values()) for file in files)
     if partly > len(cut):
         sampled.append(f"only a part of {partly:,} {'file' if partly == 1 else 'files'}")
-    binary = [file.path for file in files if file.is_binary and may_have_dependencies(file.path)]
+    binary = [file.path for file in files if file.is_binary and not file.is_deleted]
+    binary = [path for path in binary if _must_be_read(path) and not path.lower().endswith(_ASSETS)]
     gaps = [
         sentence.format(listed([json.dumps(path, ensure_ascii=False) for path in paths], 3))
         for paths, sentence in (
             (cut, "The patch lacks lines of {}. If the change is too large for one review, review it in parts."),
-            (binary, "The patch shows {} as binary, so its dependencies were not read. Save it as UTF-8."),
+            (binary, "The patch shows {} as binary, so it was not read. Save it as UTF-8, or use `git diff --text`."),
         )
         if paths
     ]

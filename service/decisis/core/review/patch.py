@@ -30,6 +30,7 @@ class ChangedFile:
     is_cut: bool = False
     """A hunk has fewer lines than it announces."""
     is_binary: bool = False
+    is_deleted: bool = False
 
     def new_lines(self) -> dict[int, str]:
         """A line that was only moved or indented is not new, and of a long one only the beginning counts."""
@@ -83,6 +84,8 @@ def read_patch(patch: str) -> list[ChangedFile]:
                 files[-1].path = _unquoted(moved[2])
             elif line.startswith("rename"):
                 files[-1].old_path = _unquoted(moved[2])
+        elif line.startswith("deleted file mode "):
+            files[-1].is_deleted = True
         elif line.startswith(("Binary files ", "GIT binary patch")):
             files[-1].is_binary = True
     if old > 0 or new > 0:
