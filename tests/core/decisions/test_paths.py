@@ -7,9 +7,10 @@ from tests.support import Refused, ids
 @pytest.mark.parametrize(
     ("glob", "governed", "others"),
     [
-        ("src/db/**", ["src/db/a.py", "src/db/x/.env"], ["src/db", "src/dbx/a.py", "lib/src/db/a.py", "src/DB/a.py"]),
+        ("src/db/**", ["src/db/a.py", "src/db/x/.env"], ["src/d", "src/dbx/a.py", "lib/src/db/a.py", "src/DB/a.py"]),
         ("./src/db", ["src/db", "src/db/x/a.py", "./src//db/a.py", "src\\db\\a.py"], ["src/db.py"]),
-        ("src/db/", ["src/db/a.py"], ["src/db"]),
+        ("src/db/", ["src/db/a.py"], ["db"]),
+        ("src/db/*.py", ["src/db", "src/db/", "./src"], ["src/web", "src/db/x"]),
         ("src/*", ["src/a.py", "src/.env"], ["src/db/a.py"]),
         ("*.sql", ["a.sql"], ["db/a.sql"]),
         ("**/*.{sql,p[ly]}", ["a.sql", ".ci/x/a.py", "new\nline/a.pl"], ["a.sqlx", "a.pm"]),

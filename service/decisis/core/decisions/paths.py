@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from decisis.core.graph.listing import named_workspaces
 from decisis.core.threads import in_thread
@@ -37,6 +37,7 @@ class _Files:
         self._under: dict[str, set[str]] = defaultdict(set)
         self._named: dict[str, set[str]] = defaultdict(set)
         self._matches: dict[str, list[str]] = {}
+        self._as_folder = {path.rstrip("/"): given for given, path in self._normal.items()}
         self._under[""].update(self._normal)
         for given, path in self._normal.items():
             for depth, name in enumerate(names := path.split("/"), 1):
@@ -58,6 +59,11 @@ class _Files:
             ]
         return self._matches[pattern.glob]
 
+    def governed_by(self, pattern: _Pattern) -> Sequence[str]:
+        """A path that the glob leads through is a folder, and stands for what is in it."""
+        folders = accumulate(pattern.folder.split("/"), "{}/{}".format)
+        return [*self.matching(pattern), *filter(None, map(self._as_folder.get, folders))]
+
 
 Rows = list[tuple[str, list[str]]]
 
@@ -67,7 +73,7 @@ async def governing(database: Database, files: Sequence[str], workspaces: list[s
     then the most specific.
     """
     rows, failed = await _rows(database, workspaces)
-    return await in_thread(database.tenant, "governing", lambda: _ranked(rows, failed, _Files(files).matching))
+    return await in_thread(database.tenant, "governing", lambda: _ranked(rows, failed, _Files(files).governed_by))
 
 
 async def overlapping(database: Database, globs: Sequence[str], workspaces: list[str] | None) -> list[str]:
