@@ -163,6 +163,13 @@ async def test_text_that_the_model_cannot_read_is_found_by_keywords_and_the_answ
     assert "decisis reindex --model sentence-transformers/paraphrase-multilingual" in search["notice"]
 
 
+async def test_a_search_says_when_it_read_only_the_start_of_the_question(records):
+    whole, cut = [await records.ask(QUOTE, text="We add type hints to the code. " * times) for times in (40, 90)]
+
+    assert whole["notice"] is None
+    assert "only its first 512 tokens" in cut["notice"]
+
+
 async def test_an_english_question_has_no_notice(records):
     assert (await records.ask(QUOTE, text="Type hints"))["notice"] is None
 

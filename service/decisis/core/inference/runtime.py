@@ -44,6 +44,9 @@ class Encoder:
             rows[batch] = self._run([tokens[index] for index in batch])
         return rows
 
+    def reads_whole(self, text: str) -> bool:
+        return not self._tokenizer.encode(text).overflowing
+
     def _tokenize(self, texts: str | tuple[str, str]) -> list[int]:
         encoding = self._tokenizer.encode(texts) if isinstance(texts, str) else self._tokenizer.encode(*texts)
         ids: list[int] = encoding.ids

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from decisis.core.graph.listing import NodeFilter
@@ -66,14 +66,16 @@ class SearchEngine:
 
     async def precedents(self, database: Database, situation: str, wanted: PrecedentFilter, first: int = 5) -> Search:
         check(FilledText, situation, "situation")
-        return await self._search(
+        search = await self._search(
             database, situation, wanted.as_node_filter(), first, min_similarity=wanted.min_similarity
         )
+        return await _noting_what_is_unread(search, situation)
 
     async def recall(self, database: Database, query: str, wanted: NodeFilter, first: int = 10) -> Search:
         check(FilledText, query, "query")
         wanted.require_searchable()
-        return await self._search(database, query, wanted, first, favours_important=True)
+        search = await self._search(database, query, wanted, first, favours_important=True)
+        return await _noting_what_is_unread(search, query)
 
     async def decisions_like(
         self,
@@ -180,6 +182,18 @@ class SearchEngine:
         unseen = (await backlog.measure(database)).unindexed
         keywords, _ = await search_keywords(database, question, within, waiting_limit=0)
         return _Prepared(keywords, {}, unseen)
+
+
+async def _noting_what_is_unread(search: Search, text: str) -> Search:
+    model = search.generation.model
+    # A token has at least one byte, so most questions need no count.
+    if search.notice or len(text.encode()) < model.max_tokens or await asyncio.to_thread(model.reads_whole, text):
+        return search
+    return replace(
+        search,
+        notice=f"The question is long, so only its first {model.max_tokens} tokens were searched by meaning. "
+        "Shorten it, or ask for a review, which reads a text to its end.",
+    )
 
 
 def _unreadable_notice(model: str) -> str:

@@ -31,6 +31,8 @@ class EmbeddingModel(Protocol):
 
     def embed_questions(self, texts: Sequence[str]) -> Vectors: ...
 
+    def reads_whole(self, text: str) -> bool: ...
+
     def embed_question(self, text: str) -> Vectors:
         vector: Vectors = self.embed_questions([text])[0]
         return vector
@@ -46,6 +48,9 @@ class OnnxModel(EmbeddingModel):
 
     def embed_questions(self, texts: Sequence[str]) -> Vectors:
         return self._encoder.encode(texts)
+
+    def reads_whole(self, text: str) -> bool:
+        return self._encoder.reads_whole(text)
 
 
 class SentenceTransformersModel(EmbeddingModel):
@@ -82,6 +87,9 @@ class SentenceTransformersModel(EmbeddingModel):
             list(texts), batch_size=8, normalize_embeddings=True, show_progress_bar=False
         )
         return np.asarray(vectors, dtype=np.float32)
+
+    def reads_whole(self, text: str) -> bool:
+        return len(self._model.tokenizer.encode(text)) <= self.max_tokens
 
 
 def model_name(given: str | None) -> str:
