@@ -37,9 +37,10 @@ class _Files:
         self._under: dict[str, set[str]] = defaultdict(set)
         self._named: dict[str, set[str]] = defaultdict(set)
         self._matches: dict[str, list[str]] = {}
-        self._as_folder = {path.rstrip("/"): given for given, path in self._normal.items()}
+        self._spellings: dict[str, list[str]] = defaultdict(list)
         self._under[""].update(self._normal)
         for given, path in self._normal.items():
+            self._spellings[path.rstrip("/")].append(given)
             for depth, name in enumerate(names := path.split("/"), 1):
                 self._under["/".join(names[:depth])].add(given)
                 self._named[name].add(given)
@@ -62,7 +63,7 @@ class _Files:
     def governed_by(self, pattern: _Pattern) -> Sequence[str]:
         """A path that the glob leads through is a folder, and stands for what is in it."""
         folders = accumulate(pattern.folder.split("/"), "{}/{}".format)
-        return [*self.matching(pattern), *filter(None, map(self._as_folder.get, folders))]
+        return [*self.matching(pattern), *(given for one in folders for given in self._spellings.get(one, ()))]
 
 
 Rows = list[tuple[str, list[str]]]
