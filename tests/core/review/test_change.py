@@ -52,6 +52,7 @@ async def test_a_package_is_reviewed_by_its_name_alone(api, jobs):
         ("src/a.py", "def run(job, force: bool):", "a `force: bool` parameter"),
         ("src/a.py", "def polling_mailbox(): ...", "Polling the mailbox"),
         ("src/a.py", "def run(job, parameter: bool):", None),
+        ("src/a.ts", 'const home = "https://github.com/acme/shop";', None),
         ("src/a.ts", "const hook = useTimer();", None),
         ("package.json", '{"dependencies": {"other-orm": "1"}}', None),
         ("src/a.py", "polling(jobs)\nforce = None", None),
@@ -63,6 +64,7 @@ async def test_a_package_is_reviewed_by_its_name_alone(api, jobs):
 )
 async def test_only_code_brings_back_an_option(api, path, text, option):
     labels = ["RabbitMQ", "a `force: bool` parameter", "Polling the mailbox", "None", "Big ORM", "Use a timer"]
+    labels.append("Others at https://github.com/acme/queues")
     await api.log(label="Run jobs on our own queue", options=[{"label": one} for one in labels], paths=["**"])
     lines = [f"+{line}\n" for line in text.split("\n")]
     patch = f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{len(lines)} @@\n{''.join(lines)}"

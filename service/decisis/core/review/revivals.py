@@ -26,6 +26,7 @@ _CODE_SHARE = 1 / 3
 # A label often begins with one, which says nothing about the option.
 _VERBS = keywords("add adopt keep make use using")
 _QUOTED = re.compile(r"`([^`]+)`")
+_ADDRESS = re.compile(r"\bhttps?://\S+")
 
 
 class Code:
@@ -113,8 +114,8 @@ def is_borne_out(finding: Finding, passage: Excerpt) -> bool:
 
 
 def _plain_words(option: Node) -> frozenset[str]:
-    """What a label quotes as code counts only as a whole."""
-    return keywords(_QUOTED.sub(" ", option.label)) - _VERBS
+    """What a label quotes as code counts only as a whole. The words of a link are in any other link too."""
+    return keywords(_ADDRESS.sub(" ", _QUOTED.sub(" ", option.label))) - _VERBS
 
 
 def _own_words(finding: Finding) -> frozenset[str]:
