@@ -38,6 +38,7 @@ class Corpus:
             "rationale": _cut(chance, words, 10),
             "outcome": "FAILED" if number % 100 == 7 else chance.choice(["SUCCESSFUL", "PENDING"]),
             "informedBy": [f"d{chance.randrange(number)}" for _ in range(chance.choice([0, 0, 1, 2]) if number else 0)],
+            "subjects": [f"customer:{number % 100}"],
             "tags": [RARE_TAG] if number % 100 == 13 else [],
             "workspace": SMALL_WORKSPACE if number < 10_000 and number % 1_000 == 500 else f"team-{number % 5}",
             "createdAt": (_FIRST_DAY + timedelta(minutes=20 * number)).isoformat(),

@@ -21,6 +21,7 @@ _WARM_UP_OF_OTHERS = 80
 CLIENTS = 16
 FILTERS = {
     "filtered to 1% by outcome": {"outcomes": ["FAILED"]},
+    "filtered to 1% by subject": {"subject": "customer:29"},
     "filtered to 1% by tag": {"tags": [RARE_TAG]},
     "filtered to a workspace of ten": {"workspaces": [SMALL_WORKSPACE]},
 }

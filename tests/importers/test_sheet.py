@@ -19,6 +19,17 @@ def read(tmp_path):
     return write_and_read
 
 
+def test_subjects_come_from_their_own_column_and_from_any_that_is_mapped(read):
+    log = 'Title,Subjects,Customer\nRefund,"ticket:PAY-12, service:billing","Acme, Inc."\nWaive,prices,\n'
+
+    reading = read(log, "Customer=subjects")
+
+    refund, waiver = reading.records
+    assert refund.fields["subjects"] == ["ticket:PAY-12", "service:billing", "customer:Acme, Inc."]
+    assert ("subjects" in waiver.fields, waiver.metadata["Subjects"]) == (False, "prices")
+    assert "kind:name" in str(reading.warnings)
+
+
 def check_log(reading):
     cron, queue = reading.records
     assert cron.fields == {

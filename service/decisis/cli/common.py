@@ -27,6 +27,11 @@ Id = Annotated[str | None, typer.Option("--id", help="Choose one to make a secon
 CreatedAt = Annotated[str | None, typer.Option(metavar="DATE", callback=moment, help="When it happened. Default: now.")]
 Rationale = Annotated[str | None, typer.Option("--rationale", "--why", "-r", help="Why.")]
 First = Annotated[int, typer.Option("--first", "--limit", "-n", min=1, max=1000, help="How many at most.")]
+About = Annotated[str | None, typer.Option("--subject", metavar="KIND:NAME", help="Only about this subject.")]
+Subjects = Annotated[
+    list[str] | None,
+    typer.Option("--subject", metavar="KIND:NAME", help="Whom or what it is about, such as customer:acme. Repeatable."),
+]
 Tenant = Annotated[str | None, typer.Option(help="Only this tenant. Default: your key's, or all for the owner.")]
 Workspace = Annotated[
     str | None,

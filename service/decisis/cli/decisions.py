@@ -5,7 +5,7 @@ from typing import Annotated, Final
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, json_value, moment
-from decisis.cli.common import AsJson, Author, CreatedAt, Id, Rationale, Workspace, connected, print_json
+from decisis.cli.common import Subjects, AsJson, Author, CreatedAt, Id, Rationale, Workspace, connected, print_json
 from decisis.cli.review import print_review_of
 from decisis.cli.terminal import plain
 from decisis.client import operations, results
@@ -37,6 +37,7 @@ def log(
     outcome: Annotated[Result | None, Option(case_sensitive=False, help="How it turned out, if known.")] = None,
     notes: Annotated[str | None, Option(help="Notes on that outcome.")] = None,
     domain: Annotated[str | None, Option(help="Its field, such as billing.")] = None,
+    subject: Subjects = None,
     tag: Annotated[list[str] | None, Option(help="Repeatable.")] = None,
     path: Annotated[list[str] | None, Option(metavar="GLOB", help="The files that it governs. Repeatable.")] = None,
     confidence: Annotated[float | None, Option(callback=fraction, help="From 0 to 1.")] = None,
@@ -77,6 +78,7 @@ def log(
             outcome=outcome,
             outcomeNotes=notes,
             domain=domain,
+            subjects=subject,
             tags=tag,
             paths=path,
             confidence=confidence,

@@ -7,7 +7,7 @@ from typing import Annotated, Final
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, moment
-from decisis.cli.common import AsJson, Workspaces, connected, print_json
+from decisis.cli.common import About, AsJson, Workspaces, connected, print_json
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations, results
 from decisis.model.defaults import without_none
@@ -15,7 +15,7 @@ from decisis.model.enums import Result, Status
 from decisis.model.passages import quotes_of
 from decisis.model.states import result_of
 
-_TEXTS: Final = "id", "label", "summary", "action", "context", "content", "rationale"
+_TEXTS: Final = "id", "label", "summary", "action", "context", "content", "rationale", "subjects"
 _STATE: Final = "status", "outcome", "domain", "tags", "workspace", "createdAt", "concerns", "rejectionReason"
 
 
@@ -26,6 +26,7 @@ def find(
     outcome: Annotated[list[Result] | None, Option(case_sensitive=False, help="Repeatable.")] = None,
     status: Annotated[list[Status] | None, Option(case_sensitive=False, help="Repeatable.")] = None,
     domain: Annotated[str | None, Option(help="Only in this domain.")] = None,
+    subject: About = None,
     tag: Annotated[list[str] | None, Option(help="Only with this tag. Repeatable.")] = None,
     author: Annotated[str | None, Option(help="Only by this author.")] = None,
     since: Annotated[str | None, Option(metavar="DATE", callback=moment, help="Only from this time on.")] = None,
@@ -47,6 +48,7 @@ def find(
             outcomes=outcome,
             statuses=status,
             domain=domain,
+            subject=subject,
             tags=tag,
             author=author,
             since=since,

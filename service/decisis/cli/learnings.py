@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction
-from decisis.cli.common import AsJson, Author, First, ListWorkspaces, Workspaces, connected, print_json
+from decisis.cli.common import About, AsJson, Author, First, ListWorkspaces, Workspaces, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations, results
@@ -24,6 +24,7 @@ _EXCERPT_LENGTH = 300
 def learnings(
     category: Annotated[Category | None, Option(case_sensitive=False, metavar="NAME", help="Such as bug.")] = None,
     status: Annotated[LearningView, Option(case_sensitive=False, help="Which ones.")] = LearningView.ACTIVE,
+    subject: About = None,
     tag: Annotated[list[str] | None, Option(help="Only with this tag. Repeatable.")] = None,
     min_confidence: Annotated[float | None, Option(callback=fraction, help="From 0 to 1.")] = None,
     max_confidence: Annotated[float | None, Option(callback=fraction, help="From 0 to 1.")] = None,
@@ -37,6 +38,7 @@ def learnings(
         wanted = without_none(
             category=category,
             **status.as_filter(),
+            subject=subject,
             tags=tag,
             minConfidence=min_confidence,
             maxConfidence=max_confidence,

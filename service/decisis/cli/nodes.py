@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, moment
 from decisis.cli.common import (
+    Subjects,
     AsJson,
     Author,
     CreatedAt,
@@ -34,6 +35,7 @@ def goal(
     content: Annotated[str | None, Option(help="The same, in full.")] = None,
     rationale: Rationale = None,
     parent: Annotated[str | None, Option(metavar="ID", help="The goal or other node that leads to it.")] = None,
+    subject: Subjects = None,
     tag: Annotated[list[str] | None, Option(help="Repeatable.")] = None,
     id: Id = None,
     created_at: CreatedAt = None,
@@ -50,6 +52,7 @@ def goal(
             label=label,
             content=content,
             rationale=rationale,
+            subjects=subject,
             tags=tag,
             createdAt=created_at,
             workspace=workspace_for(settings, workspace),
@@ -78,6 +81,7 @@ def edit(
     status: Annotated[Status | None, Option(case_sensitive=False, help="Any but superseded.")] = None,
     domain: Annotated[str | None, Option(help="Its field, such as billing.")] = None,
     tag: Annotated[list[str] | None, Option(help="Replaces its tags. Repeatable.")] = None,
+    subject: Annotated[list[str] | None, Option(metavar="KIND:NAME", help="Replaces its subjects. Repeatable.")] = None,
     path: Annotated[list[str] | None, Option(metavar="GLOB", help="Replaces its paths. Repeatable.")] = None,
     participant: Annotated[list[str] | None, Option(help="Replaces who took part. Repeatable.")] = None,
     confidence: Annotated[float | None, Option(callback=fraction, help="From 0 to 1.")] = None,
@@ -106,6 +110,7 @@ def edit(
         status=status,
         domain=domain,
         tags=tag,
+        subjects=subject,
         paths=path,
         participants=participant,
         confidence=confidence,

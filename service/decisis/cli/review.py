@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Exit, Option
 from typer.core import TyperCommand
 
-from decisis.cli.common import AsJson, Author, clear_errors, connected, print_json
+from decisis.cli.common import Subjects, AsJson, Author, clear_errors, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.review_formats import Format, print_review
 from decisis.cli.terminal import plain
@@ -65,6 +65,7 @@ class ReviewCommand(TyperCommand):
 
 def review(
     proposal: Annotated[list[str] | None, Argument(help="What you are about to do, in plain words.")] = None,
+    subject: Subjects = None,
     path: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A file or folder whose decisions you want. Repeatable.")
     ] = None,
@@ -118,6 +119,7 @@ def review(
                 connection.execute,
                 operations.REVIEW,
                 proposal=" ".join(proposal) if proposal else None,
+                subjects=subject,
                 paths=files,
                 change=change,
                 workspaces=None if ALL_WORKSPACES in workspaces else workspaces,

@@ -80,6 +80,7 @@ def _sections(node: results.ShownNode) -> dict[str, str | None]:
         "Metrics": None if node.get("metrics") is None else json.dumps(node["metrics"], ensure_ascii=False),
         "Revisit": revisit,
         "Paths": "\n".join(node.get("paths", ())),
+        "About": ", ".join(node["subjects"]),
         "Tags": ", ".join(node["tags"]),
         "Source": source if isinstance(source, str) else None,
     }

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from decisis.cli.common import Workspaces, connected
+from decisis.cli.common import About, Workspaces, connected
 from decisis.cli.terminal import plain, print_line
 from decisis.client import operations, results
 from decisis.model.enums import Kind
@@ -27,6 +27,7 @@ def watch(
         list[Kind] | None,
         Option(case_sensitive=False, metavar="KIND", help="Only this kind of node. Default: all but selection."),
     ] = None,
+    subject: About = None,
     tenant: Annotated[str | None, Option(help="This tenant, for the owner. Default: your key's.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print every event as one line of JSON.")] = False,
 ) -> None:
@@ -42,7 +43,7 @@ def watch(
         if not follow and after is None and last is None and not from_start:
             raise Invalid("--no-follow would print nothing. Add --last, --after or --from-start.")
         connection.tenant = tenant
-        wanted = {"workspaces": workspace, "kinds": kind, "brief": as_json}
+        wanted = {"workspaces": workspace, "kinds": kind, "subject": subject, "brief": as_json}
         start = connection.execute(operations.EVENTS, **wanted, after=after, fromStart=from_start, last=last, first=1)
         later = pages_after(
             settings, wanted, start["events"]["cursor"], tenant=tenant, on_outage=lambda why: _tell(f"Waiting: {why}")

@@ -12,9 +12,9 @@ class NodeList:
     """Any that gives a `page` of nodes."""
     filter: dict[str, object] = field(default_factory=dict)
 
-    def variables(self, workspaces: list[str] | None) -> dict[str, object]:
+    def variables(self, workspaces: list[str] | None, subject: str | None = None) -> dict[str, object]:
         """Each operation takes the workspaces in one of these two ways, and ignores the other."""
-        return {"workspaces": workspaces, "filter": {**self.filter, "workspaces": workspaces}}
+        return {"workspaces": workspaces, "filter": {**self.filter, "workspaces": workspaces, "subject": subject}}
 
 
 ACTIVE_GOALS = NodeList(operations.ACTIVE_GOALS)

@@ -19,6 +19,7 @@ from decisis.core.policy.rule import RuleInput
 from decisis.core.policy.select import select
 from decisis.model.errors import DecisisError, Refusal
 from decisis.model.generated.inputs import DecisionInput, EdgeInput, LearningInput, NodeInput, OutcomeInput
+from decisis.server.demo_customers import add_customers
 from decisis.server.graphql.context import Context
 from decisis.server.graphql.execution import result_of
 from decisis.server.services import Services
@@ -193,6 +194,7 @@ async def _write(database: Database) -> None:
     for rule in _RULES:
         await save_rule(database, WORKSPACE, RuleInput.parse(rule), None, _AUTHOR)
     await select(database, RuleCache(), SelectRequest.read(_SELECTION), "demo", _AUTHOR)
+    await add_customers(database)
     await run_change(
         database,
         lambda change: supersede(

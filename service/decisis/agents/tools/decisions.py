@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 
 from decisis.agents.tools.formatting import IS_PROPOSAL, Facts, inline, labelled, lines, metrics_text, whole_id
 from decisis.agents.tools.parameters import (
+    Subjects,
     Author,
     CamelParameters,
     Date,
@@ -73,6 +74,7 @@ class LogDecision(CamelParameters):
     participants: Texts | None = None
     approved_by: str | None = None
     parent_id: str | None = Field(None, description="The goal or other node that led to it")
+    subjects: Subjects = None
     tags: Texts | None = None
     paths: Texts | None = Field(None, description="Globs of the files it governs, from the repository's root")
     user_id: Author = None

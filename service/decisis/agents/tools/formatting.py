@@ -20,6 +20,7 @@ _OUR_MARKS = re.compile(
     r"(?:(?<=\bID)|(?<=\bFlags)|(?<=\bSimilarity)|(?<=\bLinks)):|\*(?=\*)|(?<=\*)\*|#(?=#)|(?<=#)#|^[#\[]"
 )
 _NAMED_SUCCESSORS = 5
+NAMED_SUBJECTS = 10
 _NAMED_CONCERNS = 2
 HOW_TO_REVISIT = 'Supersede it, or say why it still holds: add_node with kind "revisit" and its id as parent_id.'
 IS_PROPOSAL = "This is a proposal: it does not hold, and replaces nothing, until a person accepts it."

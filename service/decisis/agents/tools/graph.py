@@ -6,6 +6,7 @@ from pydantic import Field
 
 from decisis.agents.tools.formatting import IS_PROPOSAL, brief, entry, inline, labelled, lines, whole_id
 from decisis.agents.tools.parameters import (
+    Subjects,
     Author,
     Choice,
     Date,
@@ -35,6 +36,7 @@ class AddNode(Parameters):
     confidence: Fraction | None = None
     status: Status | None = None
     result: Outcome | None = Field(None, description="For an outcome")
+    subjects: Subjects = None
     user_id: Author = None
     workspace: WriteWorkspace = None
 
@@ -52,6 +54,7 @@ async def add_node(caller: Caller, given: AddNode) -> Reply:
         confidence=given.confidence,
         status=given.status and given.status.upper(),
         result=given.result and given.result.upper(),
+        subjects=given.subjects,
         author=author,
         workspace=caller.workspace_to_write(given.workspace),
     )
@@ -75,6 +78,7 @@ class UpdateNode(Parameters):
     confidence: Fraction | None = None
     revisit_after: Date | None = Field(None, description="ISO date; for a decision")
     paths: Texts | None = Field(None, description="Replaces the globs of the files a decision governs")
+    subjects: Texts | None = Field(None, description="Replaces them")
     user_id: Author = None
     workspace: UnusedWorkspace = None
 
@@ -91,9 +95,10 @@ async def update_node(caller: Caller, given: UpdateNode) -> Reply:
         confidence=given.confidence,
         revisitAfter=given.revisit_after,
         paths=given.paths,
+        subjects=given.subjects,
     )
     if not changes:
-        raise Invalid("Give at least one of label, status, context, rationale, confidence, revisit_after and paths.")
+        raise Invalid("Give at least one of label, status, context, rationale, confidence, revisit_after, paths and subjects.")
     done = await caller.ask(operations.NODE_UPDATE, id=given.id, changes=changes, author=given.user_id or caller.author)
     node = done["nodeUpdate"]["node"]
     return Reply(f"Updated {entry(node, 'revision ' + str(node['revision']))}", brief(node, revision=node["revision"]))

@@ -17,7 +17,7 @@ from decisis.agents.tools.formatting import (
     whole_id,
 )
 from decisis.agents.tools.notes import Category
-from decisis.agents.tools.parameters import Choice, Fraction, ListWorkspace, Parameters, Texts
+from decisis.agents.tools.parameters import About, Choice, Fraction, ListWorkspace, Parameters, Texts
 from decisis.agents.tools.tool import Caller, Reply, reads
 from decisis.client import operations, results
 from decisis.model.defaults import without_none
@@ -78,6 +78,7 @@ async def context(caller: Caller, given: Context) -> Reply:
 class Learnings(Parameters):
     category: Category | None = None
     status: Choice[Literal["active", "disputed", "superseded", "deprecated", "rejected", "all"]] = "active"
+    subject: About = None
     tags: Texts | None = None
     min_confidence: Fraction | None = None
     max_confidence: Fraction | None = None
@@ -91,6 +92,7 @@ async def learnings(caller: Caller, given: Learnings) -> Reply:
     wanted = without_none(
         category=given.category and given.category.upper(),
         **LearningView(given.status.upper()).as_filter(),
+        subject=given.subject,
         tags=given.tags,
         minConfidence=given.min_confidence,
         maxConfidence=given.max_confidence,

@@ -43,6 +43,8 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 Importance = Annotated[int, Field(ge=1, le=10)]
 Outcome = Choice[Literal["pending", "successful", "partial", "failed", "unknown"]]
 
+Subjects = Annotated[Texts | None, Field(description="Such as customer:acme")]
+About = Annotated[str | None, Field(description="Only about it, such as customer:acme")]
 WriteWorkspace = Annotated[str | None, Field(description="Project to store it in. Default: the current one")]
 SearchWorkspace = Annotated[str | None, Field(description="Only this project. Default: all")]
 ListWorkspace = Annotated[str | None, Field(description="Default: the current project; * for all")]

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from decisis.agents.tools.formatting import Facts, brief, concerns, entry, inline, lines, second_look
-from decisis.agents.tools.parameters import Choice, ListWorkspace, Parameters, Reader
-from decisis.agents.tools.tool import Caller, Reply, reads
+from decisis.agents.tools.parameters import About, Choice, ListWorkspace, Parameters, Reader
+from decisis.agents.tools.tool import Caller, Reply, reads, workspaces_to_search
 from decisis.client import lists, operations, results
 from decisis.model.defaults import without_none
 from decisis.model.errors import Invalid
@@ -40,6 +40,7 @@ class QueryDecisions(Parameters):
     node_id: str | None = Field(None, description="For ancestors (why it is there) and descendants (what came of it)")
     from_id: str | None = Field(None, description="For path_between")
     to_id: str | None = Field(None, description="For path_between")
+    subject: About = None
     limit: int = Field(20, ge=1, le=MOST_NODES)
     user_id: Reader = None
     workspace: ListWorkspace = None
@@ -49,9 +50,12 @@ class QueryDecisions(Parameters):
 async def query_decisions(caller: Caller, given: QueryDecisions) -> Reply:
     """List nodes by their state or their place in the graph: open goals, the latest decisions, those to revisit or
     still without an outcome, a node's lineage, or the path between two. To search by meaning, use recall."""
-    if given.query_type in _LISTS:
-        title, listed = _LISTS[given.query_type]
-        variables = listed.variables(caller.workspaces_to_list(given.workspace))
+    title, listed = _LISTS.get(given.query_type, ("", None))
+    if given.subject and not (listed and listed.filter):
+        raise Invalid("subject goes only with recent_decisions and awaiting_outcome.")
+    if listed:
+        workspaces = (workspaces_to_search if given.subject else caller.workspaces_to_list)(given.workspace)
+        variables = listed.variables(workspaces, given.subject)
         page = (await caller.ask(listed.operation, **variables, first=given.limit, brief=True))["page"]
         nodes = [brief(node, **without_none(concerns=concerns(node))) for node in page["nodes"]]
         items = [lines(f"- {entry(node)}", second_look("  Needs a second look:", node)) for node in page["nodes"]]

@@ -28,6 +28,7 @@ _DETAILS: Final = (
     "impact",
     "participants",
     "approvedBy",
+    "subjects",
     "tags",
     "supersededReason",
     "rejectionReason",

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from decisis.agents.tools.formatting import (
     LABEL_LENGTH,
+    NAMED_SUBJECTS,
     Facts,
     brief,
     concerns,
@@ -25,6 +26,7 @@ from decisis.agents.tools.formatting import (
     whole_id,
 )
 from decisis.agents.tools.parameters import (
+    About,
     CamelParameters,
     Choice,
     Importance,
@@ -55,6 +57,7 @@ class FindPrecedent(CamelParameters):
     situation: str = Field(max_length=2000, description="In plain words, with any error codes, names or ids")
     outcome_wanted: Choice[Literal["successful", "partial", "failed", "any"]] = "any"
     include_exceptions: bool = True
+    subject: About = None
     domain: str | None = None
     include_chain: bool = Field(False, description="Also list related nodes, to depth 2")
     top_k: int = Field(5, ge=1, le=MOST_PRECEDENTS)
@@ -69,6 +72,7 @@ async def find_precedent(caller: Caller, given: FindPrecedent) -> Reply:
     wanted = without_none(
         outcomes=None if given.outcome_wanted == "any" else [given.outcome_wanted.upper()],
         includeExceptions=given.include_exceptions,
+        subject=given.subject,
         domain=given.domain,
         workspaces=workspaces_to_search(given.workspace),
     )
@@ -115,6 +119,7 @@ def _precedent(match: results.Precedent, length: int) -> Facts:
         **marks(decision),
         createdAt=decision["createdAt"],
         workspace=decision["workspace"],
+        subjects=decision["subjects"][:NAMED_SUBJECTS] or None,
         reasons=match["reasons"],
         summary=decision["summary"],
         passage=_passage(match, 2 * length),
@@ -178,6 +183,7 @@ def _record_lines(
     if "Decided" not in whole and node.get("summary") != node.get("action"):
         whole["Decided"] = if_new(node.get("summary")) or ""
     return lines(
+        labelled("**About:**", ", ".join(node["subjects"][:NAMED_SUBJECTS])),
         *(labelled(f"**{label}:**", whole.get(label)) for label in ("Context", "Decided", "Rationale", "Text")),
         labelled("**Passage:**", if_new(passage)),
         f"Not shown: the rest of its text ({left_out:,} more characters)" if left_out else None,
@@ -222,6 +228,7 @@ class RecallFilters(CamelParameters):
 class Recall(CamelParameters):
     query: str = Field(description="What to look for, in plain words")
     top_k: int = Field(10, ge=1, le=MOST_MEMORIES)
+    subject: About = None
     filters: Object[RecallFilters] | None = None
     decisions_only: bool | None = None
     user_id: Reader = None
@@ -240,6 +247,7 @@ async def recall(caller: Caller, given: Recall) -> Reply:
         outcomes=filters.decision_outcome and [filters.decision_outcome.upper()],
         domains=filters.domains,
         minImportance=filters.min_importance,
+        subject=given.subject,
         tags=filters.tags,
         workspaces=workspaces_to_search(given.workspace),
     )

@@ -16,6 +16,7 @@ def events(
     before: str | None = None,
     workspaces: Workspaces = None,
     kinds: Sequence[Kind | str] | None = None,
+    subject: str | None = None,
     first: int = 100,
 ) -> Call[EventPage]:
     """A page of what happened, by default in all workspaces. Without `after`, `from_start` or `last`, it begins now."""
@@ -28,5 +29,6 @@ def events(
         before=before,
         workspaces=defaults.workspaces(workspaces) if workspaces else None,
         kinds=[kinds] if isinstance(kinds, str) else kinds,
+        subject=subject,
         first=first,
     )

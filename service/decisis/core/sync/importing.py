@@ -39,6 +39,7 @@ _TAKEN_OVER = {
     "context",
     "rationale",
     "tags",
+    "subjects",
     "participants",
     "approvedBy",
     "paths",

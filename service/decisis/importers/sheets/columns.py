@@ -10,7 +10,7 @@ from decisis.model.vocabulary import PARTS, fold, part_named, spellings
 FIELDS = (
     *("id", "title", "decision", "context", "rationale", "consequences", "date", "status", "participants"),
     *("approvedBy", "tags", "domain", "chosen", "alternatives", "supersedes", "supersededBy", "links"),
-    *("outcome", "outcomeNotes", "revisitAfter", "paths", "metadata"),
+    *("outcome", "outcomeNotes", "revisitAfter", "paths", "subjects", "metadata"),
 )
 _ONLY_IN_SHEETS = spellings(
     id="""id, decision id, decision no, decision number, no, nr, number, ref, reference, key, adr, nummer, numéro,
@@ -21,10 +21,11 @@ _ONLY_IN_SHEETS = spellings(
     outcome="outcome, result, ergebnis, résultat, resultado, resultaat, esito, результат",
     outcomeNotes="outcome notes, lessons learned",
     revisitAfter="revisit after, revisit, revisit date, review date, review by, next review",
+    subjects="subjects",
     paths=", ".join(PATH_LABELS),
 )
 _RANKS = {word: rank for rank, word in enumerate([*PARTS, *_ONLY_IN_SHEETS])}
-_MAY_REPEAT = ("participants", "tags", "links", "metadata")
+_MAY_REPEAT = ("participants", "tags", "subjects", "links", "metadata")
 
 
 def field_named(name: str) -> str | None:

@@ -153,6 +153,8 @@ def _cells(reading: Reading, record: Record, row: Cells) -> Cells | None:
             continue
         if AUTHOR.fullmatch(fold(name)) and field == "participants":
             record.author = next(iter(split_list(text)), None)
+        if field == "subjects":
+            text = "\n".join(_subjects(reading, record, name, text))
         cells[field] = f"{cells[field]}\n{text}" if field in cells else text
         if field in ("participants", "tags") and text != cells[field]:
             cells[field] = "\n".join(item for line in cells[field].split("\n") for item in split_list(line))
@@ -169,6 +171,18 @@ def _cells(reading: Reading, record: Record, row: Cells) -> Cells | None:
     return cells
 
 
+def _subjects(reading: Reading, record: Record, column: str, text: str) -> list[str]:
+    """In a column such as Customer, the cell has only the name, and the heading is the kind."""
+    if fold(column) not in ("subject", "subjects"):
+        names = filter(None, map(str.strip, re.split("[;\n]", text)))
+        return [name if ":" in name else f"{column.lower()}:{name}" for name in names]
+    if all(re.fullmatch(r"[^:]+:.+", name) for name in split_list(text)):
+        return split_list(text)
+    reading.warn(record, "its subjects are not all kind:name, such as customer:acme, so they are kept as metadata")
+    record.metadata[column] = text
+    return []
+
+
 def _fill(reading: Reading, record: Record, cells: Cells) -> None:
     title, texts = " ".join(cells["title"].split()), [cells.get("decision")]
     if len(title) > LABEL_LENGTH:
@@ -182,6 +196,7 @@ def _fill(reading: Reading, record: Record, cells: Cells) -> None:
     record.fields |= {name: cells[name] for name in ("context", "rationale") if name in cells}
     record.fields |= {name: " ".join(cells[name].split()) for name in ("domain", "approvedBy") if name in cells}
     record.fields |= {name: split_list(cells[name]) for name in ("participants", "tags") if name in cells}
+    record.fields |= {"subjects": names} if (names := split_list(cells.get("subjects", "") + ";")) else {}
     record.metadata |= {name: cells[name] for name in ("id", "date") if name in cells}
     place_paths(reading, record, cells.get("paths", "").splitlines(), line=record.line)
     reading.set_status(record, " ".join(cells.get("status", "").split()), record.line)

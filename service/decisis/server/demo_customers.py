@@ -1,0 +1,56 @@
+"""The demo's second workspace: an agent that decides on refunds, discounts and exceptions for made-up customers."""
+
+from decisis.core.decisions.log import Plan, log_decisions
+from decisis.core.decisions.outcomes import record_outcome
+from decisis.model.generated.inputs import DecisionInput, OutcomeInput
+from decisis.store import Database
+
+_ORIGIN = {"workspace": "demo-support", "author": "support-agent", "domain": "billing"}
+_EXCEPTION = {"isException": True, "exceptionType": "retention", "policyApplied": "demo-discount-limit"}
+_DECISIONS: list[dict[str, object]] = [
+    {
+        "id": "demo-discount-limit",
+        "createdAt": "2025-01-20T00:00Z",
+        "label": "Limit renewal discounts to 10%",
+        "rationale": "Larger discounts did not keep more customers last year.",
+        "setsPrecedent": True,
+    },
+    {
+        "id": "demo-acme-discount",
+        "createdAt": "2025-03-04T00:00Z",
+        "label": "Give Acme Corp 20% off its renewal",
+        "context": "Three outages in February stopped their invoicing, and they have an offer from a rival.",
+        "subjects": ["customer:acme"],
+        "confidence": 0.8,
+        **_EXCEPTION,
+    },
+    {
+        "id": "demo-labs-discount",
+        "createdAt": "2025-04-02T00:00Z",
+        "label": "Give Acme Labs 25% off its renewal",
+        "context": "They hardly use the product, and asked to cancel.",
+        "subjects": ["customer:acme-labs"],
+        "confidence": 0.6,
+        **_EXCEPTION,
+    },
+    {
+        "id": "demo-acme-refund",
+        "createdAt": "2025-05-06T00:00Z",
+        "label": "Refund Acme Corp's April invoice",
+        "context": "The invoice was charged twice.",
+        "subjects": ["customer:acme", "ticket:PAY-12"],
+        "chosen": "A refund to the card",
+        "alternatives": ["Credit on the next invoice"],
+    },
+]
+_OUTCOMES = [
+    ("acme-discount", "2025-04-15", "SUCCESSFUL", "They renewed for two years.", {"discount": 4800, "revenue": 19200}),
+    ("labs-discount", "2025-06-30", "FAILED", "They cancelled all the same.", {"discount": 1500, "revenue": 0}),
+]
+
+
+async def add_customers(database: Database) -> None:
+    await log_decisions(database, [Plan(DecisionInput.parse(decision | _ORIGIN), ()) for decision in _DECISIONS])
+    for id, day, result, notes, metrics in _OUTCOMES:
+        outcome = {"id": f"demo-{id}-outcome", "decision": f"demo-{id}", "createdAt": f"{day}T00:00Z", "result": result}
+        await record_outcome(database, OutcomeInput.parse({**outcome, "notes": notes, "metrics": metrics}))
