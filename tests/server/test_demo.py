@@ -15,7 +15,7 @@ async def test_the_demo_has_every_kind_of_node_and_edge_and_is_added_once(api, c
 
     assert {edge["type"] for node in nodes for edge in node["edges"]["edges"]} == set(EdgeType)
     assert {node["kind"] for node in nodes} == set(Kind)
-    assert {node["workspace"] for node in nodes} == {"demo"}
+    assert {node["workspace"] for node in nodes} == {"demo", "demo-support"}
     assert (await api.ask(EVERYTHING, kinds=list(Kind), types=list(EdgeType)))["nodes"] == nodes
     assert "demo" not in caplog.text
 

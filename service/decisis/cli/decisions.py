@@ -5,7 +5,7 @@ from typing import Annotated, Final
 from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, json_value, moment
-from decisis.cli.common import Subjects, AsJson, Author, CreatedAt, Id, Rationale, Workspace, connected, print_json
+from decisis.cli.common import AsJson, Author, CreatedAt, Id, Rationale, Subjects, Workspace, connected, print_json
 from decisis.cli.review import print_review_of
 from decisis.cli.terminal import plain
 from decisis.client import operations, results

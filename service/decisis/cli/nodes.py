@@ -6,13 +6,13 @@ from typer import Argument, Option
 
 from decisis.cli.arguments import fraction, moment
 from decisis.cli.common import (
-    Subjects,
     AsJson,
     Author,
     CreatedAt,
     Id,
     IfRevision,
     Rationale,
+    Subjects,
     Workspace,
     connected,
     print_json,

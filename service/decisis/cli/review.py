@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Exit, Option
 from typer.core import TyperCommand
 
-from decisis.cli.common import Subjects, AsJson, Author, clear_errors, connected, print_json
+from decisis.cli.common import AsJson, Author, Subjects, clear_errors, connected, print_json
 from decisis.cli.progress import steps
 from decisis.cli.review_formats import Format, print_review
 from decisis.cli.terminal import plain

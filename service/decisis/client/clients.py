@@ -53,7 +53,15 @@ class Client(_Configured, ClientMethods):
         subject: str | None = None,
     ) -> Iterator[Event]:
         """Each event as it happens, for ever, and by default from this call on. It waits out any outage."""
-        call = events(self._defaults, after=after, from_start=from_start, workspaces=workspaces, kinds=kinds, subject=subject, first=1)
+        call = events(
+            self._defaults,
+            after=after,
+            from_start=from_start,
+            workspaces=workspaces,
+            kinds=kinds,
+            subject=subject,
+            first=1,
+        )
         start = self._run(call)
         pages = pages_after(self._defaults.settings, call.variables, start.cursor)
         return chain(start.events, (Event.model_validate(event) for page in pages for event in page["events"]))
@@ -89,7 +97,15 @@ class AsyncClient(_Configured, AsyncClientMethods):
         subject: str | None = None,
     ) -> AsyncIterator[Event]:
         """Each event as it happens, for ever, and by default from the start of the loop on. It waits out any outage."""
-        call = events(self._defaults, after=after, from_start=from_start, workspaces=workspaces, kinds=kinds, subject=subject, first=1)
+        call = events(
+            self._defaults,
+            after=after,
+            from_start=from_start,
+            workspaces=workspaces,
+            kinds=kinds,
+            subject=subject,
+            first=1,
+        )
         start = await self._run(call)
         for first in start.events:
             yield first

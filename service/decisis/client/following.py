@@ -21,7 +21,9 @@ class _Position:
     """What to ask next."""
 
     def __init__(self, variables: Mapping[str, object], cursor: str) -> None:
-        self._fixed = {name: variables[name] for name in ("workspaces", "kinds", "subject", "brief") if name in variables}
+        self._fixed = {
+            name: variables[name] for name in ("workspaces", "kinds", "subject", "brief") if name in variables
+        }
         self._cursor, self._first = cursor, _PAGE
 
     def variables(self) -> dict[str, object]:

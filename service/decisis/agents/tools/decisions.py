@@ -7,7 +7,6 @@ from pydantic import AfterValidator, Field
 
 from decisis.agents.tools.formatting import IS_PROPOSAL, Facts, inline, labelled, lines, metrics_text, whole_id
 from decisis.agents.tools.parameters import (
-    Subjects,
     Author,
     CamelParameters,
     Date,
@@ -16,6 +15,7 @@ from decisis.agents.tools.parameters import (
     Listed,
     Object,
     Outcome,
+    Subjects,
     Texts,
     UnusedWorkspace,
     WriteWorkspace,

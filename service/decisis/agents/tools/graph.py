@@ -6,13 +6,13 @@ from pydantic import Field
 
 from decisis.agents.tools.formatting import IS_PROPOSAL, brief, entry, inline, labelled, lines, whole_id
 from decisis.agents.tools.parameters import (
-    Subjects,
     Author,
     Choice,
     Date,
     Fraction,
     Outcome,
     Parameters,
+    Subjects,
     Texts,
     UnusedWorkspace,
     WriteWorkspace,
@@ -98,7 +98,9 @@ async def update_node(caller: Caller, given: UpdateNode) -> Reply:
         subjects=given.subjects,
     )
     if not changes:
-        raise Invalid("Give at least one of label, status, context, rationale, confidence, revisit_after, paths and subjects.")
+        raise Invalid(
+            "Give at least one field to change, such as label, status or rationale."
+        )
     done = await caller.ask(operations.NODE_UPDATE, id=given.id, changes=changes, author=given.user_id or caller.author)
     node = done["nodeUpdate"]["node"]
     return Reply(f"Updated {entry(node, 'revision ' + str(node['revision']))}", brief(node, revision=node["revision"]))

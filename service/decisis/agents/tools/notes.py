@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from decisis.agents.tools.formatting import IS_PROPOSAL, lines
-from decisis.agents.tools.parameters import Subjects, Choice, Fraction, Parameters, Texts, WriteWorkspace
+from decisis.agents.tools.parameters import Choice, Fraction, Parameters, Subjects, Texts, WriteWorkspace
 from decisis.agents.tools.review import review_of_stored, with_review
 from decisis.agents.tools.tool import Caller, Reply, writes
 from decisis.model.defaults import without_none

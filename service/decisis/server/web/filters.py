@@ -8,6 +8,7 @@ from decisis.client.results import Filtered
 from decisis.model.defaults import without_none
 from decisis.model.enums import NOT_ACCEPTED, Result, Status
 from decisis.model.errors import Invalid
+from decisis.model.limits import Subject, check
 from decisis.model.times import read_time
 from decisis.server.web.page_context import PageContext
 
@@ -22,6 +23,7 @@ class Filters:
     statuses: list[str]
     outcomes: list[str]
     is_taken: bool
+    subject: str | None
     tag: str | None
     domain: str | None
     author: str | None
@@ -42,6 +44,7 @@ class Filters:
             statuses=[status.upper() for status in wanted if status != TAKEN],
             outcomes=[outcome.upper() for outcome in some_of(ctx, "outcome", OUTCOMES)],
             is_taken=TAKEN in wanted,
+            subject=check(Subject, ctx.get("subject"), "subject"),
             tag=ctx.get("tag"),
             domain=ctx.get("domain"),
             author=ctx.get("author"),
@@ -54,6 +57,7 @@ class Filters:
             statuses=self.statuses or None,
             outcomes=self.outcomes or None,
             isTaken=self.is_taken or None,
+            subject=self.subject,
             tags=self.tag and [self.tag],
             domains=self.domain and [self.domain],
             author=self.author,
@@ -67,6 +71,7 @@ class Filters:
             (not self.statuses or node["status"] in self.statuses)
             and (not self.outcomes or node.get("outcome") in self.outcomes)
             and (not self.is_taken or node["status"] not in NOT_ACCEPTED)
+            and (not self.subject or self.subject.lower() in map(str.lower, node["subjects"]))
             and (not self.tag or self.tag.lower() in map(str.lower, node["tags"]))
             and (not self.domain or self.domain.lower() == (node.get("domain") or "").lower())
             and self.author in (None, node["author"])

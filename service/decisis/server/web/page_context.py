@@ -38,7 +38,7 @@ _HEADERS = {
 AUTHOR_COOKIE = "decisis_author"
 _SECRET_COOKIE = "decisis_form"
 _MOST_FIELDS = 3_000
-FILTERS = ("status", "outcome", "tag", "domain", "author", "since", "until")
+FILTERS = ("status", "outcome", "subject", "tag", "domain", "author", "since", "until")
 _POSITION = ("after", "before", "page", "done", "redacted")
 
 

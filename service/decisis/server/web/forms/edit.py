@@ -22,7 +22,7 @@ from decisis.server.web.picker import Picker
 
 _FIELDS = {
     "DECISION": (
-        *("label", "content", "context", "rationale", "paths", "domain", "tags"),
+        *("label", "content", "context", "rationale", "paths", "domain", "tags", "subjects"),
         *("confidence", "revisitAfter", "revisitReason", "status"),
     ),
     "OUTCOME": ("result", "content"),
@@ -30,7 +30,7 @@ _FIELDS = {
     "OPTION": ("label", "rationale"),
     "REVISIT": ("content",),
 }
-_OTHER_FIELDS = ("label", "content", "tags", "status")
+_OTHER_FIELDS = ("label", "content", "tags", "subjects", "status")
 _OF_GOAL = ("LEADS_TO", "GOAL")
 
 

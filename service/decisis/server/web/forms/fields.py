@@ -16,8 +16,8 @@ _ONE_LINE = ("label", "domain", "revisitReason")
 def as_typed(node: Node, name: str) -> str:
     """The text that a browser sends back if nobody touches the field."""
     match name, node.get(name):
-        case "tags", _:
-            tags = node["tags"]
+        case "tags" | "subjects", _:
+            tags = node["tags"] if name == "tags" else node["subjects"]
             return "; ".join(tags) + ";" if any("," in tag for tag in tags) else ", ".join(tags)
         case "paths", _:
             return "\n".join(node.get("paths", ()))
@@ -46,7 +46,7 @@ def _read(name: str, typed: str) -> object:
     match name:
         case "label":
             return text
-        case "tags":
+        case "tags" | "subjects":
             return [tag.strip() for tag in text.split(";" if ";" in text else ",") if tag.strip()]
         case "paths":
             return [line.strip() for line in text.splitlines() if line.strip()]
