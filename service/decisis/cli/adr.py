@@ -31,6 +31,7 @@ def write(
     workspace: Workspace = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would happen, and write nothing.")] = False,
     style: Annotated[Style | None, Option(help="Of new files. Default: the folder's, or else madr.")] = None,
+    subjects: Annotated[bool, Option("--subjects", help="Name the subjects in new files.")] = False,
     date_order: Annotated[DateOrder | None, Option(help="As for `decisis import`.")] = None,
     encoding: Annotated[str | None, Option(help="As for `decisis import`.")] = None,
     author: Author = None,
@@ -48,7 +49,7 @@ def write(
         source = Source(folder, date_order, encoding)
         chosen, config = workspace_for(settings, workspace, source.folder), read_config(source.folder)
         is_shared = config is not None and config.records == source.folder.resolve()
-        writer = Writer(connection, source, chosen, ids or [], style, is_shared=is_shared)
+        writer = Writer(connection, source, chosen, ids or [], style, is_shared=is_shared, with_subjects=subjects)
         writer.summary.dry_run = dry_run
         if not dry_run:
             with counted() as progress:

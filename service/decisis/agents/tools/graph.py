@@ -98,9 +98,7 @@ async def update_node(caller: Caller, given: UpdateNode) -> Reply:
         subjects=given.subjects,
     )
     if not changes:
-        raise Invalid(
-            "Give at least one field to change, such as label, status or rationale."
-        )
+        raise Invalid("Give at least one field to change, such as label, status or rationale.")
     done = await caller.ask(operations.NODE_UPDATE, id=given.id, changes=changes, author=given.user_id or caller.author)
     node = done["nodeUpdate"]["node"]
     return Reply(f"Updated {entry(node, 'revision ' + str(node['revision']))}", brief(node, revision=node["revision"]))

@@ -15,8 +15,20 @@ from decisis.model.limits import NAME_LENGTH
 from decisis.model.records import Relation
 
 MARKER = "<!-- decisis-id: {} -->"
-LABELS = {"participants": "Deciders", "approvedBy": "Approved by", "tags": "Tags", "paths": "Paths"}
-KEYS = {"participants": "decision-makers", "approvedBy": "approved-by", "tags": "tags", "paths": "paths"}
+LABELS = {
+    "participants": "Deciders",
+    "approvedBy": "Approved by",
+    "tags": "Tags",
+    "paths": "Paths",
+    "subjects": "Subjects",
+}
+KEYS = {
+    "participants": "decision-makers",
+    "approvedBy": "approved-by",
+    "tags": "tags",
+    "paths": "paths",
+    "subjects": "subjects",
+}
 VERBS = {Relation.SUPERSEDES: "Supersedes", Relation.CITES: "Informed by", Relation.INFORMS: "Informs"}
 NO_FILE = "(in Decisis only)"
 TITLE_NUMBER = r"(?:(?i:ADR)[-_ ]?)?\d+(?:[.:]| [-\u2013\u2014]) "

@@ -79,6 +79,7 @@ class Draft:
     tasks: "WritingTasks"
     style: Style
     naming: Naming
+    with_subjects: bool
     changes: list[FileChange] = field(default_factory=list)
     outcomes: dict[str, list[FileChange]] = field(default_factory=dict)
     """The files of each decision's outcomes, which are not among `changes`."""
@@ -171,7 +172,11 @@ class Draft:
     def _page(self, task: "WritingTask", contents: Contents, style: Style) -> list[str]:
         target = self.targets[id := task["decision"]["id"]]
         status, number = self._wordings(task, target.file)[0], int(target.number) if target.number else None
-        return Page(id, number, status, task["decision"]["createdAt"], contents, list(self._links(task)), style).lines()
+        subjects = task["decision"]["subjects"] if self.with_subjects else []
+        if record := self.records.get(id):
+            subjects = list(record.fields.get("subjects", ()))
+        links = list(self._links(task))
+        return Page(id, number, status, task["decision"]["createdAt"], contents, links, style, subjects).lines()
 
     def _beside(self, id: str) -> Path:
         """The folder of a decision's outcomes."""

@@ -38,6 +38,12 @@ class Page:
     contents: Contents
     links: list[Related]
     style: Style
+    subjects: list[str]
+    """They often name people, so a file has them only if somebody asked, and they are not among its `contents`."""
+
+    @property
+    def _lists(self) -> dict[str, list[str]]:
+        return {**self.contents.lists, "subjects": self.subjects}
 
     @property
     def date(self) -> str:
@@ -87,7 +93,7 @@ class Page:
     def _front_matter(self) -> str:
         lines = ["---", f"status: {self.status}", f"date: {self.date}"]
         for name, key in KEYS.items():
-            if values := [escape_line(value) for value in self.contents.lists[name]]:
+            if values := [escape_line(value) for value in self._lists[name]]:
                 value = values[0] if name == "approvedBy" else values
                 lines.append(yaml.safe_dump({key: value}, allow_unicode=True, width=math.inf).rstrip("\n"))
         return "\n".join([*lines, "---"])
@@ -95,7 +101,7 @@ class Page:
     def _header(self) -> Iterator[str]:
         facts = []
         for name, label in LABELS.items():
-            values = self.contents.lists[name]
+            values = self._lists[name]
             items = [f"`{escape_line(one, '`')}`" if name == "paths" else escape_line(one, ",") for one in values]
             facts += [f"{label}: {', '.join(items)}"] if items else []
         status, date = f"Status: {self.status}", f"Date: {self.date}"

@@ -54,6 +54,7 @@ class Writer:
         style: str | None = None,
         *,
         is_shared: bool,
+        with_subjects: bool = False,
         again: bool = True,
         reading: Reading | None = None,
     ) -> None:
@@ -63,7 +64,8 @@ class Writer:
         asked = question(reading, workspace)
         tasks = connection.execute(operations.RECORDS_TO_WRITE, **asked, ids=ids, again=again)["recordsToWrite"]
         layout = style_of(reading.records, source.encoding, style, is_shared=is_shared)
-        self._draft = draft = Draft(source, reading, tasks, layout, naming_of(reading.records, is_shared=is_shared))
+        naming = naming_of(reading.records, is_shared=is_shared)
+        self._draft = draft = Draft(source, reading, tasks, layout, naming, with_subjects)
 
         self.after = reading
         """The folder as it will read."""
