@@ -196,6 +196,7 @@ class ClientMethods(ABC):
         paths: Sequence[str] | None = None,
         patch: str | None = None,
         messages: Sequence[str] | None = None,
+        subjects: Sequence[str] | None = None,
         workspaces: Workspaces = None,
         first: int = 3,
     ) -> types.Review:
@@ -207,6 +208,7 @@ class ClientMethods(ABC):
                 paths=paths,
                 patch=patch,
                 messages=messages,
+                subjects=subjects,
                 workspaces=workspaces,
                 first=first,
             )
@@ -555,6 +557,7 @@ class ClientMethods(ABC):
         before: str | None = None,
         workspaces: Workspaces = None,
         kinds: Sequence[Kind | str] | None = None,
+        subject: str | None = None,
         first: int = 100,
     ) -> EventPage:
         """A page of what happened, by default in all workspaces. Without `after`, `from_start` or `last`, it begins now."""
@@ -567,6 +570,7 @@ class ClientMethods(ABC):
                 before=before,
                 workspaces=workspaces,
                 kinds=kinds,
+                subject=subject,
                 first=first,
             )
         )
@@ -817,6 +821,7 @@ class AsyncClientMethods(ABC):
         paths: Sequence[str] | None = None,
         patch: str | None = None,
         messages: Sequence[str] | None = None,
+        subjects: Sequence[str] | None = None,
         workspaces: Workspaces = None,
         first: int = 3,
     ) -> types.Review:
@@ -828,6 +833,7 @@ class AsyncClientMethods(ABC):
                 paths=paths,
                 patch=patch,
                 messages=messages,
+                subjects=subjects,
                 workspaces=workspaces,
                 first=first,
             )
@@ -1184,6 +1190,7 @@ class AsyncClientMethods(ABC):
         before: str | None = None,
         workspaces: Workspaces = None,
         kinds: Sequence[Kind | str] | None = None,
+        subject: str | None = None,
         first: int = 100,
     ) -> EventPage:
         """A page of what happened, by default in all workspaces. Without `after`, `from_start` or `last`, it begins now."""
@@ -1196,6 +1203,7 @@ class AsyncClientMethods(ABC):
                 before=before,
                 workspaces=workspaces,
                 kinds=kinds,
+                subject=subject,
                 first=first,
             )
         )

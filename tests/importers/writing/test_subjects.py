@@ -6,7 +6,7 @@ SUBJECTS = ["customer:Acme, Inc.", "ticket:PAY-12"]
 @pytest.mark.parametrize("style", ["madr", "nygard"])
 async def test_subjects_are_written_only_if_asked_and_survive_an_edit_either_way(repository, api, style):
     await repository.log("private", label="Refund", subjects=["customer:jane"])
-    await repository.write("--style", style)
+    print(await repository.write("--style", style))
     await repository.log("named", label="Discount", subjects=SUBJECTS)
     await repository.write("--subjects")
     for id in ("private", "named"):

@@ -12,7 +12,6 @@ from decisis.agents.tools.parameters import (
     Fraction,
     Outcome,
     Parameters,
-    Subjects,
     Texts,
     UnusedWorkspace,
     WriteWorkspace,
@@ -36,7 +35,7 @@ class AddNode(Parameters):
     confidence: Fraction | None = None
     status: Status | None = None
     result: Outcome | None = Field(None, description="For an outcome")
-    subjects: Subjects = None
+    subjects: Texts | None = None
     user_id: Author = None
     workspace: WriteWorkspace = None
 
@@ -78,7 +77,7 @@ class UpdateNode(Parameters):
     confidence: Fraction | None = None
     revisit_after: Date | None = Field(None, description="ISO date; for a decision")
     paths: Texts | None = Field(None, description="Replaces the globs of the files a decision governs")
-    subjects: Texts | None = Field(None, description="Replaces them")
+    subjects: Texts | None = None
     user_id: Author = None
     workspace: UnusedWorkspace = None
 

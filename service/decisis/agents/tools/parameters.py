@@ -44,7 +44,7 @@ Importance = Annotated[int, Field(ge=1, le=10)]
 Outcome = Choice[Literal["pending", "successful", "partial", "failed", "unknown"]]
 
 Subjects = Annotated[Texts | None, Field(description="Such as customer:acme")]
-About = Annotated[str | None, Field(description="Only about it, such as customer:acme")]
+About = Annotated[str | None, Field(description="kind:name")]
 WriteWorkspace = Annotated[str | None, Field(description="Project to store it in. Default: the current one")]
 SearchWorkspace = Annotated[str | None, Field(description="Only this project. Default: all")]
 ListWorkspace = Annotated[str | None, Field(description="Default: the current project; * for all")]

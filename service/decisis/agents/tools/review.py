@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pydantic import Field, JsonValue
 
 from decisis.agents.tools.formatting import inline, lines, whole_id
-from decisis.agents.tools.parameters import Parameters
+from decisis.agents.tools.parameters import Parameters, Subjects
 from decisis.agents.tools.tool import Caller, Reply, reads, workspaces_to_search
 from decisis.client import operations, results
 from decisis.client.documents import Send
@@ -39,6 +39,7 @@ _NOTHING: results.Review = {
 
 class Review(Parameters):
     proposal: str | None = Field(None, description="What you are about to do, in a sentence or two")
+    subjects: Subjects = None
     paths: list[str] | None = Field(None, description="Files you will change, from the repository's root")
     patch: str | None = Field(None, description="A change, as git diff prints it")
     limit: int = Field(3, ge=1, le=10)
@@ -55,6 +56,7 @@ async def review(caller: Caller, given: Review) -> Reply:
     answer = await caller.ask(
         operations.REVIEW,
         proposal=given.proposal,
+        subjects=given.subjects,
         paths=given.paths,
         change=None if given.patch is None else {"patch": given.patch},
         # A glob starts at the root of its own repository, and says nothing about another's files.

@@ -158,6 +158,7 @@ def review(
     paths: Sequence[str] | None = None,
     patch: str | None = None,
     messages: Sequence[str] | None = None,
+    subjects: Sequence[str] | None = None,
     workspaces: Workspaces = None,
     first: int = 3,
 ) -> Call[types.Review]:
@@ -170,6 +171,7 @@ def review(
         proposal=proposal,
         paths=paths,
         change=change,
+        subjects=subjects,
         workspaces=within,
         first=first,
         brief=False,

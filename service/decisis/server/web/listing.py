@@ -79,7 +79,7 @@ async def page_of(ctx: PageContext, named: NamedList, size: int, order: str = "N
     filters = Filters.of(ctx)
     if named.queue:
         return await _page_of_queue(ctx, named.queue, filters, size)
-    wanted = named.filter | {"workspaces": ctx.chosen}
+    wanted = {"workspaces": ctx.chosen, **named.filter}
     for name, value in filters.as_node_filter().items():
         if isinstance(own := wanted.get(name), list) and isinstance(value, list):
             value = [one for one in value if one in own]

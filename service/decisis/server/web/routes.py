@@ -3,7 +3,7 @@
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from decisis.server.web import events, findings, lists, node, picker, search, sign_in
+from decisis.server.web import events, findings, lists, node, picker, search, sign_in, subject
 from decisis.server.web.endpoint import endpoint
 from decisis.server.web.forms import demo, edit, new, proposals, removal, supersession, verdicts
 
@@ -18,6 +18,7 @@ def web_routes() -> list[BaseRoute]:
         "/learnings": lists.learnings,
         "/rules": lists.rules,
         "/track-record": lists.track_record,
+        "/subject": subject.subject_page,
         "/node": node.node_page,
         "/history": node.history_page,
         "/links": node.links_page,

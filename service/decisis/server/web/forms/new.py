@@ -15,15 +15,15 @@ from decisis.server.web.page_context import PageContext
 from decisis.server.web.picker import Picker
 
 EVIDENCE_KINDS = ["DECISION", "OBSERVATION", "LEARNING", "OUTCOME", "ACTION"]
-_FIELDS = ("label", "context", "rationale", "domain", "tags", "paths", "confidence", "revisitAfter")
-_INHERITED = ("domain", "tags", "paths")
+_FIELDS = ("label", "context", "rationale", "domain", "tags", "subjects", "paths", "confidence", "revisitAfter")
+_INHERITED = ("domain", "tags", "subjects", "paths")
 _LABELS = {"label": "What was decided", "supersedes": "The decision that it replaces", "why": "Why it is replaced"}
 
 
 async def goal(ctx: PageContext) -> Response:
     async def save() -> Response:
         input = without_none(
-            **read_values(ctx, ("label", "content", "tags")),
+            **read_values(ctx, ("label", "content", "tags", "subjects")),
             id=ctx.get("new_id"),
             kind="GOAL",
             workspace=ctx.get("into"),
