@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
-from typer import Argument, Exit, Option
+from typer import Argument, BadParameter, Exit, Option
 
 from decisis.cli.common import AsJson, Author, Workspace, connected, print_json
 from decisis.cli.imports import DateOrder
@@ -31,7 +31,9 @@ def write(
     workspace: Workspace = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would happen, and write nothing.")] = False,
     style: Annotated[Style | None, Option(help="Of new files. Default: the folder's, or else madr.")] = None,
-    subjects: Annotated[bool, Option("--subjects", help="Name the subjects in new files.")] = False,
+    subjects: Annotated[
+        bool, Option("--subjects", help="Put the subjects of the named decisions into their new files.")
+    ] = False,
     date_order: Annotated[DateOrder | None, Option(help="As for `decisis import`.")] = None,
     encoding: Annotated[str | None, Option(help="As for `decisis import`.")] = None,
     author: Author = None,
@@ -45,6 +47,8 @@ def write(
     from decisis.importers.writing.draft import Source
     from decisis.importers.writing.writer import Writer
 
+    if subjects and not ids:
+        raise BadParameter("a decision that has subjects is written only if you name it. Give its ID with --subjects.")
     with connected(as_json, syncs=False) as (connection, settings), taking_turns(Home(settings.home)):
         source = Source(folder, date_order, encoding)
         chosen, config = workspace_for(settings, workspace, source.folder), read_config(source.folder)

@@ -6,9 +6,9 @@ SUBJECTS = ["customer:Acme, Inc.", "ticket:PAY-12"]
 @pytest.mark.parametrize("style", ["madr", "nygard"])
 async def test_subjects_are_written_only_if_asked_and_survive_an_edit_either_way(repository, api, style):
     await repository.log("private", label="Refund", subjects=["customer:jane"])
-    print(await repository.write("--style", style))
+    await repository.write("private", "--style", style)
     await repository.log("named", label="Discount", subjects=SUBJECTS)
-    await repository.write("--subjects")
+    await repository.write("named", "--subjects")
     for id in ("private", "named"):
         await api.update(id, context="They asked")
     await repository.write()

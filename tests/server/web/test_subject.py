@@ -9,9 +9,9 @@ async def test_a_subject_links_to_its_timeline_and_track_record_in_all_workspace
 
     assert page.texts(".rows .line > a") == [
         "They pay by cheque",
-        "Refund Acme Corp's April invoice",
+        "Refund Acme Corp's April invoice demo-acme-refund",
         "They renewed for two years.",
-        "Give Acme Corp 20% off its renewal",
+        "Give Acme Corp 20% off its renewal demo-acme-discount",
     ]
     assert page.texts(".figures li") == ["2 taken", "1 successful", "1 pending", "1 exception"]
     assert (await page.follow("1 successful")).text(".total") == "1 decision"

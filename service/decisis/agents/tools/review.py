@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pydantic import Field, JsonValue
 
 from decisis.agents.tools.formatting import inline, lines, whole_id
-from decisis.agents.tools.parameters import Parameters, Subjects
+from decisis.agents.tools.parameters import Parameters, Texts
 from decisis.agents.tools.tool import Caller, Reply, reads, workspaces_to_search
 from decisis.client import operations, results
 from decisis.client.documents import Send
@@ -39,7 +39,7 @@ _NOTHING: results.Review = {
 
 class Review(Parameters):
     proposal: str | None = Field(None, description="What you are about to do, in a sentence or two")
-    subjects: Subjects = None
+    subjects: Texts | None = None
     paths: list[str] | None = Field(None, description="Files you will change, from the repository's root")
     patch: str | None = Field(None, description="A change, as git diff prints it")
     limit: int = Field(3, ge=1, le=10)

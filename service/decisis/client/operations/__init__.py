@@ -450,6 +450,7 @@ fragment Filtered on Node {
   id
   status
   tags
+  subjects
   author
   createdAt
   ... on Decision {
@@ -754,6 +755,7 @@ fragment ShownNode on Node {
   rationale
   confidence
   tags
+  subjects
   metadata
   workspace
   author
@@ -1262,6 +1264,7 @@ fragment WritingTask on WritingTask {
     approvedBy
     tags
     paths
+    subjects
     setsPrecedent
     importance
     policyApplied
@@ -1797,7 +1800,7 @@ TRACK_RECORD: Operation[results.TrackRecordQuery] = Operation(
 )
 
 EVENTS: Operation[results.EventsQuery] = Operation(
-    """query Events($after: String, $fromStart: Boolean! = false, $last: Int, $before: String, $workspaces: [String!], $kinds: [Kind!], $first: Int! = 100, $wait: Int! = 0, $brief: Boolean! = false) {
+    """query Events($after: String, $fromStart: Boolean! = false, $last: Int, $before: String, $workspaces: [String!], $kinds: [Kind!], $subject: String, $first: Int! = 100, $wait: Int! = 0, $brief: Boolean! = false) {
   events(
     after: $after
     fromStart: $fromStart
@@ -1805,6 +1808,7 @@ EVENTS: Operation[results.EventsQuery] = Operation(
     before: $before
     workspaces: $workspaces
     kinds: $kinds
+    subject: $subject
     first: $first
     wait: $wait
   ) {

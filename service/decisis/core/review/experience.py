@@ -40,7 +40,8 @@ async def _on_decisions(finder: Finder, proposal: Proposal, embedded: Embedded, 
     findings, near = await asyncio.gather(
         finder.on(proposal, first, embedded), finder.on_subjects(proposal, first, embedded)
     )
-    findings += near
+    told = {(one.key, one.is_warning) for one in findings}
+    findings += [one for one in near if (one.key, one.is_warning) not in told]
     counted = [one for one in findings if one.is_warning or (one.kind is FindingKind.FAILED_BEFORE and one.is_strong)]
     if not counted and len(close := [one for one in findings if one.similarity >= _LIKE]) >= _FEWEST_COUNTED:
         counted = [one for one in close if one.kind is FindingKind.FAILED_BEFORE] or close[:1]
