@@ -74,7 +74,8 @@ async def parameters_sent(api):
             "{ briefing workspaces trackRecord { overall { judged } } status { counts { count } supersessions unindexed indexFailures { id } } }"
         )
         await api.indexed()
-        await api.ask(operations.DECISION_LOG, input={"id": "again", "label": "Retry on AUTH-4029"}, review=True)
+        await api.log("runners", label="Buy bigger runners", outcome="FAILED")
+        await api.ask(operations.DECISION_LOG, input={"id": "again", "label": "Buy bigger runners"}, review=True)
         await api.node("again", "... on Decision { shown { kind } }")
         await asyncio.gather(api.find("AUTH-4029"), api.find("AUTH-4029", tags=["a"]))
         await api.unlink("old", "LEADS_TO", "result")

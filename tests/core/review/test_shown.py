@@ -3,6 +3,8 @@
 import pytest
 
 from decisis.client import operations
+from decisis.core.backup.texts import rewritten
+from tests.support import everything
 
 LABEL = "Give a discount of 30% to keep the customer"
 SHOWN = "... on Decision { shown { kind isWarning isUnanswered decision { id } } }"
@@ -107,3 +109,36 @@ async def test_a_backdated_one_is_reviewed_by_the_dates(api):
     await api.outcome("march", "FAILED", createdAt="2024-09-01")
 
     assert (await reviewed(api, "march"), await reviewed(api, "june")) == ({}, {"march": "STANDING"})
+
+
+async def test_only_the_key_that_logged_it_has_findings_kept(api):
+    await api.log("first", label=LABEL, outcome="FAILED")
+    await api.log("second", label=LABEL)
+
+    await api.as_proposer().ask(operations.DECISION_SHOW, id="second")
+    await log_reviewed(api.as_proposer(), "own")
+
+    assert (await api.node("second", SHOWN), await unanswered(api)) == ({"shown": []}, {"own"})
+
+
+async def test_keeping_them_leaves_the_revision_and_an_approval_alone(api):
+    await api.log("first", label=LABEL, outcome="FAILED")
+    await api.log("second", label=LABEL, status="PROPOSED")
+    await api.ask('mutation { decisionAccept(id: "second") { decision { id } } }')
+    state = "revision updatedAt history { changes { field } } ... on Decision { approval { isOutdated } }"
+    before = await api.node("second", state)
+
+    await api.ask(operations.DECISION_SHOW, id="second")
+
+    assert await api.node("second", f"{state} {SHOWN}") == before | {"shown": [WARNING]}
+
+
+async def test_they_survive_a_restore_and_hold_no_text_to_rewrite(warned, other_api):
+    records = await everything(warned)
+
+    await other_api.ask(operations.RESTORE, records=records, dryRun=False)
+
+    assert (await other_api.node("second", SHOWN), await unanswered(other_api)) == ({"shown": [WARNING]}, {"second"})
+    [kept] = [one["properties"] for one in records if "warnedOf" in one.get("properties", ())]
+    assert "anyway" not in str(kept)
+    assert not {"shownFindings", "warnedOf"} & rewritten(kept, lambda *_: "gone").keys()

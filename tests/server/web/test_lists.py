@@ -1,5 +1,7 @@
 from urllib.parse import parse_qs, urlsplit
 
+from decisis.client import operations
+
 
 def titles(page):
     return page.texts(".rows .line > a")
@@ -114,3 +116,18 @@ async def test_a_number_finds_its_record_in_the_chosen_workspace_only(go, api):
     for text in ("484", "%23484", "decision 484", "pep 484"):
         assert "Type hints" in (await go(f"/search?q={text}")).texts(".results h2")[0], text
     assert "named in the question" not in (await go("/search?q=ADR 484")).text()
+
+
+async def test_an_unanswered_warning_is_in_the_inbox_and_the_track_record_until_it_is_cited(go, api):
+    await api.log("first", label="Buy bigger runners", outcome="FAILED")
+    await api.ask(operations.DECISION_LOG, input={"id": "again", "label": "Buy bigger runners"}, review=True)
+
+    assert len((await go("/inbox")).texts("#unanswered .line > a")) == 1
+    assert "With an unanswered warning" in (await go("/track-record?workspace=*")).text("main")
+    page = await go("/node?id=again")
+    assert "Warning: Failed before Unanswered" in page.text("#shown")
+
+    page = await (await page.follow("Cite it")).press("Cite it")
+
+    assert "Unanswered" not in page.text("#shown")
+    assert (await go("/inbox")).texts("#unanswered .line > a") == []

@@ -18,7 +18,16 @@ NAMES = ("id", "workspace", "runId", "name")
 # Likewise for a rule as it is now, whose meaning would change. Its past revisions are rewritten.
 DEFINITION = ("if", "then", "exceptions", "agentId", "teamId")
 
-_OURS = {"keyId", "proposer", "resolvedDigest", "resolutionKeyId", "policySha256", "appliedRules", "shadowRules"}
+_OURS = {
+    "keyId",
+    "proposer",
+    "resolvedDigest",
+    "resolutionKeyId",
+    "policySha256",
+    "appliedRules",
+    "shadowRules",
+    "shownFindings",
+}
 _OF_NODES = [
     key
     for key, field in BY_KEY.items()
