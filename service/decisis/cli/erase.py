@@ -58,8 +58,8 @@ def erase(
             {"deleted": done["deleted"], "changed": done["changed"], "kept": done["kept"], "files": files}
         )
     print(f"{_summary(done, text, 'Deleted', 'took' if subject else 'Took')}.")
-    if subject and done["changed"]:
-        print("What stays keeps its text. To take a name or an address out of it, run `decisis erase --text -`.")
+    if subject:
+        print("Other nodes keep their text. To take a name or an address out of that, run `decisis erase --text -`.")
     for place in done["kept"]:
         print_line((f"It is still in {place}, which cannot be rewritten.", "yellow"))
     for file in files:
