@@ -248,6 +248,14 @@ def test_flags_that_do_not_fit_are_refused_before_a_service_starts(arguments, tm
     assert not (tmp_path / "home").exists()
 
 
+@pytest.mark.parametrize("arguments", [["--diff", "no-such-branch"], ["Use cron"]], ids=["bad ref", "no service"])
+def test_a_check_that_ends_in_an_error_is_not_taken_for_a_warning(arguments, tmp_path, unused_tcp_port):
+    user = User(tmp_path / "home", url=f"http://127.0.0.1:{unused_tcp_port}")
+
+    assert user.run("review", *arguments, "--fail-on", "warning").exit_code == 4
+    assert user.run("review", *arguments).exit_code == 1
+
+
 @pytest.fixture
 def shell(http_server, monkeypatch):
     monkeypatch.setenv("DECISIS_URL", http_server.url)

@@ -3,6 +3,8 @@
 import math
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum, auto
 from functools import partial
 from pathlib import Path
@@ -106,10 +108,10 @@ def review(
     output = Format.JSON if as_json else output
     first = first or (10 if is_about_files else 3)
 
-    with clear_errors(output is Format.JSON):
+    with _as_check(bool(fail_on)), clear_errors(output is Format.JSON):
         files = [file for given in path or () for file in _files_at(given)]
         change = _change(diff, message_file) if is_change else None
-    with connected(output is Format.JSON) as (connection, settings):
+    with _as_check(bool(fail_on)), connected(output is Format.JSON) as (connection, settings):
         # A glob starts at the root of its own repository, and says nothing about another's files.
         workspaces = workspace or [default_workspace(settings) if is_about_files else ALL_WORKSPACES]
         with steps() as report:
@@ -140,6 +142,15 @@ def review(
     if fail_on and found["gaps"]:
         print("The review fails, because it could not look at everything.", *map(plain, found["gaps"]), file=sys.stderr)
         raise Exit(_COULD_NOT_LOOK)
+
+
+@contextmanager
+def _as_check(is_check: bool) -> Iterator[None]:
+    """A check exits with 1 for a finding, so an error, such as an unknown ref or an absent service, must not."""
+    try:
+        yield
+    except Exit as exit:
+        raise Exit(_COULD_NOT_LOOK if is_check else exit.exit_code) from None
 
 
 def _change(ref: str | None, message_file: Path | None) -> "ChangeInput":

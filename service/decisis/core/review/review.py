@@ -93,7 +93,7 @@ async def review(
     check(Items[Name], answered, "answered")
     check(Items[Name], packages, "packages")
     check(_Seconds, seconds, "seconds")
-    about = tuple(check(Subjects, subjects, "subjects") or ())
+    about = tuple(check(Subjects, subjects or [], "subjects"))
     if text is None and paths is None and patch is None and packages is None:
         raise Invalid("There is nothing to review. Give a proposal, paths, a change or packages.", ["proposal"])
     if patch and patch.commits and len(patch.commits) != len(patch.messages):

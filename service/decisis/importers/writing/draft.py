@@ -172,7 +172,7 @@ class Draft:
     def _page(self, task: "WritingTask", contents: Contents, style: Style) -> list[str]:
         target = self.targets[id := task["decision"]["id"]]
         status, number = self._wordings(task, target.file)[0], int(target.number) if target.number else None
-        subjects = task["decision"]["subjects"] if self.with_subjects else []
+        subjects = list(task["decision"]["subjects"]) if self.with_subjects else []
         if record := self.records.get(id):
             subjects = list(record.fields.get("subjects", ()))
         links = list(self._links(task))
