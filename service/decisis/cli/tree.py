@@ -57,6 +57,12 @@ def _named(nodes: Sequence[results.ShownNodeSupersedes]) -> str:
     return "\n".join(plain(f"{node['id']} {node['label']}") for node in nodes)
 
 
+def _shown(finding: results.ShownNodeShown) -> str:
+    lead = "Unanswered warning, " if finding["isUnanswered"] else "Warning, " if finding["isWarning"] else ""
+    named = f"{one['id']} {one['title']}" if (one := finding["decision"]) else "a deleted decision"
+    return plain(f"{lead}{finding['kind'].replace('_', ' ')}".capitalize() + f": {named}")
+
+
 def _sections(node: results.ShownNode) -> dict[str, str | None]:
     current = [one for one in node["current"] if one["status"] not in RETIRED and one["id"] != node["id"]]
     revisit = (after := node.get("revisitAfter")) and f"After {after[:10]}. {node['revisitReason'] or ''}"
@@ -77,6 +83,7 @@ def _sections(node: results.ShownNode) -> dict[str, str | None]:
         "Exception": node.get("exceptionType"),
         "Policy": node.get("policyApplied"),
         "Policy decision": policy and plain(f"{policy['id']} {policy['label']} ({policy['status'].lower()})"),
+        "Its author was shown": "\n".join(map(_shown, node.get("shown", ()))),
         "Metrics": None if node.get("metrics") is None else json.dumps(node["metrics"], ensure_ascii=False),
         "Revisit": revisit,
         "Paths": "\n".join(node.get("paths", ())),

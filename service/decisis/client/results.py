@@ -1294,6 +1294,16 @@ if TYPE_CHECKING:
         label: ReadOnly[str]
         status: ReadOnly[StatusName]
 
+    class ShownNodeShownDecision(TypedDict):
+        id: ReadOnly[str]
+        title: ReadOnly[str]
+
+    class ShownNodeShown(TypedDict):
+        kind: ReadOnly[FindingKindName]
+        isWarning: ReadOnly[bool]
+        isUnanswered: ReadOnly[bool]
+        decision: ReadOnly[ShownNodeShownDecision | None]
+
     class ShownNode(Pick):
         content: ReadOnly[str | None]
         rationale: ReadOnly[str | None]
@@ -1327,6 +1337,7 @@ if TYPE_CHECKING:
         paths: ReadOnly[NotRequired[Sequence[str]]]
         policy: ReadOnly[NotRequired[ShownNodePolicy | None]]
         concerns: ReadOnly[NotRequired[Sequence[ConcernsConcerns]]]
+        shown: ReadOnly[NotRequired[Sequence[ShownNodeShown]]]
         metrics: ReadOnly[NotRequired[JsonValue | None]]
 
     class TreeRelativesNode(TypedDict):
@@ -3065,6 +3076,7 @@ if TYPE_CHECKING:
         paths: ReadOnly[NotRequired[Sequence[str]]]
         policy: ReadOnly[NotRequired[ShownNodeCurrent | None]]
         concerns: ReadOnly[NotRequired[Sequence[ConcernsConcerns]]]
+        shown: ReadOnly[NotRequired[Sequence[ShownNodeShown]]]
         metrics: ReadOnly[NotRequired[JsonValue | None]]
 
     class ShowNodeQuery(TypedDict):

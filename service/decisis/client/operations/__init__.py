@@ -803,6 +803,15 @@ fragment ShownNode on Node {
     concerns {
       description
     }
+    shown {
+      kind
+      isWarning
+      isUnanswered
+      decision {
+        id
+        title
+      }
+    }
   }
   ... on Outcome {
     result
