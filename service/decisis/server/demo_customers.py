@@ -5,7 +5,7 @@ from decisis.core.decisions.outcomes import record_outcome
 from decisis.model.generated.inputs import DecisionInput, OutcomeInput
 from decisis.store import Database
 
-_ORIGIN = {"workspace": "demo-support", "author": "support-agent", "domain": "billing"}
+_ORIGIN = {"workspace": "demo-support", "author": "support-agent", "domain": "sales"}
 _EXCEPTION = {"isException": True, "exceptionType": "retention", "policyApplied": "demo-discount-limit"}
 _DECISIONS: list[dict[str, object]] = [
     {
@@ -19,7 +19,7 @@ _DECISIONS: list[dict[str, object]] = [
         "id": "demo-acme-discount",
         "createdAt": "2025-03-04T00:00Z",
         "label": "Give Acme Corp 20% off its renewal",
-        "context": "Three outages in February stopped their invoicing, and they have an offer from a rival.",
+        "context": "Three outages in February stopped their work, and they have an offer from a rival.",
         "subjects": ["customer:acme"],
         "confidence": 0.8,
         **_EXCEPTION,
@@ -36,11 +36,11 @@ _DECISIONS: list[dict[str, object]] = [
     {
         "id": "demo-acme-refund",
         "createdAt": "2025-05-06T00:00Z",
-        "label": "Refund Acme Corp's April invoice",
-        "context": "The invoice was charged twice.",
+        "label": "Refund Acme Corp's unused seats",
+        "context": "Their administrator bought forty seats instead of four.",
         "subjects": ["customer:acme", "ticket:PAY-12"],
         "chosen": "A refund to the card",
-        "alternatives": ["Credit on the next invoice"],
+        "alternatives": ["A voucher"],
     },
 ]
 _OUTCOMES = [

@@ -9,7 +9,7 @@ async def test_a_subject_links_to_its_timeline_and_track_record_in_all_workspace
 
     assert page.texts(".rows .line > a") == [
         "They pay by cheque",
-        "Refund Acme Corp's April invoice demo-acme-refund",
+        "Refund Acme Corp's unused seats demo-acme-refund",
         "They renewed for two years.",
         "Give Acme Corp 20% off its renewal demo-acme-discount",
     ]

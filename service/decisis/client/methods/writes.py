@@ -35,12 +35,14 @@ def decision_record_outcome(
     *,
     notes: str | None = None,
     metrics: object = None,
+    subjects: Sequence[str] | None = None,
     id: str | None = None,
     author: str | None = None,
     created_at: Time | None = None,
 ) -> Call[Decision]:
     """Appends an outcome to a decision, and returns the decision."""
     fields = {"decision": decision, "result": result, "notes": notes, "metrics": metrics, "created_at": created_at}
+    fields["subjects"] = subjects
     return call(
         operations.DECISION_RECORD_OUTCOME,
         lambda data: Decision.model_validate(data["decisionRecordOutcome"]["decision"]),
