@@ -16,4 +16,4 @@ CALL (id) {
   MATCH (entry:DecisisEntry {tenant: $tenant, id: id}) WHERE entry.generation IS NOT NULL AND entry.part IS NOT NULL
   DELETE entry
 }
-SET learning.unindexedSince = $now
+SET learning.unindexedSince = $now, learning.partsVersion = coalesce(learning.partsVersion, 0) + 1

@@ -1,10 +1,13 @@
 import json
 import logging
+from dataclasses import replace
 
 import pytest
 
 from decisis.client import operations
 from decisis.core.backup import erasure
+from decisis.core.search.batches import index
+from decisis.core.search.documents import read_documents
 from decisis.core.secrets.erased import Erased, marks_of
 from decisis.core.secrets.redactor import Redactor
 from decisis.model.enums import Kind
@@ -191,3 +194,13 @@ async def test_a_subject_and_its_name_are_erased_in_either_order_and_an_export_r
         with pytest.raises(Refused, match="DELETED"):
             await one.log("late", subjects=[JANE])
         assert await one.log(label="Zuleika", select="label") == {"label": MARKER}
+
+
+async def test_an_indexer_that_read_the_text_before_cannot_store_it(api, services):
+    await api.log("ship", label=f"Ship to {ADDRESS}")
+    generation = await services.search.generations.follow()
+    [document] = await read_documents(api.database, ["ship"], generation.number)
+    await erase(api, text=ADDRESS)
+
+    assert await index(api.database, generation, [replace(document, text_hashes=[])]) == {}
+    assert "quillfeather" not in await stored(api)
