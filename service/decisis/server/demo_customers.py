@@ -2,6 +2,10 @@
 
 from decisis.core.decisions.log import Plan, log_decisions
 from decisis.core.decisions.outcomes import record_outcome
+from decisis.core.graph.lookup import nodes_by_id
+from decisis.core.review.findings import Finding
+from decisis.core.review.shown import keep_shown
+from decisis.model.enums import FindingKind
 from decisis.model.generated.inputs import DecisionInput, OutcomeInput
 from decisis.store import Database
 
@@ -42,6 +46,14 @@ _DECISIONS: list[dict[str, object]] = [
         "chosen": "A refund to the card",
         "alternatives": ["A voucher"],
     },
+    {
+        "id": "demo-globex-discount",
+        "createdAt": "2025-07-08T00:00Z",
+        "label": "Give Globex 25% off its renewal",
+        "context": "They hardly use the product, and asked to cancel.",
+        "subjects": ["customer:globex"],
+        **_EXCEPTION,
+    },
 ]
 _OUTCOMES = [
     ("acme-discount", "2025-04-15", "SUCCESSFUL", "They renewed for two years.", {"discount": 4800, "revenue": 19200}),
@@ -54,3 +66,6 @@ async def add_customers(database: Database) -> None:
     for id, day, result, notes, metrics in _OUTCOMES:
         outcome = {"id": f"demo-{id}-outcome", "decision": f"demo-{id}", "createdAt": f"{day}T00:00Z", "result": result}
         await record_outcome(database, OutcomeInput.parse({**outcome, "notes": notes, "metrics": metrics}))
+    failed = (await nodes_by_id(database, ["demo-labs-discount"])).values()
+    warnings = [Finding(FindingKind.FAILED_BEFORE, one, [], [], is_warning=True) for one in failed]
+    await keep_shown(database, "demo-globex-discount", warnings)
