@@ -52,8 +52,11 @@ async def test_the_commands_of_a_page_print_what_it_shows(page, api, http_server
 
     for command, shown in examples(page):
         await api.indexed()
-        printed = (await asyncio.to_thread(user.text, *shlex.split(command))).replace(api.tenant, "default")
+        result = await asyncio.to_thread(user.run, *shlex.split(command))
+        # A sync that nobody asked for speaks on stderr.
+        printed = (result.output if page.name == "writing-back.md" else result.stdout).replace(api.tenant, "default")
 
+        assert result.exit_code == 0, result.stderr
         assert VARYING.sub("*", printed) == VARYING.sub("*", shown), command
 
 

@@ -281,6 +281,8 @@ def test_the_clients_cover_the_api():
         "restore",
         "restore_twins",
         "deletion_preview",
+        "subject_erase",
+        "text_erase",
         "store_check",
         "store_repair",
     }

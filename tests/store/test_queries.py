@@ -23,6 +23,8 @@ WITHOUT_TENANT = (
     "auth/live_keys",
     "backup/tenants",
 )
+# These are only included in other statements, and start from a node that those have matched.
+CLAUSES = ("graph/counted_outcome",)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -32,7 +34,7 @@ def test_a_query_is_described_versioned_and_scoped_to_its_tenant(name):
     assert source.startswith("// ")
     assert not source.startswith("// params")
     assert query(name).text.startswith("CYPHER 25\n")
-    assert "tenant" in query(name).parameters or name.startswith(WITHOUT_TENANT)
+    assert "tenant" in query(name).parameters or name.startswith(WITHOUT_TENANT) or name in CLAUSES
 
 
 def test_every_query_is_used():

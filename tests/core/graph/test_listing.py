@@ -181,9 +181,11 @@ async def test_the_first_and_the_last_instant_are_listed(api, field):
     assert seen == ["c", "b", "a"]
     for bound, time, expected in [
         ("since", FIRST_INSTANT, "cba"),
-        ("since", LAST_INSTANT, "cb"),
+        # A date ahead of the clock is filtered as the time of the write.
+        ("since", LAST_INSTANT, ""),
+        ("since", "2020-01-01", "cb"),
         ("before", FIRST_INSTANT, ""),
-        ("before", LAST_INSTANT, "a"),
+        ("before", LAST_INSTANT, "cba"),
     ]:
         assert ids((await api.ask(NODES, filter={bound: time}))["nodes"]) == list(expected)
 
@@ -193,8 +195,9 @@ async def test_the_first_and_the_last_instant_are_found(api, time):
     await api.log("d", label="Cache the layers", createdAt=time, chosen="A cache", alternatives=["A proxy"])
     await api.note("Lunch is at noon", "learning", createdAt=time)
 
-    assert [await api.find("Cache the layers"), await api.find("Cache the layers", since=time)] == [["d"], ["d"]]
-    assert await api.find("Cache the layers", before=time) == []
+    found = [await api.find("Cache the layers", **bound) for bound in ({}, {"since": time}, {"before": time})]
+
+    assert found == ([["d"], ["d"], []] if time == FIRST_INSTANT else [["d"], [], ["d"]])
     assert len((await api.decision("d", "options { chosen }"))["options"]) == 2
     assert [learning["content"] for learning in await api.consolidated(minConfidence=0)] == ["Lunch is at noon"]
 

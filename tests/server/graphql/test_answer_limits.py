@@ -2,7 +2,7 @@ import graphql
 import pytest
 
 from decisis.client import operations
-from decisis.model.limits import ANSWER_VALUES, PAGE_SIZE
+from decisis.model.limits import ANSWER_VALUES, PAGE_SIZE, SEARCH_SIZE
 from decisis.server.graphql import context, executor
 from decisis.server.graphql.cost import estimate
 from decisis.store import Database
@@ -37,7 +37,12 @@ def test_the_cost_is_fields_times_rows(query, variables, expected):
 def test_each_of_our_operations_is_affordable_at_its_largest_page():
     largest = dict.fromkeys(("first", "notes", "selections"), PAGE_SIZE)
     texts = [text for text in vars(operations).values() if isinstance(text, operations.Operation)]
-    costs = [cost(text, **largest) for text in texts if text.startswith(("query", "mutation"))]
+    costs = [
+        # `context` refuses a larger page.
+        cost(text, **largest | ({"first": SEARCH_SIZE} if text is operations.CONTEXT else {}))
+        for text in texts
+        if text.startswith(("query", "mutation"))
+    ]
 
     assert 50 * PAGE_SIZE < max(costs) <= ANSWER_VALUES
 
