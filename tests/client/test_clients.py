@@ -301,6 +301,7 @@ def test_the_clients_cover_the_api():
         "pending_supersedes",
         "policy",
         "rejection",
+        "shown",
         "source",
         "summary",
     }
