@@ -38,7 +38,8 @@ class Decisions(AbstractCapability[object]):
         self.config = DecisionsConfig(**dict(config or ()) | fields)
 
     async def for_run(self, ctx: RunContext[object]) -> AbstractCapability[object]:
-        return _Run(self.config)
+        # Finding the workspace may run git and ask the service.
+        return await asyncio.to_thread(_Run, self.config)
 
 
 class _Run(AbstractCapability[object]):

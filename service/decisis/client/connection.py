@@ -10,7 +10,7 @@ import httpx2
 
 from decisis.client.documents import Operation
 from decisis.client.responses import data_of
-from decisis.client.transport import RetryPolicy, encoded, http_client, reaching
+from decisis.client.transport import TIMEOUT, RetryPolicy, encoded, http_client, reaching
 from decisis.model.errors import Unavailable
 from decisis.model.settings import Settings
 
@@ -27,10 +27,11 @@ class Connection:
         *,
         before_request: Callable[[], object] = lambda: None,
         retries: bool = True,
+        timeout: httpx2.Timeout | float = TIMEOUT,
     ) -> None:
         """`locate` gives the service's address, and is asked again when that stops answering."""
         self._locate, self._settings = locate, settings
-        self._before_request, self._retries = before_request, retries
+        self._before_request, self._retries, self._timeout = before_request, retries, timeout
         self._url: str | None = None
         self._http: httpx2.Client | None = None
         self._retry_policy = RetryPolicy()
@@ -63,7 +64,7 @@ class Connection:
             self._http = http = self._http or http_client(httpx2.Client, url, self._settings)
             try:
                 with reaching(url):
-                    response = http.post(f"{url}/graphql", content=body, headers=headers)
+                    response = http.post(f"{url}/graphql", content=body, headers=headers, timeout=self._timeout)
                 self._retry_policy.has_answered = True
                 return cast(T, data_of(response, query, is_repeat=is_repeat))
             except Unavailable as failure:

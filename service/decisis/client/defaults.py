@@ -17,6 +17,9 @@ from decisis.model.home import Home, default_home
 if TYPE_CHECKING:
     from decisis.model.settings import Settings
 
+# A service that hangs must not hold up an agent's start, or a note that is only to be queued.
+_ASKING_SECONDS = 2
+
 
 def workspace_for(
     settings: "Settings", named: str | None = None, place: Path | None = None, *, may_start: bool = False
@@ -44,6 +47,7 @@ def workspace_of(folder: Path) -> str:
 def _in_use(settings: "Settings", may_start: bool, names: list[str]) -> list[str] | None:
     from decisis.client.connection import Connection
     from decisis.client.local_service import service_url
+    from decisis.client.transport import TIMEOUT
 
     home = Home(settings.home)
     address = None if settings.url else home.address()
@@ -56,7 +60,8 @@ def _in_use(settings: "Settings", may_start: bool, names: list[str]) -> list[str
         return address.url if address and not may_start else service_url(settings, lambda step: None, start=may_start)
 
     try:
-        with closing(Connection(locate, settings, retries=may_start)) as connection:
+        timeout = TIMEOUT if may_start else _ASKING_SECONDS
+        with closing(Connection(locate, settings, retries=may_start, timeout=timeout)) as connection:
             ask = partial(connection.execute, operations.NODES, first=1, brief=True)
             return [name for name in names if ask(filter={"workspaces": [name]})["page"]["nodes"]]
     except DecisisError:

@@ -81,7 +81,7 @@ async def test_lists_objects_and_numbers_may_come_as_json_strings_and_text_stays
         ("get_decision_context", {"decisionId": "mem_x"}, "No decision has the id mem_x"),
         ("link", {"from_id": "a", "to_id": "b", "edge_type": "supersedes"}, "'leads_to'"),
         ("add_node", {"kind": "goal", "label": "g", "result": "failed"}, "result is a field of OUTCOME"),
-        ("update_node", {"id": "a"}, "at least one of"),
+        ("update_node", {"id": "a"}, "at least one field"),
         ("query_decisions", {"query_type": "ancestors"}, "needs node_id"),
         ("query_decisions", {"query_type": "path-between", "from_id": "a"}, "needs from_id and to_id"),
     ],

@@ -65,7 +65,7 @@ styles = st.builds(
 def test_any_text_in_any_style_is_read_back_as_it_was(node, style, id, other):
     folder, contents = Path("no-such-folder"), contents_of({"decision": node | {"title": node["label"]}})
     links = [Related(Relation.CITES, other, "0001-a.md"), Related(Relation.SUPERSEDES, other, None)]
-    page = Page(id, 2, "accepted", "2024-06-03T00:00:00Z", contents, links, style)
+    page = Page(id, 2, "accepted", "2024-06-03T00:00:00Z", contents, links, style, [])
     files = {
         folder / "0001-a.md": SEED_RECORDS[0].format("Accepted"),
         folder / "0002-b.md": style.newline.join(page.lines()),
