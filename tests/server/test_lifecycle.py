@@ -62,7 +62,7 @@ def test_neo4j_browser_answers_where_the_status_says(first):
 
 
 def test_the_demo_answers_the_question_that_serve_suggests(booted, first):
-    assert booted.status["counts"]["decisions"] == 5
+    assert booted.status["counts"]["decisions"] == 10
     assert 'failed: "Builds went from 34 to 31 minutes' in booted.message
     assert "demo-cache-layers" in first.text("find", "our builds are slow")
 
