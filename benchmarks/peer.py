@@ -3,13 +3,13 @@
 import asyncio
 import json
 import os
-import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from benchmarks.service import UV
 from decisis.model.settings import Settings
 from decisis.store.local_neo4j import LocalNeo4j
 
@@ -31,7 +31,7 @@ def running_peer(folder: Path) -> Iterator[Callable[..., float]]:
             "ORT_DISABLE_TELEMETRY": "1",
         }
         command = [
-            os.environ.get("UV") or shutil.which("uv") or "uv",
+            UV,
             "run",
             "--quiet",
             "--script",

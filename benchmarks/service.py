@@ -1,9 +1,12 @@
 """A real `decisis serve` on a home of its own."""
 
+import io
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -17,8 +20,11 @@ from decisis.client.connection import Connection
 from decisis.client.operations import NOTE_BATCH
 from decisis.model.errors import TooLarge
 from decisis.model.home import Home
+from decisis.model.settings import Settings
 from decisis.store.local_neo4j import stored_password
 
+UV = os.environ.get("UV") or shutil.which("uv") or "uv"
+_REPOSITORY = Path(__file__).parents[1]
 _CONSOLIDATE = "mutation { learningConsolidate { consolidation { waiting } } }"
 _KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR", "DECISIS_NEO4J_JAVA_OPTIONS")
 
@@ -28,9 +34,10 @@ class NotStarted(Exception):
 
 
 class Service:
-    def __init__(self, home: Path, modules: Path | None = None, **settings: str) -> None:
-        """A package in the folder `modules` takes the place of the installed one."""
+    def __init__(self, home: Path, modules: Path | None = None, python: Path | None = None, **settings: str) -> None:
+        """A package in the folder `modules` takes the place of the installed one. `python` runs another install."""
         self.home = home
+        self.command = [str(python or sys.executable), "-m", "decisis"]
         inherited = {
             name: value
             for name, value in os.environ.items()
@@ -48,7 +55,7 @@ class Service:
 
     def start(self) -> None:
         began = time.perf_counter()
-        command = [sys.executable, "-m", "decisis", "serve", "--port", "0"]
+        command = [*self.command, "serve", "--port", "0"]
         with self.home.with_suffix(".log").open("ab") as log:
             self.process = subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE, stderr=log)
         assert self.process.stdout is not None
@@ -92,7 +99,7 @@ class Service:
         return time.perf_counter() - began
 
     def import_path(self, path: Path, *options: str) -> None:
-        command = [sys.executable, "-m", "decisis", "import", str(path), *options]
+        command = [*self.command, "import", str(path), *options]
         subprocess.run(command, env=self.environment, stdout=sys.stderr, check=True)
 
     def settle(self) -> None:
@@ -125,10 +132,22 @@ class Service:
 
 
 @contextmanager
-def running(home: Path) -> Iterator[Service]:
-    service = Service(home)
+def running(home: Path, python: Path | None = None, **settings: str) -> Iterator[Service]:
+    service = Service(home, python=python, **settings)
     try:
         with closing(service.connection):
             yield service
     finally:
         service.stop()
+
+
+def released() -> Path:
+    """The Python of an install of the last release, which is taken from git and kept in the cache."""
+    commit = (_REPOSITORY / "tests/compatibility/frozen/0.2.0/commit").read_text().strip()
+    folder = Settings().cache / "releases" / commit
+    if not (folder / ".venv").exists():
+        archive = subprocess.run(["git", "archive", commit], cwd=_REPOSITORY, stdout=subprocess.PIPE, check=True)
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder)
+    subprocess.run([UV, "sync", "--quiet", "--frozen", "--no-dev", "--compile-bytecode"], cwd=folder, check=True)
+    return folder / ".venv" / "bin" / "python"
