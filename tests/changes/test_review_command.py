@@ -14,7 +14,7 @@ import yaml
 
 from decisis.client import changes
 from decisis.core.review import excerpts
-from decisis.core.search import backlog, engine, unindexed
+from decisis.core.search import backlog, catching_up, unindexed
 from decisis.core.search.backlog import Backlog
 from tests.cli.running import User
 from tests.test_docs import blocks
@@ -187,7 +187,7 @@ async def test_a_check_that_could_not_look_has_its_own_exit_code_and_says_why(ru
 
 
 async def test_a_check_waits_for_the_index(run, clone, api, monkeypatch):
-    monkeypatch.setattr(engine, "LONG_BACKLOG_SECONDS", 0)
+    monkeypatch.setattr(catching_up, "LONG_BACKLOG_SECONDS", 0)
     clone.commit("wip", {"requirements.txt": "celery\n"})
     last = {"label": "Send mail from the database", "options": [{"label": "Celery"}]}
     await api.log_all([{**one, "workspace": "shop"} for one in [*({"label": f"No. {n}"} for n in range(150)), last]])

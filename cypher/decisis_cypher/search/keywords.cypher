@@ -1,26 +1,16 @@
 // The state of the index, the best entries for a Lucene query, and the nodes that each of the `lookups` finds.
 // Every term of the queries' filters is a hash that includes the tenant.
-// `waiting` are up to `waitingLimit` nodes that are not indexed yet, apart from those that failed to be.
 // `entryCount` is the size of the whole index, on which Lucene's scores depend.
 // What varies in length comes in `asked`, so that one plan serves every question.
-// params: tenant, waitingLimit, since, before, scan, limit, asked
+// params: tenant, waiting, since, before, scan, limit, asked
 CYPHER 25
 CALL () {
   MATCH (entry:DecisisEntry) RETURN count(entry) AS entryCount
 }
-OPTIONAL MATCH (search:DecisisSearchModel {key: 'search'})
-RETURN search.generation AS generation, entryCount,
-       COLLECT {
-         MATCH (node:Node {tenant: $tenant})
-         USING INDEX node:Node(tenant, unindexedSince)
-         WHERE node.unindexedSince IS NOT NULL AND NOT coalesce(node.indexFailedFor = node.revision, false)
-         RETURN node.id LIMIT $waitingLimit
-       } AS waiting,
-       COUNT {
-         MATCH (node:Node {tenant: $tenant})
-         USING INDEX node:Node(tenant, indexFailedFor)
-         WHERE node.indexFailedFor IS NOT NULL AND node.indexFailedFor = node.revision
-       } AS failed,
+CALL () {
+  // include: search/waiting
+}
+RETURN indexState, entryCount,
        COLLECT {
          FILTER $asked.query IS NOT NULL
          CALL db.index.fulltext.queryNodes('decisis_entry_text', $asked.query, {limit: $scan}) YIELD node AS entry, score

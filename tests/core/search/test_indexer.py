@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from decisis.core.search import batches, engine, reindex
+from decisis.core.search import batches, catching_up, reindex
 from decisis.core.search.documents import read_documents
 from decisis.core.search.generations import Generation
 from decisis.model.errors import Unavailable
@@ -54,7 +54,7 @@ async def test_writes_are_indexed_without_a_search_and_nodes_stay_free_of_vector
 async def test_a_stuck_model_holds_up_no_write_and_a_search_reports_the_backlog(api, embedding, monkeypatch):
     release = threading.Event()
     embedding(lambda texts: release.wait(60) and None)
-    monkeypatch.setattr(engine, "LONG_BACKLOG_SECONDS", 0.1)
+    monkeypatch.setattr(catching_up, "LONG_BACKLOG_SECONDS", 0.1)
     try:
         await api.log_all([{"label": f"Cache layer {n}"} for n in range(100)])
         assert await api.search("Cache layer") == {"matches": [], "unindexed": 100}

@@ -14,7 +14,8 @@ from decisis.core.learnings.entailment import Entailment
 from decisis.core.learnings.merge import merge_note
 from decisis.core.learnings.neighbours import Neighbourhood, neighbourhood_of
 from decisis.core.learnings.triggers import next_version
-from decisis.core.search.engine import SHORT_BACKLOG_SECONDS, SearchEngine
+from decisis.core.search.catching_up import SHORT_BACKLOG_SECONDS
+from decisis.core.search.engine import SearchEngine
 from decisis.model.enums import Status
 from decisis.model.errors import SetupError, Unavailable
 from decisis.model.settings import Settings

@@ -17,7 +17,8 @@ from decisis.core.review.findings import Finder, Finding
 from decisis.core.review.proposal import Proposal, proposals_in, proposals_of
 from decisis.core.review.ranking import ranked
 from decisis.core.search import backlog
-from decisis.core.search.engine import SHORT_BACKLOG, SearchEngine
+from decisis.core.search.catching_up import SHORT_BACKLOG
+from decisis.core.search.engine import SearchEngine
 from decisis.core.threads import in_thread
 from decisis.model.enums import Kind, Status
 from decisis.model.errors import Invalid

@@ -7,14 +7,15 @@ from functools import partial
 
 from decisis.core.graph.listing import NodeFilter
 from decisis.core.inference.pretrained import EMBEDDING_MODELS
-from decisis.core.search import backlog, unindexed
+from decisis.core.search import backlog
 from decisis.core.search.answer import Match, best_matches
 from decisis.core.search.candidates import Candidates
+from decisis.core.search.catching_up import catch_up
 from decisis.core.search.entries import Scope
 from decisis.core.search.filters import PrecedentFilter, SearchFilter
 from decisis.core.search.generations import Generation, Generations
 from decisis.core.search.indexer import Indexer
-from decisis.core.search.keywords import KeywordMatches, search_keywords
+from decisis.core.search.keywords import KeywordMatches, add_keyword_matches, search_keywords
 from decisis.core.search.models import Vectors
 from decisis.core.search.question import Question, is_english
 from decisis.core.search.quotes import read_found
@@ -23,10 +24,6 @@ from decisis.core.search.unindexed import Unindexed
 from decisis.model.limits import FilledText, SearchSize, check
 from decisis.store import Database
 
-# A few writes are waited for even if Neo4j is slow just then. An import is not.
-SHORT_BACKLOG = 64
-SHORT_BACKLOG_SECONDS = 15
-LONG_BACKLOG_SECONDS = 2
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FEWEST_SPARE, _MOST_SPARE = 10, 40
 
@@ -165,23 +162,14 @@ class SearchEngine:
         self, database: Database, generation: Generation, question: Question, within: SearchFilter
     ) -> _Prepared:
         """Mostly nothing waits to be indexed, and this is one query."""
-        keywords, state = await search_keywords(database, question, within, waiting_limit=unindexed.MOST_NODES + 1)
+        keywords, state = await search_keywords(database, question, within)
         if state.generation != generation.number:
             await self.generations.follow()
-        fresh = await unindexed.embed_unindexed(database, generation, state.waiting, within)
-        if fresh is not None:
-            # Under a steady stream of writes the indexer finds no pause, and each search would have more to score.
-            if len(state.waiting) >= unindexed.MOST_NODES // 2:
-                self.indexer.start(within.scope.tenant)
-            unindexed.add_keyword_matches(keywords, question, fresh)
-            return _Prepared(keywords, fresh, state.failed)
-
-        waiting = await backlog.measure(database)
-        is_short = waiting.unindexed - waiting.failed <= SHORT_BACKLOG
-        await self.indexer.catch_up(within.scope.tenant, SHORT_BACKLOG_SECONDS if is_short else LONG_BACKLOG_SECONDS)
-        unseen = (await backlog.measure(database)).unindexed
-        keywords, _ = await search_keywords(database, question, within, waiting_limit=0)
-        return _Prepared(keywords, {}, unseen)
+        caught_up = await catch_up(self.indexer, database, generation, within, state)
+        if caught_up.has_waited:
+            keywords, _ = await search_keywords(database, question, within)
+        add_keyword_matches(keywords, question, caught_up.unindexed)
+        return _Prepared(keywords, caught_up.unindexed, caught_up.unseen)
 
 
 async def _noting_what_is_unread(search: Search, text: str) -> Search:

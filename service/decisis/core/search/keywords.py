@@ -4,9 +4,12 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from decisis.core.search.catching_up import IndexState, waiting_for
 from decisis.core.search.filters import SearchFilter
 from decisis.core.search.question import Question
+from decisis.core.search.splitting import MOST_WORDS
 from decisis.core.search.terms import stem
+from decisis.core.search.unindexed import Unindexed
 from decisis.store import Database
 
 POOL = 40
@@ -18,6 +21,8 @@ _MOST_ALTERNATIVES = 200
 _RANGE_SCAN = 2_000
 # Lucene's BM25 gives one occurrence in a text of average length this share of the word's weight.
 _SINGLE_OCCURRENCE = 1 / 2.2
+# How rare a word is can be known only in the index. A shared keyword has about this share of the greatest weight.
+_USUAL_WEIGHT = 0.7
 
 
 @dataclass
@@ -41,16 +46,8 @@ class KeywordMatches:
         return {*list(self.strength)[:count], *self.referenced, *(id for ids in self.holders.values() for id in ids)}
 
 
-@dataclass(frozen=True)
-class IndexState:
-    generation: int | None
-    waiting: list[str]
-    """Some of the nodes that are not indexed yet, as many as were asked for."""
-    failed: int
-
-
 async def search_keywords(
-    database: Database, question: Question, within: SearchFilter, waiting_limit: int
+    database: Database, question: Question, within: SearchFilter
 ) -> tuple[KeywordMatches, IndexState]:
     """One query gives both, since a search needs both before it can go on."""
     scope = within.scope
@@ -71,7 +68,7 @@ async def search_keywords(
     terms = " ".join(f"{_lucene_term(question, keyword)}^{count}" for keyword, count in question.keywords.items())
     [row] = await database.read(
         "search/keywords",
-        waitingLimit=waiting_limit,
+        waiting=waiting_for(within),
         asked={"query": f"{within.for_text_index()} +words:({terms})" if terms else None, "lookups": lookups},
         **within.times,
         scan=_RANGE_SCAN if within.has_ranges else POOL,
@@ -96,7 +93,7 @@ async def search_keywords(
         ordinary,
         referenced,
     )
-    return matches, IndexState(row["generation"], row["waiting"], row["failed"])
+    return matches, IndexState(**row["indexState"])
 
 
 async def held(database: Database, within: SearchFilter, alternatives: list[set[str]]) -> list[bool]:
@@ -104,9 +101,37 @@ async def held(database: Database, within: SearchFilter, alternatives: list[set[
     terms = [" ".join(sorted(words)[:_MOST_ALTERNATIVES]) or '""' for words in alternatives]
     lookups = [{"query": f"{within.for_text_index()} +words:({any_of})", "limit": 1} for any_of in terms]
     asked = {"query": None, "lookups": lookups}
-    [row] = await database.read("search/keywords", waitingLimit=1, asked=asked, **within.times, scan=1, limit=1)
-    is_behind = row["waiting"] or row["failed"] or row["generation"] != within.scope.generation
+    [row] = await database.read(
+        "search/keywords", waiting=waiting_for(within), asked=asked, **within.times, scan=1, limit=1
+    )
+    state = IndexState(**row["indexState"])
+    is_behind = state.is_behind or state.generation != within.scope.generation
     return [bool(ids or is_behind) for ids in row["found"]]
+
+
+def add_keyword_matches(matches: KeywordMatches, question: Question, nodes: dict[str, Unindexed]) -> None:
+    """Replaces what the index knows of these nodes, which may be an earlier text."""
+    for word in matches.ordinary.keys() & {name for node in nodes.values() for name in node.entries[0].names}:
+        matches.holders[word] = matches.ordinary.pop(word)
+    for id, node in nodes.items():
+        first = node.entries[0]
+        # A long text holds many words by chance, so it is judged by its passages, as BM25 would have it.
+        texts = node.entries[1:] if len(first.words) > MOST_WORDS else node.entries
+        held = max((len(question.keywords_in(" ".join(entry.words))) for entry in texts), default=0)
+        matches.strength[id] = _USUAL_WEIGHT * held / math.sqrt(max(1, len(question.keywords)))
+        matches.referenced = _listed(matches.referenced, id, not first.references.isdisjoint(question.references))
+        for term, holders in list(matches.holders.items()):
+            is_name = term not in question.identifiers
+            matches.holders[term] = _listed(
+                holders, id, term.lower() in (first.words if is_name else first.identifiers)
+            )
+            if len(matches.holders[term]) > (RARE_NAME if is_name else RARE_IDENTIFIER):
+                del matches.holders[term]
+
+
+def _listed(ids: list[str], id: str, is_listed: bool) -> list[str]:
+    others = [other for other in ids if other != id]
+    return [*others, id] if is_listed else others
 
 
 def _lucene_term(question: Question, keyword: str) -> str:
