@@ -21,8 +21,8 @@ from tests.support import new_tenant, remove_tenant
 
 pytest_plugins = ["tests.http_server", "tests.with_keys"]
 
-# Neo4j would plan a query again for each size of its parameters and of the store, which is most of its work here.
-PLAN_ONCE = {"dbms.cypher.min_replan_interval": "2h", "internal.cypher.use_parameter_size": "false"}
+# The store keeps growing and shrinking tenfold, and Neo4j would plan every query again each time.
+PLAN_ONCE = {"dbms.cypher.min_replan_interval": "2h"}
 IMAGE = f"neo4j:{neo4j_version()}"
 SHARED = Path(__file__).parents[2] / "shared"
 KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR", "DECISIS_TEST_")

@@ -16,7 +16,7 @@ import yaml
 from decisis.model.settings import Settings
 from decisis.server.app import create_app
 from decisis.server.services import Readiness
-from decisis.store.local_neo4j.config import BROWSER_POLICY, PRIVACY_SETTINGS
+from decisis.store.local_neo4j.config import BROWSER_POLICY, PLANNER_SETTINGS, PRIVACY_SETTINGS
 from decisis.store.local_neo4j.jars import neo4j_version
 
 ROOT = Path(__file__).parent.parent
@@ -25,8 +25,9 @@ SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 IMAGE_ENVIRONMENT = dict(re.findall(r"(DECISIS_\w+)=(\S+)", DOCKERFILE))
 
 
-def test_compose_has_the_privacy_settings_of_the_local_neo4j():
+def test_compose_has_the_privacy_and_planner_settings_of_the_local_neo4j():
     settings = {**PRIVACY_SETTINGS, "dbms.security.http_static_content_security_policy_header": BROWSER_POLICY}
+    settings |= PLANNER_SETTINGS
     variables = {"NEO4J_" + name.replace("_", "__").replace(".", "_"): on for name, on in settings.items()}
 
     assert variables.items() <= SERVICES["neo4j"]["environment"].items()

@@ -44,17 +44,16 @@ def failing_with(*errors):
 
 
 @pytest.mark.parametrize(
-    ("code", "writes", "raised"),
+    ("code", "raised"),
     [
-        (POOL_IS_FULL, True, Unavailable),
-        ("Neo.ClientError.General.TransactionOutOfMemoryError", True, TooLarge),
-        (TIMED_OUT, True, Unavailable),
-        (TIMED_OUT, False, TooLarge),
+        (POOL_IS_FULL, Unavailable),
+        ("Neo.ClientError.General.TransactionOutOfMemoryError", TooLarge),
+        (TIMED_OUT, Unavailable),
     ],
 )
-async def test_only_a_shortage_of_its_own_making_is_blamed_on_the_request(code, writes, raised):
+async def test_only_a_shortage_of_its_own_making_is_blamed_on_the_request(code, raised):
     with pytest.raises(raised):
-        await with_retries(failing_with(from_neo4j(code)), writes=writes)
+        await with_retries(failing_with(from_neo4j(code)))
 
 
 async def test_a_cluster_is_given_time_to_elect_a_leader_and_no_more(monkeypatch):

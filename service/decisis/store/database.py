@@ -115,7 +115,7 @@ class Database:
             async with self.session(access) as session:
                 return [record async for record in await session.run(statement, bound)]
 
-        return await with_retries(attempt, is_routed=self.is_routed, writes=access == neo4j.WRITE_ACCESS)
+        return await with_retries(attempt, is_routed=self.is_routed)
 
 
 def _bind(

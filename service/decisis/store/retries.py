@@ -38,7 +38,7 @@ class ShortOfMemory(Unavailable):
     """The memory that all transactions share is used up, by this one or by others."""
 
 
-async def with_retries(attempt: Callable[[], Awaitable[T]], *, is_routed: bool = False, writes: bool = True) -> T:
+async def with_retries(attempt: Callable[[], Awaitable[T]], *, is_routed: bool = False) -> T:
     """The driver's own retries begin with a second's wait and go on for thirty, too slow for a request."""
     began = time.monotonic()
     pause = 0.005
@@ -51,7 +51,7 @@ async def with_retries(attempt: Callable[[], Awaitable[T]], *, is_routed: bool =
             if time.monotonic() - began < _seconds_to_retry(error, code, is_routed=is_routed):
                 await asyncio.sleep(random.uniform(0, pause))
                 pause = min(pause * 2, 0.25 if code in _CONFLICT_CODES else 1)
-            elif shortage := _shortage(code, writes=writes):
+            elif shortage := _shortage(code):
                 raise shortage from error
             elif not _is_outage(error, code):
                 raise
@@ -74,16 +74,14 @@ def _seconds_to_retry(error: Neo4jError | DriverError, code: str, *, is_routed: 
     return _ELECTION_SECONDS if is_routed and has_no_leader else 0
 
 
-def _shortage(code: str, *, writes: bool) -> Unavailable | TooLarge | None:
+def _shortage(code: str) -> Unavailable | TooLarge | None:
     if code.endswith((".TransactionOutOfMemoryError", ".TransactionMemoryLimit")):
         return too_much_memory()
     if "OutOfMemory" in code:
         return ShortOfMemory("The database is short of memory. Send the same request again shortly.")
-    # A write's input is limited, so it is slow only if it waits for a lock. A read takes no locks.
+    # A statement's input and answer are limited, so it is slow only if the machine is busy or it waits for a lock.
     if "TimedOut" in code or "LockAcquisitionTimeout" in code:
-        if writes:
-            return Unavailable("The database did not finish the write in time. Send the same request again shortly.")
-        return TooLarge("The database took too long over the request. Ask for less.")
+        return Unavailable("The database is busy, and did not finish in time. Send the same request again shortly.")
     return None
 
 

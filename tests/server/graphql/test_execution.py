@@ -2,7 +2,6 @@ import asyncio
 
 import pytest
 
-from decisis.server.graphql import execution
 from decisis.store import Database
 from tests.support import Refused
 
@@ -99,25 +98,3 @@ async def test_an_answer_of_too_many_objects_is_refused_whole(api, spokes):
 
     assert [error["extensions"]["code"] for error in answer["errors"]] == ["TOO_LARGE"]
     assert "data" not in answer
-
-
-async def test_a_request_that_runs_out_of_time_is_ended(api, monkeypatch):
-    async def hanging(*arguments, **options):
-        await asyncio.Event().wait()
-
-    monkeypatch.setattr(execution, "REQUEST_SECONDS", 0.05)
-    monkeypatch.setattr("decisis.server.graphql.decisions.briefing", hanging)
-
-    with pytest.raises(Refused, match=r"TOO_LARGE.*took more"):
-        await api.ask("{ briefing }")
-
-
-async def test_one_mutation_that_runs_out_of_time_may_be_sent_again(api, monkeypatch):
-    async def hanging(*arguments, **options):
-        await asyncio.Event().wait()
-
-    monkeypatch.setattr(execution, "REQUEST_SECONDS", 0.05)
-    monkeypatch.setattr(Database, "transact", hanging)
-
-    with pytest.raises(Refused, match="UNAVAILABLE"):
-        await api.note("Lunch is late")

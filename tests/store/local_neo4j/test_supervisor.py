@@ -189,3 +189,13 @@ async def test_a_start_that_fails_gives_the_cause_and_the_log_in_one_line(tmp_pa
         await LocalNeo4j(tmp_path, Settings(**memory), ignore).start()
 
     assert cause in Path(str(failure.value).split("Its log is ")[1].rstrip(".")).read_text()
+
+
+async def test_a_slow_first_start_blames_no_crash(tmp_path, monkeypatch):
+    monkeypatch.setattr("decisis.store.local_neo4j.supervisor.SLOW_START_SECONDS", -1)
+    steps = []
+
+    with pytest.raises(SetupError):
+        await LocalNeo4j(tmp_path, Settings(neo4j_heap="1m"), steps.append).start()
+
+    assert steps[-1].text.startswith("Neo4j is still starting; on a busy machine it may take minutes")

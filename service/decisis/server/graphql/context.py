@@ -77,6 +77,11 @@ class Context:
             raise TooLarge(f"The answer would be larger than {ANSWER_BYTES // 2**20} MiB. {ASK_FOR_LESS}")
 
     @property
+    def is_large(self) -> bool:
+        """Whether the answer so far has reached a tenth of a limit, which no page, tool or hook comes near."""
+        return max(self.objects / ANSWER_OBJECTS, self.values / ANSWER_VALUES, self.bytes / ANSWER_BYTES) > 0.1
+
+    @property
     def is_full(self) -> bool:
         return self.values > ANSWER_VALUES or self.bytes > ANSWER_BYTES
 

@@ -29,6 +29,8 @@ REQUEST_SECONDS = 30
 NEEDS_POST = "Send a mutation with POST."
 _NEEDS_WEBSOCKET = "A subscription needs a WebSocket to /graphql, with the protocol graphql-transport-ws."
 _MESSAGE_LENGTH = 1_000
+# At the root of a request. Our own clients ask about this many nodes at a time.
+_USUAL_FIELDS = 50
 # More than the longest input, and more than fit into a JSON value.
 _OBJECTS_IN_A_LIST = 12_000
 
@@ -100,12 +102,8 @@ async def execute(
             await context.services.authenticator.refresh()
         except Unavailable as outage:
             return failure(outage)
-        late = f"The request took more than {REQUEST_SECONDS} s."
-        if isinstance(error, TimeoutError) and writes and fields == 1:
-            # One mutation's input is limited, so it was held up by others.
-            return failure(Unavailable(f"{late} It may have been stored. Send the same request again shortly."))
-        refusal = error if isinstance(error, TooLarge) else TooLarge(f"{late} Ask for less.")
-        return failure(TooLarge(f"{refusal} Its mutations may have been stored.") if writes else refusal)
+        cause = error if isinstance(error, TooLarge) else out_of_time(context, fields)
+        return failure(type(cause)(f"{cause} Its mutations may have been stored.") if writes else cause)
     except DecisisError as error:
         return failure(error)
     except Exception as error:
@@ -114,6 +112,15 @@ async def execute(
     if writes and screened.redactions:
         answer["extensions"] = {"redactions": screened.redactions}
     return answer
+
+
+def out_of_time(context: Context, fields: int = 1) -> TooLarge | Unavailable:
+    """A request of the usual size needs a small part of the limit, so something else has held it up."""
+    if fields > _USUAL_FIELDS or context.is_large:
+        return TooLarge(f"The request took more than {REQUEST_SECONDS} s. Ask for less.")
+    return Unavailable(
+        f"The service is busy, and did not finish within {REQUEST_SECONDS} s. Send the same request again shortly."
+    )
 
 
 async def run(

@@ -13,10 +13,20 @@ from graphql import ArgumentNode, DocumentNode, FieldNode, VariableNode
 
 from decisis.core.auth.authenticator import Principal
 from decisis.core.events.feed import Event
-from decisis.model.errors import DecisisError, TooLarge, Unavailable
+from decisis.model.errors import DecisisError, Unavailable
 from decisis.server.graphql.context import Context
 from decisis.server.graphql.documents import checked_document
-from decisis.server.graphql.execution import REQUEST_SECONDS, Answer, admit, answer_of, execute, failure, masked, run
+from decisis.server.graphql.execution import (
+    REQUEST_SECONDS,
+    Answer,
+    admit,
+    answer_of,
+    execute,
+    failure,
+    masked,
+    out_of_time,
+    run,
+)
 from decisis.server.graphql.executor import LimitedExecutor
 from decisis.server.graphql.schema import schema
 from decisis.server.services import Services
@@ -123,7 +133,7 @@ async def _answer(subscription: _Subscription, event: Event) -> Answer:
             result = await run(context, subscription.document, subscription.variables, subscription.name, event)
     except TimeoutError:
         await context.services.authenticator.refresh()
-        raise TooLarge(f"The answer for one event took more than {REQUEST_SECONDS} s. Ask for less.") from None
+        raise out_of_time(context) from None
     context.check_limits()
     for error in result.errors or ():
         if isinstance(error.original_error, Unavailable):

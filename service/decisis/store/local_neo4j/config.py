@@ -21,6 +21,15 @@ BROWSER_POLICY = (
     f"connect-src 'self' ws: http://{LOOPBACK}:*"
 )
 
+# Planning a statement takes far longer than running it. By default, Neo4j plans again for each rough size of a list or
+# a text, and once a count has grown fourfold, or after some hours by as little as a tenth. With these, it does so only
+# when a count has grown or shrunk tenfold, which still replaces a plan that was made for a much smaller store.
+PLANNER_SETTINGS = {
+    "internal.cypher.use_parameter_size": "false",
+    "dbms.cypher.statistics_divergence_threshold": "0.9",
+    "internal.cypher.replan_algorithm": "none",
+}
+
 STORE_SETTINGS = {
     # After a crash, Neo4j replays everything since the last checkpoint.
     "db.checkpoint.interval.time": "30s",
@@ -37,6 +46,7 @@ STORE_SETTINGS = {
 def write_config(folder: Path, ports: Ports, settings: Settings) -> None:
     values = {
         **PRIVACY_SETTINGS,
+        **PLANNER_SETTINGS,
         **STORE_SETTINGS,
         "server.default_listen_address": LOOPBACK,
         "server.default_advertised_address": LOOPBACK,

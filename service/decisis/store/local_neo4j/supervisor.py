@@ -143,7 +143,7 @@ class LocalNeo4j:
                 f"Cannot start Neo4j in {self._folder}: {error}. Check its permissions and free space."
             ) from None
         try:
-            await self._wait_until_ready(jvm, report)
+            await self._wait_until_ready(jvm, report, is_first)
             if is_first:
                 first_start.finish(self._folder)
         except SetupError:
@@ -154,14 +154,15 @@ class LocalNeo4j:
             jvm.kill()
             raise
 
-    async def _wait_until_ready(self, jvm: Jvm, report: Report) -> None:
+    async def _wait_until_ready(self, jvm: Jvm, report: Report, is_first: bool) -> None:
         slow_from = time.monotonic() + SLOW_START_SECONDS
         while jvm.is_alive():
             # Until our own process says that it holds the port, whatever answers there may be another home's Neo4j.
             if jvm.has_started() and await self._ping():
                 return
             if time.monotonic() > slow_from:
-                report(Step(f"Neo4j is still starting; after a crash it may take minutes (see {jvm.log.parent})"))
+                when = "on a busy machine" if is_first else "on a busy machine, or to recover after it was killed,"
+                report(Step(f"Neo4j is still starting; {when} it may take minutes (see {jvm.log.parent})"))
                 slow_from = float("inf")
             await asyncio.sleep(0.05)
         failure = _PortTaken if jvm.failed_to_bind() else SetupError
