@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from decisis.client import lists
 from decisis.client.results import Filtered
 from decisis.model.defaults import without_none
 from decisis.model.enums import NOT_ACCEPTED, Result, Status
@@ -66,18 +67,7 @@ class Filters:
         )
 
     def passes(self, node: Filtered) -> bool:
-        """The same test, for the short lists whose queries take no filter."""
-        return (
-            (not self.statuses or node["status"] in self.statuses)
-            and (not self.outcomes or node.get("outcome") in self.outcomes)
-            and (not self.is_taken or node["status"] not in NOT_ACCEPTED)
-            and (not self.subject or self.subject.lower() in map(str.lower, node["subjects"]))
-            and (not self.tag or self.tag.lower() in map(str.lower, node["tags"]))
-            and (not self.domain or self.domain.lower() == (node.get("domain") or "").lower())
-            and self.author in (None, node["author"])
-            and (not self.since or node["createdAt"] >= self.since)
-            and (not self.before or node["createdAt"] < self.before)
-        )
+        return lists.passes(node, self.as_node_filter())
 
 
 def some_of(ctx: PageContext, name: str, choices: Sequence[str]) -> list[str]:
