@@ -67,9 +67,11 @@ def maybe_edited(merge: Merge) -> list[str]:
     names = ["label", *TEXTS, "participants", "tags", "paths"]
     # Accepting a proposal sets the approver, and of that a file gets only the status.
     names += [] if node.resolution is Status.ACTIVE else ["approvedBy"]
+    # A file has subjects only if somebody asked for that.
+    names += ["subjects"] if "subjects" in before.digests else []
     contents = merge.stored.contents
     # What a file that Decisis wrote gives back.
-    written = {**contents.texts, **contents.lists, "label": trimmed(node.title).strip()}
+    written = {**contents.texts, **contents.lists, "label": trimmed(node.title).strip(), "subjects": node.subjects}
     written["approvedBy"] = "".join(contents.lists["approvedBy"])
     edited = [
         name
@@ -129,6 +131,7 @@ def _in_store(comparison: Comparison) -> Iterator[Difference]:
         if decision:
             options = ((one.label, None, one.chosen, one.rationale) for one in decision.options or ())
             differing = merge.stored.contents.differences(Contents.of(decision.as_json(), options))
+            differing += ["subjects"] if set(decision.subjects or ()) != set(merge.stored.node.subjects) else []
             if edited := [name for name in differing if name in maybe_edited(merge)]:
                 message = f"it was edited in Decisis: {', '.join(edited)}."
                 yield Difference("decisis", merge.id, outline.file, message, _WRITE if merge.state.marked else _BY_HAND)

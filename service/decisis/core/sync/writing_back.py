@@ -212,7 +212,7 @@ def _restated(merge: Merge) -> dict[str, object]:
     """For a record whose file is changed. Its text is left alone, or it would seem edited."""
     before, now = merge.before, merge.state
     # A copy of the file from before an edit takes the edit back, which only a status is spared.
-    edits = {"label", *TEXTS, "participants", "approvedBy", "tags", "paths"} if now.marked else set()
+    edits = {"label", *TEXTS, "participants", "approvedBy", "tags", "paths", "subjects"} if now.marked else set()
     for name in merge.changed - edits - (set() if "metadata.status" in merge.changed else STANDING_FIELDS):
         earlier = {*before.replaced.get(name, ()), before.digests.get(name, "")}
         now.replaced[name] = sorted(earlier - {now.digests.get(name, "")})

@@ -35,7 +35,7 @@ from decisis.importers.writing.verification import (
 )
 from decisis.model.errors import Invalid
 from decisis.model.limits import LIST_ITEMS
-from decisis.model.records import MARKED, Contents, Relation
+from decisis.model.records import MARKED, Relation
 
 if TYPE_CHECKING:
     from decisis.client.results import WritingTask, WritingTasks
@@ -159,7 +159,7 @@ class Draft:
     def _new_files(self) -> Iterator[FileChange]:
         for task in self.new:
             id, contents = task["decision"]["id"], contents_of(task)
-            content = self._encoded(self._with_additions(task, self._page(task, contents, self.style)))
+            content = self._encoded(self._with_additions(task, self._page(task, self.style)))
             if len(content) > FILE_BYTES or len(contents.options) > LIST_ITEMS:
                 self.left[id] = "it has more text or options than an import can read"
             yield FileChange(self.targets[id].file, content)
@@ -169,12 +169,13 @@ class Draft:
         # Only a byte-order mark overrides --encoding.
         return codecs.BOM_UTF8 + content if self.source.encoding and not content.isascii() else content
 
-    def _page(self, task: "WritingTask", contents: Contents, style: Style) -> list[str]:
+    def _page(self, task: "WritingTask", style: Style, as_in: Record | None = None) -> list[str]:
+        """With `as_in`, it has the contents of that record in place of the decision's."""
         target = self.targets[id := task["decision"]["id"]]
         status, number = self._wordings(task, target.file)[0], int(target.number) if target.number else None
-        subjects = list(task["decision"]["subjects"]) if self.with_subjects else []
-        if record := self.records.get(id):
-            subjects = list(record.fields.get("subjects", ()))
+        filed = list(self.records[id].fields.get("subjects", ())) if id in self.records else []
+        subjects = filed if as_in else list(task["decision"]["subjects"]) if filed or self.with_subjects else []
+        contents = as_in.contents if as_in else contents_of(task)
         links = list(self._links(task))
         return Page(id, number, status, task["decision"]["createdAt"], contents, links, style, subjects).lines()
 
@@ -289,10 +290,10 @@ class Draft:
         record = self.records[id := task["decision"]["id"]]
         if task["isEdited"]:
             style = style_in(Path(record.file), self.source.encoding)
-            new = self._page(task, contents_of(task), style)
+            new = self._page(task, style)
             # An outcome that a person wrote into the file is not on the page, and would be lost with the whole of it.
             is_whole = self._failures[id] and all(one.file for one in record.outcomes)
-            lines = new if is_whole else patched(lines, self._page(task, record.contents, style), new)
+            lines = new if is_whole else patched(lines, self._page(task, style, record), new)
         return self._with_additions(task, lines)
 
     def _is_alone(self, record: Record) -> bool:
