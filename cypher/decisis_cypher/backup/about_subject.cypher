@@ -1,11 +1,23 @@
-// The nodes about a subject, oldest first. `isOnly` says that a node itself names this subject and has no other, and is
-// no learning whose subjects are those of its notes. `owners` are the nodes of which it is an option or an outcome.
-// params: tenant, subject
+// A page of the nodes about a subject, by id, or with `toDelete` of those for which `isOnly` holds.
+// `isOnly` says that a node itself names this subject and has no other. A rule never is: without it, what it denies
+// would be allowed. `follows` says that it is an option, an outcome or a learning that comes only from such nodes.
+// `detached` are the learnings that it has left, and that still have its words.
+// params: tenant, subject, after, toDelete, limit
 CYPHER 25
-MATCH (:DecisisSubject {tenant: $tenant, name: toLower($subject)})<-[:ABOUT]-(node:Node)
-RETURN node.id AS id,
-       node.subjects IS NOT NULL AND COUNT { (node)-[:ABOUT]->() } = 1 AND NOT EXISTS { (node:Learning)<-[:INFORMED]-() }
-         AND NOT node.kind IN ['RULE', 'SELECTION'] AND node.feedbackOn IS NULL AS isOnly,
-       COLLECT { MATCH (node:Option|Outcome)<-[:CHOSEN|REJECTED|LEADS_TO]-(owner:Node) RETURN owner.id } AS owners,
-       COLLECT { MATCH (node)-[:INFORMED|CONTRADICTS|UNLINKED]->(learning:Learning) RETURN learning.id } AS learnings
-ORDER BY node.createdAt, id
+MATCH (subject:DecisisSubject {tenant: $tenant, name: toLower($subject)})<-[about:ABOUT]-(node:Node)
+WHERE about.id > $after
+WITH subject, node ORDER BY about.id
+LET isOnly = node.subjects IS NOT NULL AND COUNT { (node)-[:ABOUT]->() } = 1 AND NOT node:Rule
+FILTER isOnly OR NOT $toDelete
+LIMIT $limit
+LET sources = COLLECT {
+  MATCH (node:Option|Outcome|Learning)<-[edge:CHOSEN|REJECTED|LEADS_TO|INFORMED]-(source:Node)
+  WHERE edge:INFORMED = node:Learning
+  LET goes = source.subjects IS NOT NULL AND COUNT { (source)-[:ABOUT]->() } = 1 AND EXISTS { (source)-[:ABOUT]->(subject) }
+  FILTER goes OR NOT (node:Learning AND source.status IN ['REJECTED', 'DEPRECATED', 'SUPERSEDED'])
+  RETURN DISTINCT goes
+}
+RETURN node.id AS id, isOnly, sources = [true] AS follows, CASE WHEN node:Rule THEN node.name END AS rule,
+       COLLECT {
+         MATCH (node)-[:UNLINKED]->(learning:Learning) WHERE isOnly AND learning.wordedBy = node.id RETURN learning.id
+       } AS detached

@@ -3,7 +3,11 @@
 CYPHER 25
 UNWIND $ids AS id
 MATCH (node:Node {tenant: $tenant, id: id})
+LET erased = []
+LET inherited =
+  // include: graph/inherited_subjects
 RETURN properties(node) AS node, labels(node) AS labels,
+       inherited, COLLECT { MATCH (node)-[about:ABOUT]->(:DecisisSubject) RETURN about.subject } AS about,
        COUNT { MATCH (past:DecisisRevision {tenant: $tenant, id: id}) WHERE past.revision IS NOT NULL } AS revisions,
        EXISTS { (:DecisisDeleted {tenant: $tenant, id: id}) } AS deleted,
        EXISTS {

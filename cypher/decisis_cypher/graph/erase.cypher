@@ -3,7 +3,8 @@
 // `affected` are the nodes whose status or outcome depends on it, or once did.
 // `evidence` are its edges for or against a learning.
 // A decision whose option or outcome it is, or once was, loses its entries too, and is queued for the indexer.
-// params: tenant, ids, author, now, key
+// In place of fields, each event has the `buckets` of its node's subjects.
+// params: tenant, ids, buckets, author, now, key
 CYPHER 25
 UNWIND $ids AS id
 MATCH (node:Node {tenant: $tenant, id: id})
@@ -18,7 +19,7 @@ LET evidence = COLLECT {
   MATCH (node)-[edge:INFORMED|CONTRADICTS]-(:Node) WHERE endNode(edge):Learning
   RETURN [startNode(edge).id, type(edge), endNode(edge).id]
 }
-LET events = [{type: 'DELETED', node: node, author: $author}] + COLLECT {
+LET events = [{type: 'DELETED', node: node, author: $author, fields: $buckets[id]}] + COLLECT {
   MATCH (node)-[edge:!UNLINKED]-(other:Node) WHERE NOT other.id IN $ids
   RETURN {
     type: 'UNLINKED', node: other, author: $author, edge: [startNode(edge).id, type(edge), endNode(edge).id],

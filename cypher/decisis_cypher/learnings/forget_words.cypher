@@ -8,7 +8,6 @@ CALL (learning, id) {
   MATCH (past:DecisisRevision {tenant: $tenant, id: id}) WHERE past.revision IS NOT NULL
   LET tags = [tag IN past.tags WHERE tag IN learning.tags], paths = [path IN past.paths WHERE path IN learning.paths]
   SET past.tags = nullIf(tags, []), past.paths = nullIf(paths, [])
-  SET past.subjects = nullIf([subject IN past.subjects WHERE subject IN learning.subjects], [])
   FILTER past.wordedBy = $note
   SET past.label = learning.label, past.content = learning.content, past.wordedBy = learning.wordedBy
 }

@@ -13,7 +13,7 @@ FILTER ($after IS NULL OR [node.createdAt, node.id] < $after)
   AND ($filter.category IS NULL OR node.category = $filter.category)
   AND ($filter.disputed IS NULL OR node.disputed = $filter.disputed)
   AND all(tag IN coalesce($filter.tags, []) WHERE toLower(tag) IN [own IN node.tags | toLower(own)])
-  AND ($filter.subject IS NULL OR toLower($filter.subject) IN [own IN coalesce(node.subjects, []) | toLower(own)])
+  AND ($filter.subject IS NULL OR toLower($filter.subject) IN [own IN coalesce(node.inheritedSubjects, []) | toLower(own)])
   AND $confidence[0] <= round(node.support * left / ((node.support + node.opposition) * left + 1), 4) <= $confidence[1]
 WITH node LIMIT $limit
 RETURN collect(properties(node)) AS nodes

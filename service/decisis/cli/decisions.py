@@ -112,6 +112,7 @@ def outcome(
     result: Annotated[Result, Argument(case_sensitive=False, help="How it turned out.")],
     notes: Annotated[str | None, Option(help="What happened.")] = None,
     metrics: Annotated[str | None, Option(metavar="JSON", help='What was measured, such as {"minutes": 12}.')] = None,
+    subject: Subjects = None,
     id: Id = None,
     created_at: CreatedAt = None,
     author: Author = None,
@@ -127,6 +128,7 @@ def outcome(
             result=result,
             notes=notes,
             metrics=measured,
+            subjects=subject,
             createdAt=created_at,
             author=author_for(settings, author),
         )

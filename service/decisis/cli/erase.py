@@ -19,6 +19,12 @@ from decisis.model.text import count
 if TYPE_CHECKING:
     from decisis.client.connection import Connection
 
+_FOR_RULES = "Edit such a rule in its file, or take it out, and run `decisis rules apply`."
+_FOR_TEXT = (
+    "Change a rule's definition and erase again. For an id, a name or a workspace, run `decisis export`, "
+    "replace the string in that file, and import it into an empty home."
+)
+
 
 def erase(
     subject: Annotated[str | None, Option(help="Delete what is only about it, such as customer:acme.")] = None,
@@ -45,6 +51,8 @@ def erase(
                 )
             for id in plan["changed"]:
                 print_line(("change" if text else "unlink", "yellow"), (id, "cyan"))
+            for place in plan["kept"]:
+                print_line(("keep", "yellow"), (place, ""))
         if not yes and (as_json or not sys.stdin.isatty()):
             raise Invalid(f"Nothing was erased. Add --yes to {_summary(plan, text, 'delete', 'take')}.", ["yes"])
         if not yes and not confirm(f"This will {_summary(plan, text, 'delete', 'take')}, and cannot be undone. Go on?"):
@@ -61,7 +69,9 @@ def erase(
     if subject:
         print("Other nodes keep their text. To take a name or an address out of that, run `decisis erase --text -`.")
     for place in done["kept"]:
-        print_line((f"It is still in {place}, which cannot be rewritten.", "yellow"))
+        print_line((f"It is still in {place}." if text else f"It kept {place}, which may still apply.", "yellow"))
+    if done["kept"]:
+        print(_FOR_TEXT if text else _FOR_RULES)
     for file in files:
         print_line((f"Edit or delete {file}, which {'still has' if file in here else 'may still have'} it.", "yellow"))
     return None
@@ -96,9 +106,10 @@ def _run(
             pages.append(page)
             after, checked = page["next"], checked + page["checked"]
             progress("Searching" if dry_run else "Erasing", checked, max(checked, total))
+    deleted = {node["id"]: node for page in pages for node in page["deleted"]}
     return {
-        "deleted": pages[0]["deleted"],
-        "changed": list(dict.fromkeys(id for page in pages for id in page["changed"])),
+        "deleted": list(deleted.values()),
+        "changed": list(dict.fromkeys(id for page in pages for id in page["changed"] if id not in deleted)),
         "kept": list(dict.fromkeys(place for page in pages for place in page["kept"])),
         "files": sorted({file for page in pages for file in page["files"]}),
         "checked": checked,

@@ -90,7 +90,7 @@ def list_rules(workspace: Workspace = None, as_json: AsJson = False) -> None:
                 (rule["state"].lower(), "green" if rule["state"] == "ACTIVE" else "yellow"),
                 (facts, "dim"),
             )
-            for name in ("agentId", "teamId", "if", "exceptions", "then"):
+            for name in ("subjects", "agentId", "teamId", "if", "exceptions", "then"):
                 if rule[name]:
                     print_line((f"{name}:", "dim"), (_json(rule[name]), ""), indent="  ", hanging="    ")
             if impact := impacts.get(rule["id"]):

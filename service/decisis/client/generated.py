@@ -446,6 +446,7 @@ class ClientMethods(ABC):
         *,
         run_id: str | None = None,
         parent_id: str | None = None,
+        subjects: Sequence[str] | None = None,
         idempotency_key: str | None = None,
         **fields: Unpack[Situation],
     ) -> Selection:
@@ -457,6 +458,7 @@ class ClientMethods(ABC):
                 candidates,
                 run_id=run_id,
                 parent_id=parent_id,
+                subjects=subjects,
                 idempotency_key=idempotency_key,
                 **fields,
             )
@@ -1079,6 +1081,7 @@ class AsyncClientMethods(ABC):
         *,
         run_id: str | None = None,
         parent_id: str | None = None,
+        subjects: Sequence[str] | None = None,
         idempotency_key: str | None = None,
         **fields: Unpack[Situation],
     ) -> Selection:
@@ -1090,6 +1093,7 @@ class AsyncClientMethods(ABC):
                 candidates,
                 run_id=run_id,
                 parent_id=parent_id,
+                subjects=subjects,
                 idempotency_key=idempotency_key,
                 **fields,
             )

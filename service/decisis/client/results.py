@@ -1421,6 +1421,7 @@ if TYPE_CHECKING:
             "agentId": ReadOnly[str | None],
             "teamId": ReadOnly[str | None],
             "rationale": ReadOnly[str | None],
+            "subjects": ReadOnly[Sequence[str]],
             "positive": ReadOnly[int],
             "negative": ReadOnly[int],
         },
@@ -1442,7 +1443,6 @@ if TYPE_CHECKING:
         status: ReadOnly[StatusName]
         confidence: ReadOnly[float | None]
         tags: ReadOnly[Sequence[str]]
-        subjects: ReadOnly[Sequence[str]]
         metadata: ReadOnly[JsonValue]
         workspace: ReadOnly[str]
         author: ReadOnly[str | None]

@@ -97,7 +97,7 @@ OUTCOME_INPUT = InputType(
 RULE_INPUT = InputType(
     "RuleInput",
     "The whole definition of a rule. What is left out takes its default.",
-    _given(*RULE, BY_KEY["rationale"]),
+    _given(*RULE, *_stored("rationale", "subjects")),
 )
 
 QUEUED_INPUT = InputType("QueuedInput", "Anything that a client may queue.", _ORIGIN)

@@ -135,6 +135,7 @@ async def test_a_string_that_would_do_damage_is_refused_and_not_quoted(api, text
 
 async def test_a_subject_goes_with_what_came_only_from_it(api, monkeypatch):
     monkeypatch.setattr(erasure, "DELETIONS", 2)
+    monkeypatch.setattr(erasure, "NODES", 4)
     own = {"label": f"Refund {ADDRESS}", "chosen": ADDRESS, "subjects": [JANE]}
     both = {"label": "One parcel for two", "chosen": "Together", "subjects": [JANE, BOB]}
     await api.log("own", **own)
@@ -156,7 +157,7 @@ async def test_a_subject_goes_with_what_came_only_from_it(api, monkeypatch):
 
     plan = await erase(api, subject=JANE.upper(), dry_run=True)
     assert await everything(api) == backup
-    await erase(api, subject=JANE, pages=2)
+    await erase(api, subject=JANE, pages=4)
     assert "zuleika" in await stored(api)
     await erase(api, subject=JANE)
 
@@ -179,6 +180,33 @@ async def test_a_subject_goes_with_what_came_only_from_it(api, monkeypatch):
     assert "zuleika" not in await stored(api)
     assert "quillfeather" not in await stored(api)
     assert await problems(api) == []
+
+
+async def test_a_subjects_selections_go_and_its_rules_stay_in_force(api):
+    rule = tool(deny="a") | {"subjects": [JANE], "rationale": f"Asked from {ADDRESS}"}
+    await api.apply(rule)
+    own = await api.select(subjects=[JANE], context={"to": ADDRESS})
+    await api.tool_feedback(own["id"], "NEGATIVE", note=ADDRESS)
+    shared = await api.select(subjects=[JANE, BOB])
+    before = await node_ids(api)
+
+    done = await erase(api, subject=JANE)
+
+    assert before - await node_ids(api) == done["deleted"] > {own["id"]}
+    assert done["kept"] == {"the rule r0"}
+    assert await api.node(shared["id"], "subjects") == {"subjects": [BOB]}
+    assert await api.apply(rule) == []
+    assert (await api.select())["selectedTool"] == "b"
+    with pytest.raises(Refused, match="DELETED"):
+        await api.select(subjects=[JANE], context={"to": ADDRESS})
+    assert "zuleika" not in await stored(api)
+    assert await problems(api) == []
+
+    await erase(api, text=ADDRESS)
+    query = "{ ruleEvaluate(input: {context: {}}) { applied { sources { rule { rationale subjects } } } } }"
+    assert (await api.ask(query))["applied"]["sources"] == [
+        {"rule": {"rationale": f"Asked from {MARKER}", "subjects": []}}
+    ]
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from tests.core.backup.test_backup import restore
-from tests.support import Refused, everything, problems
+from tests.support import Refused, everything, problems, tool
 
 ACME, LABS = "customer:acme", "customer:acme-labs"
 
@@ -103,10 +103,49 @@ async def test_events_tell_of_a_node_that_joins_leaves_or_is_deleted(api):
     await api.update("ours", subjects=[])
     await api.update("ours", importance=1)
     await api.delete(gone := (await api.log(subjects=[ACME]))["id"])
+    await api.delete("theirs")
 
     events = (await api.ask(query, subject="customer:Acme"))["events"]
 
     assert [tuple(one.values()) for one in events] == [("ours", "ADDED"), ("ours", "UPDATED"), (gone, "DELETED")]
+    assert (await api.ask("{ events(last: 1) { events { fields } } }"))["events"] == [{"fields": []}]
+
+
+async def test_a_learning_has_the_subjects_of_all_its_notes(api, other_api):
+    first = await api.note("Invoices go by post", "learning", subjects=[ACME], createdAt="2020-01-01")
+    [learning] = await api.consolidated()
+    notes = [{"id": f"n{n}", "kind": "OBSERVATION", "label": "Post", "subjects": [LABS]} for n in range(101)]
+    await api.add_graph(notes, [{"from": one["id"], "to": learning["id"], "type": "INFORMED"} for one in notes])
+    await restore(other_api, await everything(api))
+
+    for one in (api, other_api):
+        assert await one.learnings("subjects", subject=ACME) == [{"subjects": [ACME, LABS]}]
+    await api.unlink(first, "INFORMED", learning["id"])
+    assert await api.learnings(subject=ACME) == []
+    assert await problems(api) == []
+
+
+async def test_a_pruned_selection_leaves_no_subject(api):
+    await api.apply(tool(deny="a") | {"subjects": [LABS]})
+    await api.select(subjects=[ACME])
+    assert await drawn(api) == {ACME: 1, LABS: 1}
+
+    await api.ask('mutation { selectionPrune(before: "2999-01-01") { pruned } }')
+    await api.apply(tool(deny="a"))
+
+    assert await drawn(api) == {}
+
+
+@pytest.mark.parametrize(
+    "edit", ["SET node.subjects = ['customer:x']", "REMOVE node.subjects", "MATCH (node)-[a:ABOUT]->() DELETE a"]
+)
+async def test_a_check_finds_and_repairs_the_edges_of_subjects(api, edit):
+    await api.log("edited", subjects=[ACME], chosen="This")
+    await api.cypher(f"MATCH (node:Node {{tenant: $name, id: 'edited'}}) {edit}", name=api.tenant)
+
+    assert "ABOUT edges" in str(await problems(api))
+    await api.ask("mutation { storeRepair { userErrors { message } } }")
+    assert await problems(api) == []
 
 
 async def test_a_subject_survives_losing_its_last_node_while_others_join(api):

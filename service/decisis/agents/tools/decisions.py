@@ -45,9 +45,7 @@ class WeighedOption(CamelParameters):
 
 
 class LogDecision(CamelParameters):
-    action: Annotated[str, AfterValidator(snake_case)] = Field(
-        description="What was done, in snake_case, such as pinned_base_image"
-    )
+    action: Annotated[str, AfterValidator(snake_case)] = Field(description="What was done, such as pinned_base_image")
     context: str = Field(
         min_length=10, max_length=2000, description="The situation, in the words a later search would use"
     )
@@ -57,7 +55,7 @@ class LogDecision(CamelParameters):
     query: str | None = Field(None, description="The user's request that led to the decision")
     source: str | None = Field(None, max_length=500, description="Where it is stated, such as a commit")
     alternatives_considered: Texts | None = Field(None, description="The options rejected")
-    options: Listed[WeighedOption] | None = Field(None, description="The options weighed, each with its reason")
+    options: Listed[WeighedOption] | None = Field(None, description="The options, each with its reason")
     is_exception: bool = Field(False, description="It departs from the usual policy")
     exception_type: str | None = Field(None, description="Required with isException")
     sets_precedent: bool = Field(False, description="Later cases should follow it")
@@ -73,7 +71,7 @@ class LogDecision(CamelParameters):
     revisit_reason: str | None = None
     participants: Texts | None = None
     approved_by: str | None = None
-    parent_id: str | None = Field(None, description="The goal or other node that led to it")
+    parent_id: str | None = Field(None, description="The goal or node that led to it")
     subjects: Subjects = None
     tags: Texts | None = None
     paths: Texts | None = Field(None, description="Globs of the files it governs, from the repository's root")
@@ -83,7 +81,7 @@ class LogDecision(CamelParameters):
 
 @writes(idempotent=False)
 async def log_decision(caller: Caller, given: LogDecision) -> Reply:
-    """Record a decision with its reasons, once it is made. This one call is enough: it is stored, and
+    """Record a decision with its reasons, once it is made. This one call is enough, and
     the answer tells what earlier decisions say about it."""
     id, workspace = new_id(), caller.workspace_to_write(given.workspace)
     renamed = {"memories_considered", "alternatives_considered", "supersedes_decision_id", "parent_id", "user_id"}
@@ -133,20 +131,22 @@ class UpdateOutcome(CamelParameters):
     outcome: Outcome
     outcome_notes: str | None = Field(None, max_length=2000, description="What happened, and the lesson")
     outcome_metrics: Object[dict[str, object]] | None = Field(None, description="What was measured")
+    subjects: Subjects = None
     user_id: Author = None
     workspace: UnusedWorkspace = None
 
 
 @writes(idempotent=False)
 async def update_decision_outcome(caller: Caller, given: UpdateOutcome) -> Reply:
-    """Record how a decision turned out, as soon as that is known, and failures above all: find_precedent shows it
-    from then on. Earlier outcomes are kept. To replace the decision itself, use supersede."""
+    """Record how a decision turned out, as soon as that is known, and failures above all. Earlier outcomes are kept.
+    To replace the decision itself, use supersede."""
     input = without_none(
         id=new_id(),
         decision=given.decision_id,
         result=given.outcome.upper(),
         notes=given.outcome_notes,
         metrics=given.outcome_metrics,
+        subjects=given.subjects,
         author=given.user_id or caller.author,
     )
     decision = (await caller.ask(operations.DECISION_RECORD_OUTCOME, input=input))["decisionRecordOutcome"]["decision"]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from decisis.agents.tools.formatting import labelled, lines, whole_id
-from decisis.agents.tools.parameters import Choice, Object, Parameters, Texts, UnusedWorkspace
+from decisis.agents.tools.parameters import Choice, Object, Parameters, Subjects, Texts, UnusedWorkspace
 from decisis.agents.tools.tool import Caller, Reply, writes
 from decisis.client import operations
 from decisis.model.defaults import without_none
@@ -27,6 +27,7 @@ class SelectTool(Parameters):
         description="The names of the tools you could call"
     )
     run_id: str | None = Field(None, description="The same for all steps of one task")
+    subjects: Subjects = None
     strict: bool = Field(True, description="False drops allow lists that leave nothing; denies always hold")
     workspace: Annotated[str | None, Field(description="Whose rules. Default: the configured one")] = None
 
@@ -40,6 +41,7 @@ async def select_tool(caller: Caller, given: SelectTool) -> Reply:
         context=given.context,
         candidates=given.candidates,
         runId=given.run_id,
+        subjects=given.subjects,
         strict=given.strict,
         workspace=workspace,
         # A model must not escape the rules by naming a workspace that has none.

@@ -20,6 +20,7 @@ def tool_select(
     *,
     run_id: str | None = None,
     parent_id: str | None = None,
+    subjects: Sequence[str] | None = None,
     idempotency_key: str | None = None,
     **fields: Unpack[Situation],
 ) -> Call[Selection]:
@@ -27,6 +28,7 @@ def tool_select(
     own = {
         "run_id": run_id,
         "parent_id": parent_id,
+        "subjects": subjects,
         "idempotency_key": idempotency_key or new_id(),
         "author": defaults.author(None),
     }

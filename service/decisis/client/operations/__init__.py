@@ -942,6 +942,7 @@ fragment Rule on Rule {
   agentId
   teamId
   rationale
+  subjects
   positive
   negative
 }"""

@@ -1,11 +1,12 @@
 """Erases a string or a subject from a tenant, page by page. Any page can be sent again, and so can the whole."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
+
+from neo4j import Record
 
 from decisis.core.backup.rewrite import Match, rewrite_events, rewrite_nodes
 from decisis.core.backup.texts import Rewrite
@@ -14,8 +15,7 @@ from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
 from decisis.core.graph.pagination import decode_cursor, encode_cursor
 from decisis.core.graph.remove import owned_ids, run_erasure
-from decisis.core.learnings.corrections import delete_with_learnings, is_left_empty
-from decisis.core.learnings.evidence import evidence_of
+from decisis.core.learnings.corrections import delete_with_learnings
 from decisis.core.learnings.triggers import next_version
 from decisis.core.secrets.erased import CACHE_SECONDS, Erased, erased_in, marks_of
 from decisis.core.secrets.redactor import Redactor, marker
@@ -34,7 +34,7 @@ _OWN_WORDS = [
     *(one for kind in vars(enums).values() if isinstance(kind, type) and issubclass(kind, StrEnum) for one in kind),
 ]
 # Where a cursor is. A write may copy a text to a node that has been passed, so a pass that finds any is repeated.
-_FIRST_PASS, _FIRST_PASS_THAT_FOUND, _SECOND_PASS, _EVENTS = range(4)
+_FIRST_PASS, _FIRST_PASS_THAT_FOUND, _SECOND_PASS, _EVENTS, _PLAN = range(5)
 
 
 @dataclass(frozen=True)
@@ -67,25 +67,29 @@ async def erase_text(
 async def erase_subject(
     database: Database, subject: str, after: str | None, author: str | None, *, dry_run: bool
 ) -> ErasurePage:
-    """The first page says what will be done. The others delete, and then take the subject out of what stays."""
+    """The first pages say what will be done. The others delete, and then take the subject out of what stays."""
     check(Name, author, "author")
     given = check(Subject, subject, "subject")
-    decode_cursor(after, int, str, int)
+    stage, start, _ = decode_cursor(after, int, str, int) or [_PLAN, "", 0]
     # It is stored with a marker if a part of it was a secret, or has been erased as a string.
     subject = Redactor(await erased_in(database, fresh=True))(given, "subject")
     marks = [mark for one in {given, subject} for mark in await _mark(database, "subject", one, dry_run=dry_run)]
-    if dry_run or after is None:
-        return replace(await _plan(database, subject), next=None if dry_run else encode_cursor([_FIRST_PASS, "", 0]))
+    about = partial(database.read, "backup/about_subject", subject=subject)
+    if dry_run or stage == _PLAN:
+        rows = await about(after=start, toDelete=False, limit=NODES)
+        afterwards = None if dry_run else encode_cursor([_FIRST_PASS, "", 0])
+        next = encode_cursor([_PLAN, rows[-1]["id"], 0]) if len(rows) == NODES else afterwards
+        return replace(await _plan(database, rows), next=next)
 
     async def delete(id: str, change: Change) -> None:
         await next_version(change)
         await change.transaction.write("backup/tell_erasure", ids=[id], author=author)
-        await delete_with_learnings(change, id, author, subject)
+        await delete_with_learnings(change, id, author, with_subject=True)
 
-    if only := [row["id"] for row in await database.read("backup/about_subject", subject=subject) if row["isOnly"]]:
-        for id in only[:DELETIONS]:
-            await run_erasure(database, partial(delete, id))
-        return ErasurePage(checked=len(only[:DELETIONS]), next=after)
+    if rows := await about(after="", toDelete=True, limit=DELETIONS):
+        for row in rows:
+            await run_erasure(database, partial(delete, row["id"]))
+        return ErasurePage(checked=len(rows), next=after)
     erased = Erased(marks)
 
     def without_subject(text: str, name: str) -> str:
@@ -105,19 +109,16 @@ async def _mark(database: Database, kind: str, text: str, *, dry_run: bool) -> l
     return marks
 
 
-async def _plan(database: Database, subject: str) -> ErasurePage:
-    rows = await database.read("backup/about_subject", subject=subject)
-    only = {row["id"]: row["learnings"] for row in rows if row["isOnly"]}
-    going = dict.fromkeys([one for id in only for one in (id, *await owned_ids(database, id))])
-    going |= {row["id"]: None for row in rows if row["owners"] and all(owner in only for owner in row["owners"])}
-    theirs = Counter(id for ids in only.values() for id in ids)
-    for id, evidence in (await evidence_of(database, theirs)).items():
-        # The evidence has only the newest notes.
-        if is_left_empty(evidence, only, subject) and evidence.evidence_count <= theirs[id]:
-            going[id] = None
-    nodes = await nodes_by_id(database, going)
-    shared = [row["id"] for row in rows if row["id"] not in going]
-    return ErasurePage([nodes[id] for id in going if id in nodes], shared, files=await _files(database, only))
+async def _plan(database: Database, rows: Sequence[Record]) -> ErasurePage:
+    only = [row["id"] for row in rows if row["isOnly"]]
+    going = [id for row in rows if row["isOnly"] or row["follows"] for id in (row["id"], *row["detached"])]
+    nodes = await nodes_by_id(database, [*going, *await owned_ids(database, *only)])
+    return ErasurePage(
+        sorted(nodes.values(), key=lambda node: (node.created_at, node.id)),
+        [row["id"] for row in rows if row["id"] not in nodes],
+        [f"the rule {row['rule']}" for row in rows if row["rule"]],
+        await _files(database, only),
+    )
 
 
 async def _sweep(
@@ -150,6 +151,8 @@ async def _sweep(
             await change.lock(page.changed)
             await rewrite_nodes(change, page.changed, rewrite, dry_run=False, keys=keys)
             await transaction.write("backup/tell_erasure", ids=page.changed, author=author)
+            if any(change.locked[id].kind is enums.Kind.RULE for id in page.changed if id in change.locked):
+                await transaction.write("backup/renew_rules")
         now = _FIRST_PASS_THAT_FOUND if stage == _FIRST_PASS and page.changed and not dry_run else stage
         if not window["last"]:
             now = _SECOND_PASS if now == _FIRST_PASS_THAT_FOUND else _EVENTS

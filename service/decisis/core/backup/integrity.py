@@ -107,6 +107,9 @@ async def check_page(
                 continue
             intact[node.id] = node
             problems += [Problem(node.id, text) for text in _broken_invariants(node, row)]
+            if not _has_right_subjects(node, row):
+                problems.append(Problem(node.id, "Its ABOUT edges should follow from its subjects.", True))
+                change.effects.subjects |= {node.id} if repair else set()
             remarks += [_retired_early(node.id, **successor) for successor in row["notAccepted"]]
             if "unindexedSince" not in node.properties:
                 indexed[node.id] = row["entries"]
@@ -183,6 +186,11 @@ def _broken_invariants(node: Node, row: neo4j.Record) -> Iterator[str]:
     for edge in row["badEdges"]:
         reason = "is there more than once" if edge["count"] > 1 else "does not come from another node of this tenant"
         yield f"Its incoming {edge['type']} edge {reason}."
+
+
+def _has_right_subjects(node: Node, row: neo4j.Record) -> bool:
+    is_inherited = row["inherited"] == node.properties.get("inheritedSubjects", [])
+    return is_inherited and sorted(row["about"]) == sorted(subject.lower() for subject in node.subjects)
 
 
 def _has_right_entries(document: Document, stored: list[dict[str, object]], scope: entries.Scope) -> bool:

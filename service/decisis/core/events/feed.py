@@ -13,6 +13,7 @@ from typing_extensions import TypedDict
 
 from decisis.core.graph.listing import named_workspaces
 from decisis.core.graph.properties import native_time
+from decisis.core.graph.subjects import bucket_of
 from decisis.model.enums import EdgeType, EventType, Kind, Status
 from decisis.model.errors import Invalid
 from decisis.model.limits import PageSize, Subject, check
@@ -205,6 +206,7 @@ async def _read(
             topics=wanted.topics,
             workspaces=wanted.workspaces,
             subject=wanted.subject,
+            bucket=wanted.subject and bucket_of(wanted.subject),
             limit=limit - len(found),
         )
         found += [Event.of(one, end.epoch) for one in row["events"]]

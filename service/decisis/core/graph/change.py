@@ -43,6 +43,10 @@ class NewNode:
             None if (value := properties.get(name)) is None else str(value) for name in ("author", "fingerprint")
         )
 
+    def require_unerased(self) -> None:
+        if self.is_about_erased:
+            raise Deleted("Its subject was erased, and nothing more is stored about it.", ["subjects"])
+
 
 @dataclass(frozen=True)
 class NewEdge:
@@ -126,7 +130,8 @@ class Change:
 
     def _record_edge(self, source: str, type: EdgeType, target: str, author: str | None) -> None:
         self.effects.edges.append((source, type, target, self.locked[target].kind))
-        if self.locked[target].kind in (Kind.OPTION, Kind.OUTCOME) and self.locked[source].has_subjects:
+        heirs = Kind.OPTION, Kind.OUTCOME, Kind.LEARNING
+        if self.locked[target].kind in heirs and self.locked[source].has_subjects:
             self.effects.subjects.add(target)
         self.author = author or self.author
 
@@ -238,8 +243,7 @@ class Change:
     async def add(self, nodes: Sequence[NewNode], edges: Sequence[NewEdge]) -> list[Mapping[str, object]]:
         """Returns each edge's stored properties. An existing edge keeps its own."""
         for node in nodes:
-            if node.is_about_erased:
-                raise Deleted("Its subject was erased, and nothing more is stored about it.", ["subjects"])
+            node.require_unerased()
             self._stamp(node)
         distinct: dict[tuple[str, EdgeType, str], NewEdge] = {}
         for edge in edges:

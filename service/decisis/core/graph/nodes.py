@@ -50,7 +50,7 @@ class Node(generated.NodeProperties):
 
     @property
     def subjects(self) -> list[str]:  # type: ignore[override]
-        """An option or an outcome also has those of its decision."""
+        """An option or an outcome also has those of its decision, and a learning those of its notes."""
         return trimmed_tags([*(self.properties.get("subjects") or ()), *self.properties.get("inheritedSubjects", ())])
 
     @property

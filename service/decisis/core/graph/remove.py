@@ -6,8 +6,10 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from decisis.core.graph.change import Change, run_change
+from decisis.core.graph.lookup import nodes_by_id
+from decisis.core.graph.nodes import Node
 from decisis.core.graph.refusals import protected
-from decisis.core.graph.subjects import unlink_subjects
+from decisis.core.graph.subjects import bucket_of, unlink_subjects
 from decisis.model.enums import EdgeType, Kind
 from decisis.model.errors import Unavailable
 from decisis.model.limits import Name, check
@@ -79,9 +81,11 @@ async def erase(change: Change, id: str, *, author: str | None = None, even_if_p
     to_erase = [id, *await owned_ids(change.transaction, id)]
     await change.lock_owners(dict.fromkeys(to_erase), author)
 
-    await _leave_traces(change, id)
+    nodes = await nodes_by_id(change.transaction, to_erase)
+    await _leave_traces(change, nodes[id])
     await unlink_subjects(change, to_erase)
-    [row] = await change.transaction.write("graph/erase", ids=to_erase, author=author, now=change.now)
+    buckets = {node.id: ",".join(sorted(set(map(bucket_of, node.subjects)))) for node in nodes.values()}
+    [row] = await change.transaction.write("graph/erase", ids=to_erase, buckets=buckets, author=author, now=change.now)
     record_erased_edges(change, row["evidence"])
     affected = set(row["affected"]).difference(to_erase)
     await change.lock(affected)
@@ -90,18 +94,17 @@ async def erase(change: Change, id: str, *, author: str | None = None, even_if_p
     return True
 
 
-async def _leave_traces(change: Change, id: str) -> None:
+async def _leave_traces(change: Change, node: Node) -> None:
     """By these an import knows the decision's record, even under another number."""
-    node = await change.read(id)
     if isinstance(state := node.record_state, dict) and isinstance(digests := state.get("digests"), dict):
         place = node.workspace, node.record_collection or "", node.record_name or "", node.record_number
         found = traces(*place, {name: str(value) for name, value in digests.items()})
-        await change.transaction.write("graph/remember_deleted", ids=sorted({has_traces(id), *found}))
+        await change.transaction.write("graph/remember_deleted", ids=sorted({has_traces(node.id), *found}))
 
 
 def record_erased_edges(change: Change, edges: list[list[str]]) -> None:
     change.effects.edges += [(source, EdgeType(type), target, Kind.LEARNING) for source, type, target in edges]
 
 
-async def owned_ids(runner: Runner, id: str) -> list[str]:
-    return [row["id"] for row in await runner.read("graph/owned_ids", id=id)]
+async def owned_ids(runner: Runner, *ids: str) -> list[str]:
+    return [row["id"] for row in await runner.read("graph/owned_ids", ids=list(ids))]

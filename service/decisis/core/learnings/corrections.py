@@ -1,7 +1,5 @@
 """Takes a note out of a learning, by detaching it or by deleting it."""
 
-from collections.abc import Collection
-
 from decisis.core.graph.change import Change, run_change
 from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import Node
@@ -46,26 +44,26 @@ async def delete_node(database: Database, id: str, author: str | None = None) ->
     return await run_erasure(database, lambda change: delete_with_learnings(change, id, author))
 
 
-async def delete_with_learnings(change: Change, id: str, author: str | None, subject: str | None = None) -> bool:
+async def delete_with_learnings(change: Change, id: str, author: str | None, *, with_subject: bool = False) -> bool:
+    """With its subject, even a selection goes, and a learning that somebody has reworded."""
     await next_version(change)
     [dependent] = await change.transaction.read("learnings/resting_on", id=id)
-    if not await erase(change, id, author=author):
+    if not await erase(change, id, author=author, even_if_protected=with_subject):
         return False
     if dependent["ids"]:
         await change.lock(dependent["ids"])
         for learning, evidence in (await evidence_of(change.transaction, dependent["ids"])).items():
-            if is_left_empty(evidence, [id], subject):
+            is_theirs = with_subject and learning in dependent["supported"] and not evidence.supporting
+            if is_theirs or _is_left_empty(evidence, id):
                 await erase(change, learning, author=author)
         await change.run_triggers()
         await change.transaction.write("learnings/forget_words", ids=dependent["ids"], note=id, now=change.now)
     return True
 
 
-def is_left_empty(evidence: Evidence, notes: Collection[str], subject: str | None = None) -> bool:
-    """Whether a learning goes with these notes. One that was reworded does only if its subject is being erased."""
-    learning = evidence.learning
-    is_theirs = learning.worded_by in notes or (subject or "").lower() in map(str.lower, learning.subjects)
-    return is_theirs and all(note.id in notes for note in evidence.supporting)
+def _is_left_empty(evidence: Evidence, id: str) -> bool:
+    """Whether a learning has only the words and the support of this note."""
+    return evidence.learning.worded_by == id and all(note.id == id for note in evidence.supporting)
 
 
 async def preview_deletion(database: Database, id: str) -> list[Node]:
@@ -75,7 +73,7 @@ async def preview_deletion(database: Database, id: str) -> list[Node]:
     learnings = [
         learning
         for learning, evidence in (await evidence_of(database, dependent["ids"])).items()
-        if is_left_empty(evidence, [id])
+        if _is_left_empty(evidence, id)
     ]
     found = await nodes_by_id(database, ids := [id, *sorted(await owned_ids(database, id)), *learnings])
     return [found[one] for one in ids if one in found]

@@ -69,7 +69,6 @@ def derived_properties(
         support = HEAVY
     oldest_first = sorted(supporting, key=lambda note: (note.created_at, note.id))
     tags = {tag.lower(): tag for note in oldest_first for tag in note.tags}
-    subjects = {subject.lower(): subject for note in oldest_first for subject in note.subjects}
     categories = Counter(note.category for note in oldest_first if note.category)
     return as_properties(
         {
@@ -82,7 +81,6 @@ def derived_properties(
             "warning": any(note.warning for note in supporting),
             "category": max(categories, key=categories.__getitem__, default=None),
             "tags": list(tags.values())[:LIST_ITEMS],
-            "subjects": list(subjects.values())[-LIST_ITEMS:],
             "paths": list(dict.fromkeys(path for note in oldest_first for path in paths_of(note)))[:LIST_ITEMS],
         }
     )

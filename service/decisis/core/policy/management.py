@@ -12,6 +12,7 @@ from decisis.core.policy.budget import BULK_SECONDS, SAVING_SECONDS, within_budg
 from decisis.core.policy.cache import version_name
 from decisis.core.policy.requests import Request
 from decisis.core.policy.rule import STATUSES, Rule, RuleInput
+from decisis.core.secrets.requests import current_screening
 from decisis.model.enums import Kind, RuleAction, RuleState
 from decisis.model.errors import Conflict, FieldPath, Invalid, NotFound, Refusal, spell
 from decisis.model.limits import Name, check
@@ -82,10 +83,12 @@ def plan(stored: Sequence[RuleNode], wanted: Sequence[RuleInput]) -> list[RuleCh
     by_name = {node.name: node for node in stored}
     changes = []
     for rule in wanted:
+        # An erased subject that a file still names must not hold up the workspace's rules.
+        properties = rule.properties() | {"subjects": current_screening().without_erased(rule.subjects)}
         if (node := by_name.pop(rule.name, None)) is None:
-            changes.append(RuleChange(rule.name, RuleAction.CREATE, None, rule.properties()))
+            changes.append(RuleChange(rule.name, RuleAction.CREATE, None, properties))
         else:
-            changes.append(RuleChange(rule.name, RuleAction.UPDATE, node, differences(node, rule.properties())))
+            changes.append(RuleChange(rule.name, RuleAction.UPDATE, node, differences(node, properties)))
     changes += [
         RuleChange(name, RuleAction.DISABLE, node, differences(node, _in_state(RuleState.DISABLED)))
         for name, node in by_name.items()

@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE
 from decisis.model.defaults import ALL_WORKSPACES
 from decisis.model.errors import Invalid
-from decisis.model.limits import LIST_ITEMS, NAME_LENGTH, TEXT_LENGTH, checked_json
+from decisis.model.limits import LIST_ITEMS, NAME_LENGTH, TEXT_LENGTH, Subjects, checked_json
 
 Stage = Literal["triage", "patch", "review", "resume"]
 
@@ -132,6 +132,7 @@ class SelectRequest(Situation):
     include_shadow: bool = Field(False, description="Also show what the shadow rules alone would do.")
     run_id: Name | None = Field(None, description="Groups the selections of one run.")
     parent_id: Name | None = Field(None, description="A node that leads to this selection.")
+    subjects: Subjects | None = Field(None, description="Whom or what it is about, such as customer:acme.")
 
 
 class SelectionRequest(Request):

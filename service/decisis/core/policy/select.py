@@ -2,10 +2,13 @@
 
 import json
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from decisis.core.graph.change import NewNode
+from neo4j import Record
+
+from decisis.core.graph.change import Change, NewNode, run_change
 from decisis.core.graph.nodes import SelectionNode
 from decisis.core.graph.refusals import id_deleted, not_found
 from decisis.core.policy.cache import RuleCache, RuleSet, version_name
@@ -67,18 +70,30 @@ async def select(
     # The rules see the request as it was sent, since one may deny a tool because of a secret in the context.
     arguments = await screen(without_none(**request.model_dump(exclude={"tenant_id"})))
     fingerprint = fingerprint_of(arguments)
-    own = {"id": id, "fingerprint": fingerprint, "request": json_text(arguments), **await screen({"author": author})}
+    own = {"id": id, "fingerprint": fingerprint, "subjects": arguments.pop("subjects", None)}
+    own |= {"request": json_text(arguments), **await screen({"author": author})}
 
     async def store(rule_set: RuleSet, *, is_fresh: bool) -> tuple[Any, SelectionNode, Evaluation]:
         evaluation = await evaluate_for(database.tenant, rule_set.rules.values(), request)
-        properties = NewNode(Kind.SELECTION, own | _properties(request, evaluation)).properties
-        [row] = await database.write(
-            "policy/store_selection",
-            properties=properties,
-            rules=sorted(rule.id for rule in evaluation.applied.rules),
-            parent=request.parent_id,
-            versionName=version_name(request.scope),
-            known=None if is_fresh else [rule_set.epoch, rule_set.version],
+        new = NewNode(Kind.SELECTION, own | _properties(request, evaluation))
+        new.require_unerased()
+        properties = new.properties
+        parameters = {
+            "properties": properties,
+            "rules": sorted(rule.id for rule in evaluation.applied.rules),
+            "parent": request.parent_id,
+            "versionName": version_name(request.scope),
+            "known": None if is_fresh else [rule_set.epoch, rule_set.version],
+        }
+
+        async def with_subjects(change: Change) -> Sequence[Record]:
+            change.effects.subjects.add(id)
+            return await change.transaction.write("policy/store_selection", **parameters)
+
+        [row] = await (
+            run_change(database, with_subjects)
+            if "subjects" in properties
+            else database.write("policy/store_selection", **parameters)
         )
         times = dict.fromkeys(("createdAt", "recordedAt", "updatedAt"), row["now"])
         return row, SelectionNode(row["earlier"] or properties | times), evaluation

@@ -12,6 +12,7 @@ from decisis.core.graph.lookup import nodes_by_id
 from decisis.core.graph.nodes import DEFAULT_WORKSPACE, Node, SelectionNode
 from decisis.core.graph.pagination import Page, decode_cursor
 from decisis.core.graph.remove import begin_erasure, erase, record_erased_edges, run_erasure
+from decisis.core.graph.subjects import unlink_subjects
 from decisis.model.enums import Kind
 from decisis.model.errors import Invalid, NotFound
 from decisis.model.limits import Name, PageSize, check
@@ -92,6 +93,7 @@ async def prune(database: Database, before: datetime, workspaces: list[str] | No
 
     async def work(change: Change) -> None:
         await begin_erasure(change)
+        await unlink_subjects(change, ids)
         record_erased_edges(change, [row["edge"] for row in await change.transaction.write("policy/prune", ids=ids)])
 
     if ids:

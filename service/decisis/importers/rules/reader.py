@@ -23,6 +23,7 @@ _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
     "agent_id": _TEXT,
     "team_id": _TEXT,
     "rationale": _TEXT,
+    "subjects": ((list,), "a list, such as [customer:acme]"),
 }
 _OTHER_NAMES = {
     "agent": "agent_id",
@@ -108,6 +109,8 @@ def _fits(name: str, value: object) -> bool:
         return False
     if name == "exceptions" and isinstance(value, list):
         return None not in value
+    if name == "subjects" and isinstance(value, list):
+        return all(isinstance(one, str) for one in value)
     if name == "state":
         return str(value).upper() in RuleState.__members__
     return name not in ("priority", "weight") or (isinstance(value, int | float) and abs(value) <= 100)

@@ -191,6 +191,9 @@ class RuleInput(Input):
         default=None, description="If set, it applies only where the context's agent.team_id or team_id is this."
     )
     rationale: Section | None = Field(default=None, description="The reasons for it.")
+    subjects: Subjects | None = Field(
+        default=None, description="Whom or what it is about, each as kind:name, such as customer:acme."
+    )
 
 
 class QueuedInput(Input):

@@ -190,6 +190,7 @@ RuleInput = TypedDict(
         "agent_id": str | None,
         "team_id": str | None,
         "rationale": str | None,
+        "subjects": Sequence[str] | None,
     },
     total=False,
 )

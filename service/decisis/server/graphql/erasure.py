@@ -18,9 +18,9 @@ DryRun = Annotated[bool, about("Only say what would be done.")]
 
 @strawberry.type(description="A part of an erasure. Several parts may name the same thing.")
 class ErasurePage(ObjectType):
-    deleted: list[Node] = described("The nodes that go with a subject. The first part lists them all.")
+    deleted: list[Node] = described("The nodes that go with a subject. The first parts list them all.")
     changed: list[ID] = described("The nodes that stay, and lose the string or the subject.")
-    kept: list[str] = described("The ids, names and rules that still hold the string, since a marker would break them.")
+    kept: list[str] = described("The ids, names and rules that stay as they are, since a change would break them.")
     files: list[str] = described("The files that those nodes were imported from or written to. None is changed.")
     checked: int = described("How many nodes this part covered.")
     next: str | None = described("Pass it as `after`. The erasure is complete only when this is null.")

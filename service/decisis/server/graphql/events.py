@@ -24,7 +24,9 @@ After = Annotated[str | None, about("The cursor of an event or of a page. Only l
 Kinds = Annotated[
     list[Kind] | None, about("Only nodes of these kinds. By default, all but selections and the feedback on them.")
 ]
-Subject = Annotated[str | None, about("Only nodes about this subject. Every deletion is given, since it leaves none.")]
+Subject = Annotated[
+    str | None, about("Only nodes about this subject, and one in 4,096 of the other subjects' deletions.")
+]
 FromStart = Annotated[bool, about("Without `after`, begin with the first event instead of now.")]
 
 

@@ -457,6 +457,9 @@ class RuleInput:
         "If set, it applies only where the context's agent.team_id or team_id is this.", name="teamId", default=UNSET
     )
     rationale: str | None = described("The reasons for it. Up to 100,000 characters.", name="rationale", default=UNSET)
+    subjects: list[str] | None = described(
+        "Whom or what it is about, each as kind:name, such as customer:acme. Up to 200.", name="subjects", default=UNSET
+    )
 
 
 @strawberry.input(description="Anything that a client may queue.")

@@ -55,6 +55,7 @@ class ToolSelectInput(SituationFields):
     include_shadow: bool = described("Also store what the shadow rules alone would do.", default=False)
     run_id: str | None = optional("Groups the selections of one run.")
     parent_id: ID | None = optional("A node that leads to this selection.")
+    subjects: list[str] | None = optional("Whom or what it is about, each as kind:name, such as customer:acme.")
     idempotency_key: str | None = optional("The same key with the same request gives the stored selection.")
     author: str | None = optional("Who asks.")
 
