@@ -1,4 +1,4 @@
-"""Writes the ONNX graphs of the built-in models, in service/decisis/core/inference/graphs.
+"""Writes the ONNX graphs of MiniLM and DeBERTa, in service/decisis/core/inference/graphs.
 
 A graph holds no weights. Each of its parameters points at its bytes in the publisher's model.safetensors, so the
 graphs are small enough to ship, and the weights that run are the publisher's own.
@@ -11,7 +11,7 @@ import json
 from pathlib import Path
 
 # This comes first, because it turns off the telemetry of the libraries below.
-from decisis.core.inference.pretrained import DEBERTA_NLI, GRANITE, MINILM, WEIGHTS, Pretrained
+from decisis.core.inference.pretrained import DEBERTA_NLI, MINILM, WEIGHTS, Pretrained
 
 # isort: split
 import onnx
@@ -19,7 +19,6 @@ import torch
 from huggingface_hub import snapshot_download
 from transformers import AutoModel, AutoModelForSequenceClassification
 
-DATA_TYPES = {"F32": onnx.TensorProto.FLOAT, "BF16": onnx.TensorProto.BFLOAT16}
 LOAD_OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32}
 
 
@@ -32,16 +31,6 @@ class MeanPooling(torch.nn.Module):
         states = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
         # The mean over the tokens points the same way as their sum.
         return torch.nn.functional.normalize((states * mask[:, :, None]).sum(dim=1))
-
-
-class FirstTokenPooling(torch.nn.Module):
-    def __init__(self, folder: Path) -> None:
-        super().__init__()
-        self.model = AutoModel.from_pretrained(folder, **LOAD_OPTIONS)
-        keep_only_first_token(self.model.encoder.layer[-1])
-
-    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        return torch.nn.functional.normalize(self.model(input_ids=ids, attention_mask=mask).last_hidden_state[:, 0])
 
 
 class Classification(torch.nn.Module):
@@ -87,44 +76,20 @@ def point_at_weights(graph: onnx.GraphProto, weights: Path) -> None:
         start_of_data = file.tell()
     for tensor in graph.initializer:
         stored = header[tensor.name.removeprefix("model.")]
+        assert stored["dtype"] == "F32"
         begin, end = stored["data_offsets"]
         onnx.external_data_helper.set_external_data(tensor, WEIGHTS, start_of_data + begin, end - begin)
         tensor.ClearField("raw_data")
-        tensor.data_type = DATA_TYPES[stored["dtype"]]
-
-
-def widen_to_float(graph: onnx.GraphProto) -> None:
-    """Casts 16-bit weights. A table is cast after the look-up, so that only the rows in use are ever in memory."""
-    narrow = {tensor.name for tensor in graph.initializer if tensor.data_type != onnx.TensorProto.FLOAT}
-
-    def cast(source: str, target: str) -> onnx.NodeProto:
-        return onnx.helper.make_node("Cast", [source], [target], to=onnx.TensorProto.FLOAT)
-
-    nodes = []
-    for node in graph.node:
-        if node.op_type == "Gather" and node.input[0] in narrow:
-            output, node.output[0] = node.output[0], f"{node.output[0]}.narrow"
-            nodes += [node, cast(node.output[0], output)]
-            continue
-        for position, name in enumerate(node.input):
-            if name in narrow:
-                node.input[position] = f"{node.output[0]}.input{position}"
-                nodes.append(cast(name, node.input[position]))
-        nodes.append(node)
-    graph.ClearField("node")
-    graph.node.extend(nodes)
 
 
 def export(model: Pretrained, head: type[torch.nn.Module]) -> None:
     folder = Path(snapshot_download(model.name, revision=model.commit, allow_patterns=["config.json", WEIGHTS]))
     exported = trace(head(folder))
     point_at_weights(exported.graph, folder / WEIGHTS)
-    widen_to_float(exported.graph)
     model.graph.write_bytes(exported.SerializeToString())
     print(f"{model.graph.name}: {model.graph.stat().st_size:,} bytes")
 
 
 if __name__ == "__main__":
     export(MINILM, MeanPooling)
-    export(GRANITE, FirstTokenPooling)
     export(DEBERTA_NLI, Classification)

@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -37,8 +40,25 @@ async def test_a_built_in_model_gives_the_vectors_that_sentence_transformers_giv
 
     assert isinstance(ours, OnnxModel)
     assert ours.max_tokens == reference.max_tokens
-    np.testing.assert_allclose(ours.embed_documents(TEXTS), reference.embed_documents(TEXTS), atol=1e-5)
-    np.testing.assert_allclose(ours.embed_question(TEXTS[0]), reference.embed_question(TEXTS[0]), atol=1e-5)
+    vectors, exact = ours.embed_documents(TEXTS), reference.embed_documents(TEXTS)
+    if EMBEDDING_MODELS[name].is_quantized:
+        cosines = (vectors * exact).sum(axis=1)
+        assert cosines.min() > 0.96 and np.median(cosines) > 0.993
+    else:
+        np.testing.assert_allclose(vectors, exact, atol=1e-5)
+    np.testing.assert_allclose(ours.embed_question(TEXTS[0]), vectors[0], atol=1e-5)
+
+
+async def test_granite_gives_nearly_the_vector_that_stores_of_the_second_release_hold():
+    released = np.array(json.loads(Path(__file__).with_name("granite_vector.json").read_text()))
+
+    assert (await load(GRANITE.name)).embed_question(TEXTS[-1]) @ released > 0.994
+
+
+async def test_a_texts_vector_does_not_depend_on_the_texts_beside_it():
+    model = await load(GRANITE.name)
+
+    assert np.array_equal(model.embed_documents(TEXTS), [model.embed_question(text) for text in TEXTS])
 
 
 async def test_the_model_of_a_store_from_the_first_release_gives_the_vectors_that_it_gave_then():

@@ -26,6 +26,7 @@ class Pretrained:
     weights: Pin
     tokenizer: Pin
     max_tokens: int
+    is_quantized: bool = False
 
     @property
     def short_name(self) -> str:
@@ -33,7 +34,7 @@ class Pretrained:
 
     @property
     def graph(self) -> Path:
-        """An ONNX graph that holds no weights and reads the publisher's. scripts/export_graphs.py writes it."""
+        """An ONNX graph that holds no weights and reads the publisher's. A script in scripts/ writes it."""
         return Path(__file__).with_name("graphs") / f"{self.short_name}.onnx"
 
     async def download(self, settings: Settings, report: Report) -> Path:
@@ -75,6 +76,7 @@ GRANITE = Pretrained(
     weights=Pin("3b1fcdc9c5eb954f603bc386474e321505ff29c6c67f21e3aa8db3d2d1a533cf", 60_602_024),
     tokenizer=Pin("33465117406b9007673e8ba283f7f1383d9b5094df947481af60eec94ed7d7bd", 1_355_881),
     max_tokens=512,
+    is_quantized=True,
 )
 DEBERTA_NLI = Pretrained(
     name="cross-encoder/nli-deberta-v3-xsmall",

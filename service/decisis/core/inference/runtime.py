@@ -3,35 +3,44 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from decisis.core.inference.pretrained import TOKENIZER, Pretrained
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 # Larger batches are no faster on a CPU, need more memory, and keep a question waiting longer.
 _TOKENS_PER_BATCH = 512
 _MAX_THREADS = 4
+
+
+def open_session(graph: bytes, folder: Path) -> "InferenceSession":
+    """The graph reads its weights from the folder."""
+    # Imported here, so that a command that runs no model does not wait for it.
+    import onnxruntime
+
+    # Some Windows builds trace through the system, which ORT_DISABLE_TELEMETRY does not reach.
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = min(os.cpu_count() or 1, _MAX_THREADS)
+    # Threads that spin after a run take the cores that Neo4j needs next.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(folder))
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 class Encoder:
     """Turns each text, or pair of texts, into a row of numbers. Several threads may use one at a time."""
 
     def __init__(self, model: Pretrained, folder: Path) -> None:
-        # Imported here, so that a command that runs no model does not wait for them.
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        # Some Windows builds trace through the system, which ORT_DISABLE_TELEMETRY does not reach.
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(os.cpu_count() or 1, _MAX_THREADS)
-        # Threads that spin after a run take the cores that Neo4j needs next.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(folder))
-        self._session = onnxruntime.InferenceSession(
-            model.graph.read_bytes(), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = open_session(model.graph.read_bytes(), folder)
+        self._is_quantized = model.is_quantized
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(model.max_tokens)
@@ -40,6 +49,11 @@ class Encoder:
         """Blocks. The rows are in the order of the inputs, and tokens past the model's limit are not read."""
         tokens = [self._tokenize(texts) for texts in inputs]
         rows = np.empty((len(tokens), self._session.get_outputs()[0].shape[1]), dtype=np.float32)
+        if self._is_quantized:
+            # Its rounding follows the largest number in a run, so in a batch one text would change another's vector.
+            for row, ids in enumerate(tokens):
+                rows[row] = self._session.run(None, {"input_ids": np.array([ids], dtype=np.int64)})[0]
+            return rows
         for batch in _batches_of_similar_length(tokens):
             rows[batch] = self._run([tokens[index] for index in batch])
         return rows

@@ -48,9 +48,10 @@ class Calibration:
 
 # The floors are measured on labelled questions. Programs have thresholds that were chosen for MiniLM's cosines, so
 # Granite's, which run much higher, are mapped onto that scale. The same share of pairs then passes a threshold.
+# In floats, Granite's unrelated texts lie at 0.48. Its 8-bit form adds about 0.003 to such a cosine.
 _MEASURED = {
     MINILM.name: Calibration(unrelated=0.0, floor=0.33),
-    GRANITE.name: Calibration(unrelated=0.48, floor=0.4, rescales_similarity=True),
+    GRANITE.name: Calibration(unrelated=0.483, floor=0.4, rescales_similarity=True),
 }
 
 
