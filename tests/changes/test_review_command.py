@@ -14,8 +14,7 @@ import yaml
 
 from decisis.client import changes
 from decisis.core.review import excerpts
-from decisis.core.search import backlog, catching_up, unindexed
-from decisis.core.search.backlog import Backlog
+from decisis.core.search import catching_up, engine
 from tests.cli.running import User
 from tests.test_docs import blocks
 
@@ -199,10 +198,9 @@ async def test_a_check_waits_for_the_index(run, clone, api, monkeypatch):
 
 async def test_a_check_fails_if_a_decision_cannot_be_indexed(run, clone, monkeypatch):
     async def behind(*_):
-        return Backlog(unindexed=1, failed=0, generation=None)
+        return catching_up.CaughtUp({}, unseen=1)
 
-    monkeypatch.setattr(unindexed, "embed_unindexed", lambda *_: asyncio.sleep(0))
-    monkeypatch.setattr(backlog, "measure", behind)
+    monkeypatch.setattr(engine, "catch_up", behind)
     clone.commit("Round the totals")
 
     failed = await run(*GATE)

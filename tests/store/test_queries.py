@@ -24,7 +24,7 @@ WITHOUT_TENANT = (
     "backup/tenants",
 )
 # These are only included in other statements, and start from a node that those have matched.
-CLAUSES = ("graph/counted_outcome",)
+CLAUSES = ("graph/counted_outcome", "search/could_match",)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,12 +1,14 @@
-// The ids of the nodes that have waited longest.
+// The nodes that have waited longest, apart from those in `asked.known`, with the lengths of their texts.
 // One that failed is left out until it changes, or until it is time to try again.
-// params: tenant, retrySeconds, limit
+// params: tenant, retrySeconds, limit, asked
 CYPHER 25
 MATCH (node:Node {tenant: $tenant})
 USING INDEX node:Node(tenant, unindexedSince)
-WHERE node.unindexedSince IS NOT NULL
+WHERE node.unindexedSince IS NOT NULL AND NOT node.id IN $asked.known
   AND NOT coalesce(
     node.indexFailedFor = node.revision AND node.indexFailedAt + duration({seconds: $retrySeconds}) > datetime(), false
   )
 WITH node ORDER BY node.tenant, node.unindexedSince LIMIT $limit
-RETURN collect(node.id) AS ids
+RETURN collect([
+  node.id, coalesce(size(node.content), 0) + coalesce(size(node.context), 0) + coalesce(size(node.rationale), 0)
+]) AS nodes

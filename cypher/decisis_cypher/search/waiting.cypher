@@ -9,11 +9,14 @@ RETURN {
     MATCH (node:Node {tenant: $tenant})
     USING INDEX node:Node(tenant, unindexedSince)
     WHERE node.unindexedSince IS NOT NULL AND NOT coalesce(node.indexFailedFor = node.revision, false)
+    // include: search/could_match
     RETURN node.id LIMIT $waiting.limit
   },
   failed: COUNT {
     MATCH (node:Node {tenant: $tenant})
     USING INDEX node:Node(tenant, indexFailedFor)
     WHERE node.indexFailedFor IS NOT NULL AND node.indexFailedFor = node.revision
+    // include: search/could_match
+    RETURN node
   }
 } AS indexState

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from decisis.core.search import batches, catching_up, reindex
+from decisis.core.search import batches, catching_up, index_queue, indexer, reindex, unindexed
 from decisis.core.search.documents import read_documents
 from decisis.core.search.generations import Generation
 from decisis.model.errors import Unavailable
@@ -176,3 +176,141 @@ async def test_a_text_that_gets_shorter_loses_its_extra_passages(api):
     await api.update("d", label="Water the plants", context=None)
 
     assert await api.find("Encrypt the laptops") == []
+
+
+def sections(count, word="harbour"):
+    return "\n\n".join(f"## Part {n}\n\nThe {word} was inspected on day {n}, and all was well." for n in range(count))
+
+
+async def reviewed(api, text, workspace):
+    query = """query($text: String!, $workspaces: [String!]) {
+        review(proposal: $text, workspaces: $workspaces, seconds: 5) { unindexed findings { decision { id } } } }"""
+    review = await api.ask(query, text=text, workspaces=workspace and [workspace])
+    return [finding["decision"]["id"] for finding in review["findings"]], review["unindexed"]
+
+
+@pytest.fixture
+def held(embedding):
+    """The model stops at each text about a harbour's day 40, until the test ends. `reached` counts the stops."""
+    release, reached = threading.Event(), threading.Semaphore(0)
+
+    def hold(texts):
+        if any("harbour was inspected on day 40," in text for text in texts):
+            reached.release()
+            release.wait(60)
+
+    embedding(hold)
+    yield lambda: asyncio.to_thread(reached.acquire, timeout=60)
+    release.set()
+
+
+@pytest.fixture
+def small_limits(monkeypatch):
+    """Sixty sections are then a very long record, and take several commits."""
+    for module in (catching_up, index_queue, indexer):
+        monkeypatch.setattr(module, "VERY_LONG", 3_000)
+    monkeypatch.setattr(unindexed, "_MOST_BYTES", 3_000)
+    monkeypatch.setattr(batches, "_ENTRIES_PER_COMMIT", 20)
+
+
+async def test_only_the_passages_that_changed_are_embedded_wherever_the_others_moved(api, embedding, small_limits):
+    await api.log("long", content=sections(60))
+    await api.log("short", label="Water the plants")
+    await api.indexed()
+    embedded = []
+    embedding(embedded.extend)
+
+    for id in ("long", "short"):
+        await api.update(id, tags=["kept"])
+        assert await api.find("Plants in the harbour", tags=["kept"], minSimilarity=0, first=1)
+    await api.indexed()
+    assert embedded == []
+
+    await api.update("long", content=f"## Preface\n\nPenguins are not allowed.\n\n{sections(60)}")
+    await api.indexed()
+    # The new passage, and the text as a whole.
+    assert ["Penguins" in text for text in embedded] == [True, True]
+    [entry] = await api.cypher(
+        "MATCH (entry:DecisisEntry {tenant: $tenant, heading: 'Part 59'}) RETURN entry.vector AS vector, entry.text AS text"
+    )
+    model = api.services.search.generations.current.model
+    assert entry["vector"] == pytest.approx(model.embed_question(f"long\nPart 59\n{entry['text']}").tolist(), abs=1e-6)
+    assert (await api.ask("{ status { unindexed } }"))["unindexed"] == 0
+
+
+async def test_a_very_long_record_holds_up_no_review_and_no_other_record(api, held, small_limits):
+    await api.log("long", label="Inspect the harbour daily", content=sections(60), workspace="archive")
+    assert await held()
+
+    for workspace in ("shop", "archive"):
+        await api.log(workspace, label=f"Buy bigger {workspace} runners", outcome="FAILED", workspace=workspace)
+    assert await reviewed(api, "Buy bigger shop runners", "shop") == (["shop"], 0)
+    assert await reviewed(api, "Buy bigger archive runners", "archive") == (["archive"], 1)
+    assert (await api.search("Buy bigger shop runners", workspaces=["shop"]))["unindexed"] == 0
+    # Its first slices are stored, and the others' entries too.
+    assert await reviewed(api, "Inspect the harbour daily", None) == (["long"], 1)
+    async with asyncio.timeout(60):
+        while (await api.ask(STATUS))["unindexed"] > 1:
+            await asyncio.sleep(0.05)
+
+
+async def test_a_very_long_failure_is_known_by_its_beginning_at_once(api, held, small_limits, monkeypatch):
+    monkeypatch.setattr(batches, "_ENTRIES_PER_COMMIT", 100)
+    monkeypatch.setattr(unindexed, "BEGINNING", 200)
+    await api.log("long", label="Buy bigger runners", outcome="FAILED", content=sections(60))
+
+    assert await reviewed(api, "Buy bigger runners", None) == (["long"], 1)
+
+
+async def test_an_import_hides_no_new_failure_and_holds_up_no_other_workspace(api, held):
+    text = "The harbour was inspected on day 40, by inspector"
+    await api.log_all([{"label": f"{text} {n}", "workspace": "archive"} for n in range(300)])
+    assert await held() and await held()
+
+    await api.log_all([{"label": f"Cache layer {n}", "workspace": "shop"} for n in range(20)])
+    search = await api.search("Cache layer", first=20, workspaces=["shop"])
+    assert (len(search["matches"]), search["unindexed"]) == (20, 0)
+
+    await api.log("runners", label="Buy bigger runners", outcome="FAILED", workspace="archive")
+    await api.log_all([{"label": f"{text} no. {n}", "workspace": "archive"} for n in range(20)])
+    assert await reviewed(api, "Buy bigger runners", "archive") == (["runners"], 320)
+
+
+async def test_short_records_go_before_the_long_ones_that_were_written_first(api, embedding, monkeypatch):
+    monkeypatch.setattr(batches, "LANES", 1)
+    monkeypatch.setattr(batches, "_DOCUMENTS_PER_COMMIT", 1)
+    embedded = []
+    embedding(embedded.extend)
+    lengths = {"long": 50, "shorter": 40, "short": 0}
+    await api.log_all([{"id": id, "label": id, "content": sections(count)} for id, count in lengths.items()])
+
+    async with asyncio.timeout(60):
+        while (await api.ask(STATUS))["unindexed"]:
+            await asyncio.sleep(0.05)
+
+    titles = dict.fromkeys(text.partition("\n")[0] for text in embedded)
+    assert [title for title in titles if title in lengths] == ["short", "shorter", "long"]
+
+
+async def test_a_record_that_stopped_between_its_slices_is_not_taken_for_indexed_and_goes_on(
+    api, embedding, small_limits
+):
+    def stop(texts):
+        if any("day 50," in text and "day 1," not in text for text in texts):
+            raise RuntimeError("stopped")
+
+    async def stale():
+        number = api.services.search.generations.current.number
+        [row] = await api.database.read("models/stale_nodes", generation=number, kinds=["DECISION"], after="", limit=9)
+        return row["stale"]
+
+    embedding(stop)
+    await api.log("long", content=sections(60))
+    await api.indexed()
+    assert await stale() == ["long"]
+
+    embedded = []
+    embedding(embedded.extend)
+    await api.update("long", tags=["again"])
+    await api.indexed()
+    assert (await stale(), len(embedded)) == ([], 22)

@@ -16,7 +16,7 @@ from decisis.core.learnings.neighbours import Neighbourhood, neighbourhood_of
 from decisis.core.learnings.triggers import next_version
 from decisis.core.search.catching_up import SHORT_BACKLOG_SECONDS
 from decisis.core.search.engine import SearchEngine
-from decisis.model.enums import Status
+from decisis.model.enums import Kind, Status
 from decisis.model.errors import SetupError, Unavailable
 from decisis.model.settings import Settings
 from decisis.store import NO_TENANT, Database
@@ -31,6 +31,7 @@ _YIELD_SECONDS = 10
 _RETRY_SECONDS = 60
 _UNLOAD_SECONDS = 600
 _TRIES = 3
+_NOTES = {"kinds": [Kind.OBSERVATION.value, Kind.ACTION.value, Kind.LEARNING.value]}
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Consolidator:
             return False
         database = self._database.for_tenant(tenant)
         try:
-            await self._search.indexer.catch_up(tenant, SHORT_BACKLOG_SECONDS)
+            await self._search.indexer.catch_up(tenant, SHORT_BACKLOG_SECONDS, _NOTES)
             rows = await database.read(
                 "learnings/waiting",
                 workspaces=workspaces,

@@ -16,8 +16,7 @@ from decisis.core.review.experience import findings_on
 from decisis.core.review.findings import Finder, Finding
 from decisis.core.review.proposal import Proposal, proposals_in, proposals_of
 from decisis.core.review.ranking import ranked
-from decisis.core.search import backlog
-from decisis.core.search.catching_up import SHORT_BACKLOG
+from decisis.core.search.catching_up import SHORT_BACKLOG_SECONDS, waiting_at_most
 from decisis.core.search.engine import SearchEngine
 from decisis.core.threads import in_thread
 from decisis.model.enums import Kind, Status
@@ -32,6 +31,8 @@ FINDINGS = 3
 # What is left of a change after this long is reported as a gap, since the whole request has 30 seconds.
 CHANGE_SECONDS = 24
 _INDEX_SECONDS = 10
+# A review that has a time limit is mostly a hook's, which gives up after two seconds.
+_HURRIED_INDEX_SECONDS = 0.7
 _STEPS_AT_ONCE = 24
 _Seconds = Annotated[float, between(1, CHANGE_SECONDS)]
 
@@ -100,9 +101,16 @@ async def review(
     if patch and patch.commits and len(patch.commits) != len(patch.messages):
         raise Invalid("commits must have one entry for each message, or be left out.", ["change", "commits"])
     steps = [] if text is None else proposals_in(text, frozenset(answered or ()), about)
-    return await _review(
-        Finder(engine, database, workspaces), first, steps, paths or [], patch, packages or (), seconds or 0
-    )
+    deadline = asyncio.get_running_loop().time() + (seconds or CHANGE_SECONDS)
+    if patch and database.tenant:
+        # A check often follows an import, for which a search would not wait.
+        waits = seconds / 2 if seconds else _INDEX_SECONDS
+        within = {"workspaces": workspaces or None}
+        await engine.indexer.catch_up(database.tenant, waits, within, skips_very_long=bool(seconds))
+    with waiting_at_most(_HURRIED_INDEX_SECONDS if seconds else SHORT_BACKLOG_SECONDS):
+        return await _review(
+            Finder(engine, database, workspaces), first, steps, paths or [], deadline, patch, packages or ()
+        )
 
 
 async def review_stored(engine: SearchEngine, database: Database, id: str) -> Review | None:
@@ -127,7 +135,8 @@ async def _review_decision(engine: SearchEngine, database: Database, decision: N
     """Precedent crosses projects, so this looks in every workspace."""
     steps = await proposals_of(database, decision)
     finder = Finder(engine, database, None, _when_made(decision, is_new))
-    return await _review(finder, FINDINGS, steps, [], None, seconds=REVIEW_SECONDS / 2)
+    with waiting_at_most(REVIEW_SECONDS / 2):
+        return await _review(finder, FINDINGS, steps, [], asyncio.get_running_loop().time() + REVIEW_SECONDS / 2)
 
 
 def _when_made(decision: Node, is_new: bool) -> View:
@@ -144,17 +153,13 @@ async def _review(
     first: int,
     steps: list[Proposal],
     paths: list[str],
-    patch: Patch | None,
+    deadline: float,
+    patch: Patch | None = None,
     packages: Sequence[str] = (),
-    seconds: float = 0,
 ) -> Review:
-    deadline = asyncio.get_running_loop().time() + (seconds or CHANGE_SECONDS)
     database, change = finder.database, Change()
     if patch:
         change = await in_thread(database.tenant, "patch", lambda: read_change(patch))
-        # A check often follows an import, for which a search would not wait.
-        if database.tenant and (await backlog.measure(database)).unindexed > SHORT_BACKLOG:
-            await finder.engine.indexer.catch_up(database.tenant, seconds / 2 or _INDEX_SECONDS)
     paths, acknowledgements = [*paths, *change.paths], change.acknowledgements
 
     async def by_path() -> dict[str, list[str]]:

@@ -4,11 +4,16 @@ A search's statement includes search/waiting, with the parameter that `waiting_f
 `indexState` of the answer to `catch_up`, which returns at once if nothing waits.
 """
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from decisis.core.search import backlog, unindexed
 from decisis.core.search.filters import SearchFilter
 from decisis.core.search.generations import Generation
+from decisis.core.search.index_queue import VERY_LONG
 from decisis.core.search.indexer import Indexer
 from decisis.core.search.unindexed import Unindexed
 from decisis.store import Database
@@ -17,6 +22,8 @@ from decisis.store import Database
 SHORT_BACKLOG = 64
 SHORT_BACKLOG_SECONDS = 15
 LONG_BACKLOG_SECONDS = 2
+
+_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 
 
 @dataclass(frozen=True)
@@ -40,21 +47,46 @@ class CaughtUp:
     """If so, the indexes have changed, and what was read from them has to be read again."""
 
 
+@contextmanager
+def waiting_at_most(seconds: float) -> Iterator[None]:
+    """The searches inside wait no longer than this in all, and not at all for a very long record."""
+    token = _deadline.set(time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
 def waiting_for(within: SearchFilter) -> dict[str, object]:
-    return {"limit": unindexed.MOST_NODES + 1}
+    return backlog.conditions(within.wanted) | {"kinds": within.kinds, "limit": backlog.FEW + 1}
 
 
 async def catch_up(
     indexer: Indexer, database: Database, generation: Generation, within: SearchFilter, state: IndexState
 ) -> CaughtUp:
-    fresh = await unindexed.embed_unindexed(database, generation, state.waiting, within)
+    """A few short nodes are scored in this process. More are waited for, and the latest of what is left are scored."""
+    tenant, conditions, deadline = within.scope.tenant, waiting_for(within), _deadline.get()
+    fresh = await unindexed.embed_all(database, generation, state.waiting)
+    # Under a steady stream of writes the indexer finds no pause, and each search would have more to score.
+    if fresh is None or len(state.waiting) >= backlog.FEW // 2:
+        indexer.start(tenant)
     if fresh is not None:
-        # Under a steady stream of writes the indexer finds no pause, and each search would have more to score.
-        if len(state.waiting) >= unindexed.MOST_NODES // 2:
-            indexer.start(within.scope.tenant)
         return CaughtUp(fresh, state.failed)
 
-    waiting = await backlog.measure(database)
-    is_short = waiting.unindexed - waiting.failed <= SHORT_BACKLOG
-    await indexer.catch_up(within.scope.tenant, SHORT_BACKLOG_SECONDS if is_short else LONG_BACKLOG_SECONDS)
-    return CaughtUp({}, (await backlog.measure(database)).unindexed, has_waited=True)
+    count, nodes = await backlog.within(database, conditions)
+    seconds: float = SHORT_BACKLOG_SECONDS if count <= SHORT_BACKLOG else LONG_BACKLOG_SECONDS
+    if deadline is not None:
+        seconds = min(seconds, deadline - time.monotonic())
+    failed, listed = state.failed, {node.id for node in nodes}
+    awaited = [node for node in nodes if deadline is None or node.length <= VERY_LONG] if seconds > 0 else []
+    # The indexer may also have finished with some since the search read the indexes.
+    has_changed = bool(awaited) or not listed.issuperset(state.waiting)
+    if awaited:
+        await indexer.index(tenant, awaited, seconds)
+        count, nodes = await backlog.within(database, conditions)
+    if has_changed:
+        [row] = await database.read("search/waiting", waiting=conditions)
+        failed = row["indexState"]["failed"]
+    fresh = await unindexed.embed_some(database, generation, [node for node in nodes if not node.is_bulk])
+    whole = sum(node.id in fresh and node.length <= unindexed.BEGINNING for node in nodes)
+    return CaughtUp(fresh, failed + count - whole, has_waited=has_changed)

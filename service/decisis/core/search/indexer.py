@@ -2,19 +2,14 @@
 
 import asyncio
 import contextlib
-import logging
-from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from decisis.core.search import batches
-from decisis.core.search.batches import BATCH
-from decisis.core.search.documents import read_documents
+from decisis.core.search import backlog
+from decisis.core.search.backlog import Waiting
 from decisis.core.search.generations import Generations
-from decisis.model.errors import Unavailable
+from decisis.core.search.index_queue import VERY_LONG, IndexQueue, log_failure
 from decisis.store import NO_TENANT, Database
 
-logger = logging.getLogger(__name__)
-
-_RETRY_SECONDS = 300
 # How soon the writes of other processes are noticed when nobody searches.
 _POLL_SECONDS = 2
 # Writes come in runs, and one commit for twenty entries costs little more than a commit for one.
@@ -24,13 +19,12 @@ _GATHER_SECONDS = 2
 
 
 class Indexer:
-    """Each tenant has a worker of its own, so one tenant's import does not hold up another's search."""
+    """Each tenant has a queue of its own, so one tenant's import does not hold up another's search."""
 
     def __init__(self, database: Database, generations: Generations) -> None:
         self._database, self._generations = database, generations
         self._written = asyncio.Event()
-        self._workers: dict[str, asyncio.Task[None]] = {}
-        self._searches: dict[str, list[asyncio.Event]] = defaultdict(list)
+        self._queues: dict[str, IndexQueue] = {}
 
     def note_write(self) -> None:
         self._written.set()
@@ -45,24 +39,42 @@ class Indexer:
                     while rows := await self._database.read("search/next_tenant_with_backlog", after=tenant):
                         self.start(tenant := rows[0]["tenant"])
                 except Exception as error:
-                    _log(error)
+                    log_failure(error)
                 await self._rest()
         finally:
-            tasks = list(self._workers.values())
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await asyncio.gather(*(queue.stop() for queue in self._queues.values()))
 
-    async def catch_up(self, tenant: str, seconds: float) -> None:
-        """Returns once what was written before this call is indexed, or indexing fails, or time runs out."""
-        done = asyncio.Event()
-        self._searches[tenant].append(done)
-        self.start(tenant)
-        try:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(done.wait(), seconds)
-        finally:
-            self._searches[tenant].remove(done)
+    def start(self, tenant: str) -> None:
+        """Begins on the tenant's waiting nodes at once, and does not wait for them."""
+        self._queue(tenant).start()
+
+    async def index(self, tenant: str, nodes: Sequence[Waiting], seconds: float) -> None:
+        """Returns once these are indexed as they were before this call, or indexing fails, or time runs out."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._queue(tenant).index(nodes)
+
+    async def catch_up(
+        self,
+        tenant: str,
+        seconds: float,
+        conditions: Mapping[str, object] | None = None,
+        *,
+        skips_very_long: bool = False,
+    ) -> None:
+        """As `index`, for all that was written before this call and meets the conditions of search/could_match."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while True:
+                    count, batch = await backlog.within(self._database.for_tenant(tenant), conditions or {})
+                    nodes = [node for node in batch if not (skips_very_long and node.length > VERY_LONG)]
+                    if not (nodes and await self._queue(tenant).index(nodes)) or count == len(batch):
+                        return
+
+    def _queue(self, tenant: str) -> IndexQueue:
+        if tenant not in self._queues:
+            self._queues[tenant] = IndexQueue(self._database.for_tenant(tenant), self._generations)
+        return self._queues[tenant]
 
     async def _rest(self) -> None:
         with contextlib.suppress(TimeoutError):
@@ -71,42 +83,3 @@ class Indexer:
                 while self._written.is_set():
                     self._written.clear()
                     await asyncio.sleep(_PAUSE_SECONDS)
-
-    def start(self, tenant: str) -> None:
-        """Begins on the tenant's waiting nodes at once, and does not wait for them."""
-        if tenant not in self._workers or self._workers[tenant].done():
-            self._workers[tenant] = asyncio.create_task(self._work(tenant))
-
-    async def _work(self, tenant: str) -> None:
-        database = self._database.for_tenant(tenant)
-        try:
-            while True:
-                # Only a batch that is read after a search began is sure to hold the writes before that search.
-                searches = list(self._searches[tenant])
-                if await self._index_batch(database):
-                    for search in searches:
-                        search.set()
-                    if all(search.is_set() for search in self._searches[tenant]):
-                        return
-        except Exception as error:
-            _log(error)
-            for search in self._searches[tenant]:
-                search.set()
-
-    async def _index_batch(self, database: Database) -> bool:
-        """True if that was the last."""
-        generation = self._generations.current
-        [row] = await database.read("search/next_batch", retrySeconds=_RETRY_SECONDS, limit=BATCH)
-        if not row["ids"]:
-            return True
-        batch = await read_documents(database, row["ids"], generation.number)
-        errors = await batches.index_all(database, generation, batch, unqueue=True)
-        if len(errors) < len(batch):
-            # A deletion, another process or a change of model came first.
-            await self._generations.follow()
-            await asyncio.sleep(0.05)
-        return len(errors) == len(batch) and len(row["ids"]) < BATCH
-
-
-def _log(error: Exception) -> None:
-    logger.warning("Indexing will be tried again.", exc_info=None if isinstance(error, Unavailable) else error)

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from decisis.core.graph.nodes import SEARCHED_KINDS
 from decisis.core.graph.properties import native_time
-from decisis.core.search import batches, entries
+from decisis.core.search import backlog, batches, entries
 from decisis.core.search.documents import read_documents
 from decisis.core.search.generations import Generation
 from decisis.core.search.models import EmbeddingModel
@@ -75,7 +75,7 @@ async def _fill(
                 generation=generation.number,
                 kinds=_KINDS,
                 after=after,
-                limit=batches.BATCH,
+                limit=backlog.BATCH,
             )
             stale = await read_documents(scoped, row["stale"], generation.number)
             if batch := [document for document in stale if document.text_hashes or entries.is_searched(document.node)]:
