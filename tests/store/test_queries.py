@@ -24,7 +24,10 @@ WITHOUT_TENANT = (
     "backup/tenants",
 )
 # These are only included in other statements, and start from a node that those have matched.
-CLAUSES = ("graph/counted_outcome", "search/could_match",)
+CLAUSES = (
+    "graph/counted_outcome",
+    "search/could_match",
+)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from pathlib import Path
 
@@ -57,8 +58,11 @@ async def test_granite_gives_nearly_the_vector_that_stores_of_the_second_release
 
 async def test_a_texts_vector_does_not_depend_on_the_texts_beside_it():
     model = await load(GRANITE.name)
+    alone = [model.embed_question(text) for text in TEXTS]
 
-    assert np.array_equal(model.embed_documents(TEXTS), [model.embed_question(text) for text in TEXTS])
+    # So many callers at once each get a single thread.
+    for vectors in await asyncio.gather(*(asyncio.to_thread(model.embed_documents, TEXTS) for _ in range(4))):
+        assert np.array_equal(vectors, alone)
 
 
 async def test_the_model_of_a_store_from_the_first_release_gives_the_vectors_that_it_gave_then():

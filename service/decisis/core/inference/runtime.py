@@ -1,6 +1,7 @@
 """Runs a built-in model on ONNX Runtime."""
 
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
 
 # Larger batches are no faster on a CPU, need more memory, and keep a question waiting longer.
 _TOKENS_PER_BATCH = 512
-_MAX_THREADS = 4
+_MANY_TEXTS = 6
+_THREADS = min(os.cpu_count() or 1, 4)
 
 
-def open_session(graph: bytes, folder: Path) -> "InferenceSession":
+def open_session(graph: bytes, folder: Path, threads: int = _THREADS) -> "InferenceSession":
     """The graph reads its weights from the folder."""
     # Imported here, so that a command that runs no model does not wait for it.
     import onnxruntime
@@ -26,7 +28,7 @@ def open_session(graph: bytes, folder: Path) -> "InferenceSession":
     # Some Windows builds trace through the system, which ORT_DISABLE_TELEMETRY does not reach.
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(os.cpu_count() or 1, _MAX_THREADS)
+    options.intra_op_num_threads = threads
     # Threads that spin after a run take the cores that Neo4j needs next.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(folder))
@@ -40,7 +42,10 @@ class Encoder:
         from tokenizers import Tokenizer
 
         self._session = open_session(model.graph.read_bytes(), folder)
-        self._is_quantized = model.is_quantized
+        self._model, self._folder = model, folder
+        self._callers: set[int] = set()
+        self._on_one_thread: InferenceSession | None = None
+        self._opening = threading.Lock()
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(model.max_tokens)
@@ -49,10 +54,15 @@ class Encoder:
         """Blocks. The rows are in the order of the inputs, and tokens past the model's limit are not read."""
         tokens = [self._tokenize(texts) for texts in inputs]
         rows = np.empty((len(tokens), self._session.get_outputs()[0].shape[1]), dtype=np.float32)
-        if self._is_quantized:
+        if self._model.is_quantized:
             # Its rounding follows the largest number in a run, so in a batch one text would change another's vector.
-            for row, ids in enumerate(tokens):
-                rows[row] = self._session.run(None, {"input_ids": np.array([ids], dtype=np.int64)})[0]
+            self._callers.add(threading.get_ident())
+            try:
+                for row, ids in enumerate(tokens):
+                    session = self._session_for(len(tokens))
+                    rows[row] = session.run(None, {"input_ids": np.array([ids], dtype=np.int64)})[0]
+            finally:
+                self._callers.remove(threading.get_ident())
             return rows
         for batch in _batches_of_similar_length(tokens):
             rows[batch] = self._run([tokens[index] for index in batch])
@@ -60,6 +70,14 @@ class Encoder:
 
     def reads_whole(self, text: str) -> bool:
         return not self._tokenizer.encode(text).overflowing
+
+    def _session_for(self, texts: int) -> "InferenceSession":
+        """Once each core has a caller, to split a run among threads wastes a tenth. No question waits for the load."""
+        if len(self._callers) < max(2, _THREADS):
+            return self._session
+        if self._on_one_thread is None and texts >= _MANY_TEXTS and self._opening.acquire(blocking=False):
+            self._on_one_thread = open_session(self._model.graph.read_bytes(), self._folder, threads=1)
+        return self._on_one_thread or self._session
 
     def _tokenize(self, texts: str | tuple[str, str]) -> list[int]:
         encoding = self._tokenizer.encode(texts) if isinstance(texts, str) else self._tokenizer.encode(*texts)
