@@ -26,6 +26,7 @@ WITHOUT_TENANT = (
 # These are only included in other statements, and start from a node that those have matched.
 CLAUSES = (
     "graph/counted_outcome",
+    "graph/inherited_subjects",
     "search/could_match",
 )
 
