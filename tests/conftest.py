@@ -12,7 +12,8 @@ import pytest
 
 from decisis.core.auth.authenticator import DEFAULT_TENANT
 from decisis.model.settings import Settings
-from decisis.server.lifespan import connect_with_settings, open_services
+from decisis.server.lifespan import open_services
+from decisis.server.store import connect_with_settings
 from decisis.store.local_neo4j import LocalNeo4j
 from decisis.store.local_neo4j.config import PRIVACY_SETTINGS, STORE_SETTINGS
 from decisis.store.local_neo4j.jars import neo4j_version

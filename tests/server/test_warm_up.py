@@ -1,20 +1,118 @@
-from decisis.client import operations
+import asyncio
+import logging
+from contextlib import closing
+
+import httpx2
+import pytest
+from starlette.routing import Route
+
+from benchmarks.start import WORKSPACE, usual_requests
+from decisis.client.connection import Connection
+from decisis.server.background import in_background
+from decisis.server.logs import REQUEST_ID
+from decisis.server.mcp.lazy_app import LazyMcpApp
+from decisis.server.services import Readiness
 from decisis.server.warm_up import warm_up
-from decisis.store import database
+from decisis.store import Database
+from decisis.store.queries import NamedQuery
+
+EVERYTHING = """MATCH (node) WHERE node.tenant = $tenant
+RETURN properties(node) AS stored, COUNT { (node)--() } AS edges ORDER BY elementId(node)"""
 
 
-async def test_the_statements_that_every_hook_needs_are_planned_at_the_start(api, services, monkeypatch):
-    bind, sent = database._bind, []
+@pytest.fixture
+async def stored(api, monkeypatch):
+    """The warm-up finds a decision of this test's tenant."""
+    await api.log("queue", label="Run the jobs from a queue", workspace=WORKSPACE, paths=["jobs/**"])
+    await api.indexed()
+    read = Database.read
 
-    def recording(name, tenant, *rest):
-        sent.append((name, tenant))
-        return bind(name, tenant, *rest)
+    async def own_first(self, name, /, **parameters):
+        rows = await read(self, name, **parameters)
+        if name != "store/any_decision":
+            return rows
+        return [dict(rows[0]) | {"tenant": api.tenant, "workspace": WORKSPACE, "id": "queue"}]
 
-    monkeypatch.setattr(database, "_bind", recording)
+    monkeypatch.setattr(Database, "read", own_first)
+
+
+def type_of(value):
+    """As Neo4j's cache of plans tells them apart."""
+    if isinstance(value, list | tuple):
+        return "texts" if value and isinstance(value[0], str) else "list"
+    return "text" if isinstance(value, str) else type(value).__name__
+
+
+@pytest.fixture
+def plans(api, monkeypatch):
+    """Each with whether a request over HTTP needed it."""
+    as_sent, plans = NamedQuery.as_sent, {}
+
+    def recording(self, values):
+        text, sent = as_sent(self, values)
+        if values.get("tenant") == api.tenant:
+            plan = (self.name, *(f"{name}: {type_of(sent[name])}" for name in sorted(sent)))
+            plans.setdefault(plan, REQUEST_ID.get() is not None)
+        return text, sent
+
+    monkeypatch.setattr(NamedQuery, "as_sent", recording)
+    return plans
+
+
+@pytest.fixture
+async def with_mcp(http_server, services):
+    mcp = LazyMcpApp(Readiness(services))
+    http_server.app.routes.append(Route("/mcp", mcp, methods=["POST"]))
+    async with in_background(mcp.keep_open()):
+        yield http_server
+
+
+async def test_the_warm_up_stores_nothing_and_none_of_its_requests_fails(api, services, stored, plans, caplog):
+    async def everything():
+        await api.ask("{ events(last: 5) { cursor } }")
+        async with services.database.session() as session:
+            return await (await session.run(EVERYTHING, tenant=api.tenant)).data()
+
+    before = await everything()
+    with caplog.at_level(logging.DEBUG, "decisis.server.warm_up"):
+        await warm_up(services)
+
+    assert {"graph/add", "graph/revise"} <= {name for name, *_ in plans}
+    assert [record.getMessage() for record in caplog.records if record.name == "decisis.server.warm_up"] == []
+    assert await everything() == before
+
+
+async def test_the_usual_requests_need_no_plan_that_the_warm_up_did_not(services, stored, plans, with_mcp, tmp_path):
+    (tmp_path / "0001-cron.md").write_text("# 1. Use cron\n\n## Status\n\nAccepted\n\n## Decision\n\nUse it.\n")
+
+    def send_all():
+        with (
+            closing(Connection(lambda: with_mcp.url)) as connection,
+            httpx2.Client(base_url=with_mcp.url, trust_env=False, timeout=120) as http,
+        ):
+            for send in usual_requests(connection, http, tmp_path).values():
+                send()
+
+    plans.clear()
     await warm_up(services)
-    planned = {name for name, _ in sent}
-    await api.ask(operations.BRIEFING, workspaces=["shop"], limit=5)
-    await api.ask(operations.REVIEW, proposal="Use Temporal", paths=["jobs/run.py"], workspaces=["shop"], first=3)
-    needed = {name for name, tenant in sent if tenant == api.tenant}
+    await asyncio.to_thread(send_all)
 
-    assert {"decisions/recent_failures", "decisions/with_paths"} <= needed <= planned
+    assert [plan for plan, is_of_request in plans.items() if is_of_request] == []
+
+
+async def test_only_one_caller_waits_for_neo4j_to_plan_a_read(api, services, monkeypatch):
+    database = Database(services.database.driver, services.database.name, services.database.bookmarks)
+    statement, running, beside = Database._statement, [], []
+
+    async def counting(self, *arguments):
+        if self is not database:
+            return await statement(self, *arguments)
+        running.append(arguments)
+        await statement(self, *arguments)
+        beside.append(len(running))
+        return []
+
+    monkeypatch.setattr(Database, "_statement", counting)
+    await asyncio.gather(*(database.read("store/ping") for _ in range(4)))
+
+    assert beside == [1, 4, 4, 4]

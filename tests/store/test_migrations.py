@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from decisis.model.errors import SetupError
-from decisis.server.lifespan import connect_with_settings
+from decisis.server.store import connect_with_settings
 from decisis.store import migrate
 from decisis.store.migrations import migrations
 

@@ -45,7 +45,7 @@ def reindex(
 async def _reindex(settings: "Settings", wanted: str | None) -> "Reindexed":
     from decisis.core.search.models import load_model, model_name
     from decisis.core.search.reindex import model_in_use, reindex
-    from decisis.server.lifespan import connect_with_settings
+    from decisis.server.store import connect_with_settings
     from decisis.store import migrate
 
     async with connect_with_settings(settings, settings.neo4j_uri or "") as database:

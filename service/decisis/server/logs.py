@@ -10,11 +10,13 @@ import sys
 import threading
 import time
 import traceback
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 
 from decisis.model.errors import SetupError, Unavailable
-from decisis.server.middleware.access_log import REQUEST_ID
+
+REQUEST_ID: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 _QUEUED_LINES = 10_000
 _FILE_BYTES = 10 * 2**20

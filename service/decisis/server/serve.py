@@ -2,41 +2,18 @@
 
 import asyncio
 import contextlib
-import gc
 import socket
-from collections.abc import Callable, Iterator
-from urllib.parse import urlsplit
+from collections.abc import Callable
 
-import uvicorn
-from starlette.routing import Route
+from uvicorn.loops.auto import auto_loop_factory
 
-from decisis.core.graph.nodes import DEFAULT_TENANT
 from decisis.model.home import Home
 from decisis.model.progress import Report, Step
 from decisis.model.settings import Settings
-from decisis.server.app import create_app
-from decisis.server.connections import MESSAGE_BYTES, LimitedConnection, LimitedWebSocket, allow_enough_files
-from decisis.server.demo import add_demo, story_of_repeat
-from decisis.server.lifespan import in_background, open_services
-from decisis.server.listener import url_of
 from decisis.server.logs import set_up_logs
-from decisis.server.mcp.lazy_app import LazyMcpApp
 from decisis.server.services import Readiness, Services
 from decisis.server.signals import cancelled_by_signals
-from decisis.server.warm_up import warm_up
-from decisis.server.web.routes import web_routes
-from decisis.server.workers import supervise_workers
-
-_DRAIN_SECONDS = 5
-# This is longer than clients keep an idle connection, so they never send on one that the server has just closed.
-_KEEP_ALIVE_SECONDS = 75
-
-
-class _HttpServer(uvicorn.Server):
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Leaves the signals to signals.py, because Neo4j has to stop after the last request."""
-        yield
+from decisis.server.store import opening_store
 
 
 def serve(
@@ -53,67 +30,28 @@ def serve(
     `on_ready` is also given the demo's story, if there is one.
     """
     set_up_logs(Home(settings.home).log, settings.log_requests)
-    allow_enough_files()
     readiness = Readiness()
-    mcp = LazyMcpApp(readiness)
-    hosts = [*settings.allowed_hosts, urlsplit(url_of(listener)).netloc]
-    routes = [Route("/mcp", mcp, methods=["POST"]), *web_routes()]
-    config = uvicorn.Config(
-        create_app(readiness, hosts, routes, settings.allowed_origins, settings),
-        http=LimitedConnection,
-        log_config=None,
-        access_log=False,
-        lifespan="off",
-        ws=LimitedWebSocket,
-        ws_max_size=MESSAGE_BYTES,
-        ws_per_message_deflate=False,
-        proxy_headers=False,
-        server_header=False,
-        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=_DRAIN_SECONDS,
-    )
 
     def report_step(step: Step) -> None:
         readiness.step = step
         report(step)
 
-    async def run() -> None:
-        http = _HttpServer(config)
-        may_answer = asyncio.Event()
+    async def start() -> None:
+        with cancelled_by_signals():
+            async with opening_store(settings, report_step) as store:
+                # This takes seconds, during which Neo4j starts.
+                from decisis.server.running import run
 
-        async def answer() -> None:
-            if not is_main:
-                await may_answer.wait()
-            await http.serve([listener])
+                await run(
+                    settings,
+                    listener,
+                    readiness,
+                    store,
+                    report=report_step,
+                    on_ready=on_ready,
+                    demo=demo,
+                    is_main=is_main,
+                )
 
-        answering = asyncio.create_task(answer())
-
-        async def stop_answering() -> None:
-            http.should_exit = True
-            if readiness.services:
-                readiness.services.feeds.stop_waiting()
-            may_answer.set()
-            await answering
-
-        async with contextlib.AsyncExitStack() as stack:
-            stack.enter_context(cancelled_by_signals())
-            await stack.enter_async_context(in_background(mcp.keep_open()))
-            stack.push_async_callback(stop_answering)
-            services = await stack.enter_async_context(open_services(settings, report_step))
-            stack.push_async_callback(stop_answering)
-            story = None
-            if demo:
-                report_step(Step("Adding the demo"))
-                await add_demo(services.database.for_tenant(DEFAULT_TENANT))
-                story = await story_of_repeat(services)
-            # What was loaded so far lives as long as the process, and would make every full collection slow.
-            gc.freeze()
-            readiness.services = services
-            may_answer.set()
-            await stack.enter_async_context(in_background(supervise_workers(settings, services, listener)))
-            on_ready(services, story)
-            await stack.enter_async_context(in_background(warm_up(services)))
-            await asyncio.shield(answering)
-
-    with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner, contextlib.suppress(asyncio.CancelledError):
-        runner.run(run())
+    with asyncio.Runner(loop_factory=auto_loop_factory()) as runner, contextlib.suppress(asyncio.CancelledError):
+        runner.run(start())

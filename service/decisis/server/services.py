@@ -1,16 +1,22 @@
 """The running components that the endpoints use."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from decisis.core.auth.authenticator import Authenticator
-from decisis.core.auth.rate_limits import RateLimits
-from decisis.core.events.followers import Feeds
-from decisis.core.learnings.consolidator import Consolidator
-from decisis.core.learnings.topics import TopicSearch
-from decisis.core.policy.cache import RuleCache
-from decisis.core.search.engine import SearchEngine
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
 from decisis.model.progress import Step
 from decisis.store import Database
+
+# Neo4j is launched before the features are loaded.
+if TYPE_CHECKING:
+    from decisis.core.auth.authenticator import Authenticator
+    from decisis.core.auth.rate_limits import RateLimits
+    from decisis.core.events.followers import Feeds
+    from decisis.core.learnings.consolidator import Consolidator
+    from decisis.core.learnings.topics import TopicSearch
+    from decisis.core.policy.cache import RuleCache
+    from decisis.core.search.engine import SearchEngine
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,122 @@
-"""Has Neo4j plan the main queries before a user needs them: each takes a second or so the first time."""
+"""Rehearses the usual requests before the service is ready, because Neo4j takes up to a second to plan a statement.
 
-import contextlib
+They run as a caller's do, and so prepare whatever statements, documents and templates they need.
+"""
+
+import asyncio
+import logging
+import os
+import uuid
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
+from typing import TypeVar
+from urllib.parse import urlencode
 
-from decisis.core.decisions.briefing import briefing
+from starlette.requests import Request
+
+from decisis.agents.tools import TOOLS, Caller
+from decisis.client import operations
+from decisis.client.documents import Operation
+from decisis.core.auth.authenticator import Principal
 from decisis.core.graph.change import NewNode
 from decisis.core.graph.nodes import DEFAULT_TENANT, DEFAULT_WORKSPACE, Node
-from decisis.core.review.review import FINDINGS, review
 from decisis.core.search import batches
 from decisis.core.search.documents import Document, read_documents
-from decisis.core.search.filters import PrecedentFilter
 from decisis.model.enums import Kind
-from decisis.model.errors import TooLarge, Unavailable
+from decisis.model.errors import DecisisError
+from decisis.server.graphql.context import Context
+from decisis.server.graphql.execution import result_of
 from decisis.server.services import Services
-from decisis.store import NO_TENANT
+from decisis.server.web import lists, node, search
+from decisis.server.web.endpoint import Page
+from decisis.server.web.page_context import PageContext
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+_NAME = "warm-up"
+_TEXT = "Send the invoices from a queue"
+_PATCH = "--- a/requirements.txt\n+++ b/requirements.txt\n@@ -0,0 +1 @@\n+celery\n"
 
 
 async def warm_up(services: Services) -> None:
-    """Runs the main reads, and indexes a made-up node under the reserved empty tenant, which stores nothing."""
-    # Neo4j keeps a plan for each rough length of a text parameter, so a search under the empty name would not help.
-    searched = services.database.for_tenant(DEFAULT_TENANT)
-    database = services.database.for_tenant(NO_TENANT)
-    generation = services.search.generations.current
-    absent = NewNode(Kind.DECISION, {"id": "absent", "label": "Warm up", "createdAt": datetime.now(UTC)})
-    batch = [Document(Node(absent.properties))]
-    with contextlib.suppress(Unavailable, TooLarge):
-        await services.search.precedents(searched, "Warm up", PrecedentFilter(min_similarity=0))
+    """Its writes are rolled back. It never fails, since the service works without it."""
+    await send_usual_requests(replace(services, database=services.database.rolling_back()))
+
+
+async def send_usual_requests(services: Services) -> None:
+    """Some statements run only when there is something to show, so the requests are about a stored decision."""
+    made_up = {"tenant": DEFAULT_TENANT, "workspace": DEFAULT_WORKSPACE, "id": _NAME, "label": _TEXT}
+    try:
+        stored = await services.database.read("store/any_decision")
+    except DecisisError:
+        return
+    requests = iter(_requests(services, **(dict(stored[0]) if stored else made_up)))
+
+    async def send_in_turn() -> None:
+        for request in requests:
+            try:
+                await request()
+            except DecisisError as error:
+                logger.debug("A request of the warm-up was refused (%s).", error.code)
+            except Exception:
+                logger.exception("A request of the warm-up failed")
+
+    # More at once would starve Java's compilers, which make the planner several times faster.
+    await asyncio.gather(*(send_in_turn() for _ in range(os.cpu_count() or 1)))
+
+
+def _requests(
+    services: Services, tenant: str, workspace: str, id: str, label: str
+) -> list[Callable[[], Awaitable[object]]]:
+    owner, text = Principal(tenant, is_owner=True), f"{_TEXT}. {label}"[:200]
+
+    async def ask(query: Operation[T], /, **variables: object) -> T:
+        return await result_of(Context(services, owner, _NAME), query, **variables)
+
+    async def page(show: Page, **parameters: str) -> None:
+        scope = {"type": "http", "method": "GET", "path": "/", "headers": [], "state": {"id": _NAME}}
+        request = Request(scope | {"query_string": urlencode(parameters).encode()})
+        await show(PageContext(request, services, owner, list((await ask(operations.WORKSPACES))["workspaces"])))
+
+    async def tool(name: str, **arguments: object) -> None:
+        await TOOLS[name].call(Caller(ask, workspace, _NAME), arguments)
+
+    async def sync() -> None:
+        name = uuid.uuid4().hex
+        record = {"file": name, "source": name, "collection": name, "name": name, "label": text, "said": {}}
+        records = {"workspace": workspace, "name": name, "folder": name, "records": [record]}
+        await ask(operations.RECORDS_COMPARE, input=records)
+        await ask(operations.RECORDS_SYNC, input=records | {"records": [record | {"decision": {"label": text}}]})
+
+    async def index() -> None:
+        """What follows a write that is not rolled back."""
+        database, generation = services.database.for_tenant(tenant), services.search.generations.current
+        absent = NewNode(Kind.DECISION, {"id": uuid.uuid4().hex, "label": text, "createdAt": datetime.now(UTC)})
+        batch = [Document(Node(absent.properties))]
+        services.search.indexer.start(tenant)
         await read_documents(database, [absent.id], generation.number)
         await batches.index(database, generation, batch)
         await batches.mark(database, generation, batch, {absent.id: None})
-        # A hook gives up after two seconds, which is less than planning these can take.
-        await briefing(searched, [DEFAULT_WORKSPACE])
-        await review(services.search, searched, "Warm up", ["absent"], [DEFAULT_WORKSPACE], FINDINGS)
-        # That workspace may be empty, and some queries run only when there is something to show.
-        await briefing(searched)
+
+    hook = partial(ask, operations.HOOK_REVIEW, workspaces=[workspace], first=3)
+    return [
+        partial(page, lists.home),
+        partial(tool, "review", proposal=text, paths=["jobs/run.py"]),
+        partial(tool, "log_decision", action=text, context=text, rationale=text),
+        partial(page, search.search, q=text),
+        partial(page, node.node_page, id=id),
+        partial(tool, "update_decision_outcome", decisionId=id, outcome="failed"),
+        partial(ask, operations.BRIEFING, workspaces=[workspace], limit=5),
+        partial(hook, proposal=text),
+        partial(hook, packages=["celery"]),
+        partial(hook, change={"patch": _PATCH, "messages": [text]}),
+        partial(tool, "find_precedent", situation=text),
+        partial(tool, "get_decision_context", decisionId=id),
+        partial(tool, "context", topic=text),
+        partial(page, lists.inbox),
+        sync,
+        index,
+    ]

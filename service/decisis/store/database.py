@@ -33,7 +33,7 @@ class Transaction:
     key: dict[str, str] | None
 
     async def write(self, name: str, /, **parameters: object) -> list[neo4j.Record]:
-        result = await self._transaction.run(query(name).text, _bind(name, self.tenant, self.key, parameters))
+        result = await self._transaction.run(*query(name).as_sent(_bind(name, self.tenant, self.key, parameters)))
         return [record async for record in result]
 
     read = write
@@ -55,9 +55,14 @@ class Database:
     """The id and name of the key that writes."""
     is_routed: bool = False
     pool: Pool = field(default_factory=Pool)
+    commits: bool = True
 
     def for_tenant(self, tenant: str, key: dict[str, str] | None = None) -> "Database":
         return replace(self, tenant=tenant, key=key)
+
+    def rolling_back(self) -> "Database":
+        """The same database, on which every write runs to its end and is then undone."""
+        return replace(self, commits=False)
 
     async def catch_up(self) -> None:
         """On a cluster, the leader's bookmark makes later reads wait for what other processes have written."""
@@ -71,10 +76,13 @@ class Database:
         )
 
     async def read(self, name: str, /, **parameters: object) -> list[neo4j.Record]:
-        return await self._run(neo4j.READ_ACCESS, name, parameters)
+        async with self.pool.planned(name):
+            return await self._run(neo4j.READ_ACCESS, name, parameters)
 
     async def write(self, name: str, /, **parameters: object) -> list[neo4j.Record]:
         """Runs one statement as its own transaction. It may be sent twice, so it has to be idempotent."""
+        if not self.commits:
+            return await self.transact(lambda transaction: transaction.write(name, **parameters))
         return await self._run(neo4j.WRITE_ACCESS, name, parameters)
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]], node: str | None = None) -> T:
@@ -88,7 +96,10 @@ class Database:
                 self.session() as session,
                 await session.begin_transaction(self._metadata(neo4j.WRITE_ACCESS), TRANSACTION_SECONDS) as begun,
             ):
-                return await work(Transaction(begun, self.tenant, self.key))
+                result = await work(Transaction(begun, self.tenant, self.key))
+                if not self.commits:
+                    await begun.rollback()
+                return result
 
         async with self.pool.node(self.tenant, node), self.pool.connection(Use.TRANSACTION, self.tenant):
             return await with_retries(attempt, is_routed=self.is_routed)
@@ -108,8 +119,8 @@ class Database:
         raise too_much_memory()
 
     async def _statement(self, access: str, name: str, parameters: dict[str, object]) -> list[neo4j.Record]:
-        statement = neo4j.Query(query(name).text, self._metadata(access), TRANSACTION_SECONDS)
-        bound = _bind(name, self.tenant, self.key, parameters)
+        text, bound = query(name).as_sent(_bind(name, self.tenant, self.key, parameters))
+        statement = neo4j.Query(text, self._metadata(access), TRANSACTION_SECONDS)
 
         async def attempt() -> list[neo4j.Record]:
             async with self.session(access) as session:

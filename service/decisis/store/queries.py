@@ -2,13 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 _DECLARED = re.compile(r"^// params:(.*)$", re.MULTILINE)
 _COMMENT = re.compile(r"^\s*//.*\n", re.MULTILINE)
 _INCLUDE = re.compile(r"^ *// include: (\S+)$", re.MULTILINE)
 _PARAMETER = re.compile(r"\$(\w+)")
+# Neo4j plans a statement again for each combination of its parameters' types, and null and the empty list count as
+# types. Those that vary so in everyday use are sent inside a map, whose type is always the same.
+_VARYING = frozenset({"key", "workspaces", "ids", "asOf", "horizon", "instant", "maxDepth", "warnedOf"})
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,14 @@ class NamedQuery:
     name: str
     text: str
     parameters: frozenset[str]
+
+    def as_sent(self, values: dict[str, object]) -> tuple[str, dict[str, object]]:
+        """The text and the parameters that Neo4j gets."""
+        return self._sent_text, {name: {"value": one} if name in _VARYING else one for name, one in values.items()}
+
+    @cached_property
+    def _sent_text(self) -> str:
+        return _PARAMETER.sub(lambda found: f"{found[0]}.value" if found[1] in _VARYING else found[0], self.text)
 
 
 def parse_query(name: str, source: str) -> NamedQuery:

@@ -16,6 +16,7 @@ from neo4j.exceptions import AuthError
 from decisis.model.errors import SetupError
 from decisis.model.settings import Settings
 from decisis.store.local_neo4j import LocalNeo4j, first_start, ports, stored_password
+from decisis.store.local_neo4j.aot_cache import AotCache
 from decisis.store.local_neo4j.config import BROWSER_POLICY, PRIVACY_SETTINGS
 from decisis.store.local_neo4j.orphan import find_leftovers
 
@@ -199,3 +200,12 @@ async def test_a_slow_first_start_blames_no_crash(tmp_path, monkeypatch):
         await LocalNeo4j(tmp_path, Settings(neo4j_heap="1m"), steps.append).start()
 
     assert steps[-1].text.startswith("Neo4j is still starting; on a busy machine it may take minutes")
+
+
+async def test_if_java_exits_when_it_has_our_cache_it_is_started_without(tmp_path, monkeypatch):
+    monkeypatch.setattr(AotCache, "find", lambda self: tmp_path / "cache.aot")
+    # With this option, Java refuses any cache. The page cache ends the second try, once Neo4j runs.
+    settings = Settings(neo4j_java_options="-Xshare:off", neo4j_page_cache="99999g")
+
+    with pytest.raises(SetupError, match="exceeds physical memory"):
+        await LocalNeo4j(tmp_path, settings, ignore).start()

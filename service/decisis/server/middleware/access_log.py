@@ -4,15 +4,14 @@ import logging
 import re
 import time
 import uuid
-from contextvars import ContextVar
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from decisis.server import metrics
+from decisis.server.logs import REQUEST_ID
 
 logger = logging.getLogger("decisis.requests")
-REQUEST_ID: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 _SAFE_REQUEST_ID = re.compile(r"[\w.:-]{1,128}", re.ASCII)
 _PROBES = ("/healthz", "/readyz")

@@ -14,6 +14,7 @@ from decisis.model.errors import SetupError
 from decisis.model.progress import Report, Step
 from decisis.model.settings import Settings
 from decisis.store.local_neo4j import first_start
+from decisis.store.local_neo4j.aot_cache import AotCache
 from decisis.store.local_neo4j.config import write_config
 from decisis.store.local_neo4j.files import make_private_folder
 from decisis.store.local_neo4j.jars import fetch_jars
@@ -33,6 +34,10 @@ HEALTH_CHECK_SECONDS = 5
 
 
 class _PortTaken(SetupError):
+    pass
+
+
+class _Exited(SetupError):
     pass
 
 
@@ -129,6 +134,15 @@ class LocalNeo4j:
                 logger.error("%s", error)
 
     async def _launch(self, jars: list[Path], report: Report) -> None:
+        aot_cache = await asyncio.to_thread(lambda: AotCache(self._settings, jars).find())
+        try:
+            await self._run_java(jars, report, aot_cache)
+        except _Exited:
+            if aot_cache is None or not self._should_run:
+                raise
+            await self._run_java(jars, report, None)
+
+    async def _run_java(self, jars: list[Path], report: Report, aot_cache: Path | None) -> None:
         try:
             make_private_folder(self._folder)
             self.password = ensure_password(self._folder)
@@ -137,7 +151,8 @@ class LocalNeo4j:
                 first_start.begin(self._folder, self.password)
             write_config(self._folder, self._ports, self._settings)
             report(Step("Starting Neo4j for the first time" if is_first else "Starting Neo4j"))
-            self._jvm = jvm = Jvm(self._folder, jars, self._settings.neo4j_heap, self._settings.neo4j_java_options)
+            heap, options = self._settings.neo4j_heap, self._settings.neo4j_java_options
+            self._jvm = jvm = Jvm(self._folder, jars, heap, options, aot_cache)
         except OSError as error:
             raise SetupError(
                 f"Cannot start Neo4j in {self._folder}: {error}. Check its permissions and free space."
@@ -165,7 +180,7 @@ class LocalNeo4j:
                 report(Step(f"Neo4j is still starting; {when} it may take minutes (see {jvm.log.parent})"))
                 slow_from = float("inf")
             await asyncio.sleep(0.05)
-        failure = _PortTaken if jvm.failed_to_bind() else SetupError
+        failure = _PortTaken if jvm.failed_to_bind() else _Exited
         raise failure(f"Neo4j could not start: {jvm.cause_of_exit()}. Its log is {jvm.log}.")
 
     async def _ping(self) -> bool:
