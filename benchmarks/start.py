@@ -126,7 +126,7 @@ def usual_requests(connection: Connection, http: httpx2.Client, adrs: Path) -> R
         "the home page": lambda: page("/"),
         "the search page": lambda: page("/search", q=text()),
         "a decision's page": lambda: page("/node", id=logged[-1]),
-        "the inbox": lambda: page("/inbox", workspace=WORKSPACE),
+        "the list of decisions": lambda: page("/decisions", workspace=WORKSPACE),
         "hook: a conversation starts": lambda: connection.execute(operations.BRIEFING, workspaces=where, limit=5),
         "hook: a prompt": lambda: hook(3, proposal=text()),
         "hook: an edit": lambda: hook(12, paths=["jobs/nightly/run.py"]),

@@ -116,7 +116,7 @@ def _requests(
         partial(tool, "find_precedent", situation=text),
         partial(tool, "get_decision_context", decisionId=id),
         partial(tool, "context", topic=text),
-        partial(page, lists.inbox),
+        partial(page, lists.decisions),
         sync,
         index,
     ]
