@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 _FOR_RULES = "Edit such a rule in its file, or take it out, and run `decisis rules apply`."
 _FOR_TEXT = (
-    "Change a rule's definition and erase again. For an id, a name or a workspace, run `decisis export`, "
-    "replace the string in that file, and import it into an empty home."
+    "Change a rule's definition, and erase again. Ids, names and workspaces change only in an export that you edit "
+    "and restore into an empty home, as docs/customers.md shows."
 )
 
 

@@ -33,7 +33,7 @@ _FIRST_FINDING = 1.035
 _FURTHER_FINDING = 0.85
 _NAMED_OPTION = 0.7
 # Who it is about says much already. Each subject takes a search, so only the first few get one.
-_ON_SUBJECT, _SEARCHED_SUBJECTS = 0.7, 5
+_ON_SUBJECT, _BELOW_BEST_ON_SUBJECT, _SEARCHED_SUBJECTS = 0.5, 0.25, 5
 _STRONG = 1.4
 _STRONG_STEP, _FOR_BREVITY, _NEAR_BEST = 1.175, 0.75, 0.375
 _FULL_STEP_KEYWORDS, _KEYWORD_DISCOUNT = 8, 0.25
@@ -235,6 +235,8 @@ async def _findings_in(
     floor = search.generation.calibration.floor
     is_on_record = any(match.relevance >= floor * _FIRST_FINDING for match in matches)
     least = floor * (_ON_SUBJECT if is_on_subject else _FURTHER_FINDING if is_on_record else _FIRST_FINDING)
+    if is_on_subject:
+        least = max([least, *(match.relevance - floor * _BELOW_BEST_ON_SUBJECT for match in matches)])
     # If the model cannot read the proposal, the search has already kept only those that share enough words.
     relevant = {one.node.id for one in matches if one.relevance >= least or one.is_referenced or search.notice}
     named = {one.node.id for one in matches if one.rare_terms and one.relevance >= floor * _NAMED_OPTION}
