@@ -40,3 +40,16 @@ def test_an_import_skips_what_is_about_an_erased_subject(user, own, tmp_path):
     assert "Imported 1 decision " in user.text("import", sheet)
     assert "Imported 0 decisions" in user.text("import", lines)
     assert user.json("erase", "--subject", subject, "--yes")["deleted"] == []
+
+
+def test_a_subjects_plan_names_what_goes_and_what_is_shared(user, own):
+    user.text("log", "Refund her", "--subject", f"customer:{own}")
+    user.text("log", "One parcel for two", "--subject", f"customer:{own}", "--subject", "customer:bob")
+
+    lines = user.text("erase", "--subject", f"Customer:{own}", "--yes").splitlines()
+
+    assert [(line.split()[0], line.split(maxsplit=3)[3]) for line in lines[:2]] == [
+        ("delete", "Refund her"),
+        ("unlink", "One parcel for two"),
+    ]
+    assert "erased" in user.error("log", "Again", "--subject", f"customer:{own}")

@@ -17,7 +17,7 @@ LET sources = COLLECT {
   FILTER goes OR NOT (node:Learning AND source.status IN ['REJECTED', 'DEPRECATED', 'SUPERSEDED'])
   RETURN DISTINCT goes
 }
-RETURN node.id AS id, isOnly, sources = [true] AS follows, CASE WHEN node:Rule THEN node.name END AS rule,
+RETURN node.id AS id, isOnly, sources = [true] AS follows,
        COLLECT {
          MATCH (node)-[:UNLINKED]->(learning:Learning) WHERE isOnly AND learning.wordedBy = node.id RETURN learning.id
        } AS detached

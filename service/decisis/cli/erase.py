@@ -45,14 +45,17 @@ def erase(
         by = author_for(settings, author)
         plan = _run(connection, subject, text, by, dry_run=True)
         if not as_json:
-            for node in plan["deleted"]:
-                print_line(
-                    ("delete", "yellow"), (node["id"], "cyan"), (node["kind"].lower(), "dim"), (node["label"], "")
-                )
-            for id in plan["changed"]:
-                print_line(("change" if text else "unlink", "yellow"), (id, "cyan"))
+            for verb, nodes in (("delete", plan["deleted"]), ("unlink", plan["shared"])):
+                for node in nodes:
+                    print_line(
+                        (verb, "yellow"), (node["id"], "cyan"), (node["kind"].lower(), "dim"), (node["label"], "")
+                    )
+            for id in plan["changed"] if text else ():
+                print_line(("change", "yellow"), (id, "cyan"))
             for place in plan["kept"]:
                 print_line(("keep", "yellow"), (place, ""))
+            if subject:
+                print_line((f"Once it is erased, {subject} can never be used again.", ""))
         if not yes and (as_json or not sys.stdin.isatty()):
             raise Invalid(f"Nothing was erased. Add --yes to {_summary(plan, text, 'delete', 'take')}.", ["yes"])
         if not yes and not confirm(f"This will {_summary(plan, text, 'delete', 'take')}, and cannot be undone. Go on?"):
@@ -109,6 +112,7 @@ def _run(
     deleted = {node["id"]: node for page in pages for node in page["deleted"]}
     return {
         "deleted": list(deleted.values()),
+        "shared": [node for page in pages for node in page["shared"] if node["id"] not in deleted],
         "changed": list(dict.fromkeys(id for page in pages for id in page["changed"] if id not in deleted)),
         "kept": list(dict.fromkeys(place for page in pages for place in page["kept"])),
         "files": sorted({file for page in pages for file in page["files"]}),

@@ -80,13 +80,14 @@ if TYPE_CHECKING:
         problems: ReadOnly[Sequence[CheckPageProblems]]
         remarks: ReadOnly[Sequence[CheckPageRemarks]]
 
-    class ErasurePageDeleted(TypedDict):
+    class ErasedNode(TypedDict):
         id: ReadOnly[str]
         kind: ReadOnly[KindName]
         label: ReadOnly[str]
 
     class ErasurePage(TypedDict):
-        deleted: ReadOnly[Sequence[ErasurePageDeleted]]
+        deleted: ReadOnly[Sequence[ErasedNode]]
+        shared: ReadOnly[Sequence[ErasedNode]]
         changed: ReadOnly[Sequence[str]]
         kept: ReadOnly[Sequence[str]]
         files: ReadOnly[Sequence[str]]
@@ -197,10 +198,7 @@ if TYPE_CHECKING:
         cause: ReadOnly[Node]
         current: ReadOnly[Sequence[Node]]
 
-    class Brief(TypedDict):
-        id: ReadOnly[str]
-        kind: ReadOnly[KindName]
-        label: ReadOnly[str]
+    class Brief(ErasedNode):
         title: ReadOnly[str]
         status: ReadOnly[StatusName]
         isWithdrawn: ReadOnly[bool]
@@ -983,10 +981,7 @@ if TYPE_CHECKING:
         chosen: ReadOnly[bool]
         option: ReadOnly[PageNodeOptionsOption]
 
-    class PageNodeOutcomes(Edits):
-        id: ReadOnly[str]
-        kind: ReadOnly[KindName]
-        label: ReadOnly[str]
+    class PageNodeOutcomes(ErasedNode):
         title: ReadOnly[str]
         status: ReadOnly[StatusName]
         isWithdrawn: ReadOnly[bool]
@@ -997,14 +992,12 @@ if TYPE_CHECKING:
         byProposer: ReadOnly[bool]
         citation: ReadOnly[NotRequired[str | None]]
         source: ReadOnly[NotRequired[str | None]]
+        edits: ReadOnly[Sequence[Edit]]
         content: ReadOnly[str | None]
         author: ReadOnly[str | None]
         metrics: ReadOnly[JsonValue | None]
 
-    class PageNodePolicy(TypedDict):
-        id: ReadOnly[str]
-        kind: ReadOnly[KindName]
-        label: ReadOnly[str]
+    class PageNodePolicy(ErasedNode):
         title: ReadOnly[str]
         status: ReadOnly[StatusName]
         isWithdrawn: ReadOnly[bool]
@@ -1107,10 +1100,7 @@ if TYPE_CHECKING:
         chosen: ReadOnly[bool]
         option: ReadOnly[Brief]
 
-    class FormSubjectOutcomes(TypedDict):
-        id: ReadOnly[str]
-        kind: ReadOnly[KindName]
-        label: ReadOnly[str]
+    class FormSubjectOutcomes(ErasedNode):
         title: ReadOnly[str]
         status: ReadOnly[StatusName]
         isWithdrawn: ReadOnly[bool]
@@ -1340,10 +1330,7 @@ if TYPE_CHECKING:
         shown: ReadOnly[NotRequired[Sequence[ShownNodeShown]]]
         metrics: ReadOnly[NotRequired[JsonValue | None]]
 
-    class TreeRelativesNode(TypedDict):
-        id: ReadOnly[str]
-        kind: ReadOnly[KindName]
-        label: ReadOnly[str]
+    class TreeRelativesNode(ErasedNode):
         title: ReadOnly[str]
         status: ReadOnly[StatusName]
         rationale: ReadOnly[NotRequired[str | None]]

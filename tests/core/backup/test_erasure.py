@@ -124,7 +124,7 @@ async def test_what_cannot_be_rewritten_is_named_and_can_still_be_used(api):
     assert (await api.node("next", "metadata"))["metadata"] == {"id": MARKER}
 
 
-@pytest.mark.parametrize("text", ["Zu", "Superseded", "Zu" * 6000])
+@pytest.mark.parametrize("text", ["Zu", "Superseded", "Zu" * 6000, "Zuleika\0"])
 async def test_a_string_that_would_do_damage_is_refused_and_not_quoted(api, text):
     with pytest.raises(Refused) as refusal:
         await erase(api, text=text)
@@ -193,7 +193,7 @@ async def test_a_subjects_selections_go_and_its_rules_stay_in_force(api):
     done = await erase(api, subject=JANE)
 
     assert before - await node_ids(api) == done["deleted"] > {own["id"]}
-    assert done["kept"] == {"the rule r0"}
+    assert done["kept"] == {"the rule r0 in default"}
     assert await api.node(shared["id"], "subjects") == {"subjects": [BOB]}
     assert await api.apply(rule) == []
     assert (await api.select())["selectedTool"] == "b"

@@ -51,7 +51,7 @@ class LogDecision(CamelParameters):
     )
     rationale: str = Field(min_length=10, max_length=1000, description="Why this and not something else")
     memories_considered: Texts | None = Field(None, description="Ids of the precedents and notes it rests on")
-    title: str | None = Field(None, description="What was decided, in a line for people")
+    title: str | None = Field(None, description="What was decided, in a line")
     query: str | None = Field(None, description="The user's request that led to the decision")
     source: str | None = Field(None, max_length=500, description="Where it is stated, such as a commit")
     alternatives_considered: Texts | None = Field(None, description="The options rejected")
@@ -66,7 +66,7 @@ class LogDecision(CamelParameters):
     domain: str | None = Field(None, description="Such as billing or ci")
     importance: Importance = 7
     supersedes_decision_id: str | None = Field(None, description="The decision it replaces")
-    proposed: bool = Field(False, description="Only a proposal, for a person to accept")
+    proposed: bool = Field(False, description="A proposal, for a person to accept")
     revisit_after: Date | None = Field(None, description="ISO date")
     revisit_reason: str | None = None
     participants: Texts | None = None

@@ -38,15 +38,23 @@ fragment CheckPage on CheckPage {
 _ERASURE_PAGE = """
 fragment ErasurePage on ErasurePage {
   deleted {
-    id
-    kind
-    label
+    ...ErasedNode
+  }
+  shared {
+    ...ErasedNode
   }
   changed
   kept
   files
   checked
   next
+}"""
+
+_ERASED_NODE = """
+fragment ErasedNode on Node {
+  id
+  kind
+  label
 }"""
 
 _CONCERN = """
@@ -1588,6 +1596,7 @@ TEXT_ERASE: Operation[results.TextEraseMutation] = Operation(
   }
 }"""
     + _ERASURE_PAGE
+    + _ERASED_NODE
     + _USER_ERROR
 )
 
@@ -1603,6 +1612,7 @@ SUBJECT_ERASE: Operation[results.SubjectEraseMutation] = Operation(
   }
 }"""
     + _ERASURE_PAGE
+    + _ERASED_NODE
     + _USER_ERROR
 )
 

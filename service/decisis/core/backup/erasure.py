@@ -12,7 +12,7 @@ from decisis.core.backup.rewrite import Match, rewrite_events, rewrite_nodes
 from decisis.core.backup.texts import Rewrite
 from decisis.core.graph.change import Change
 from decisis.core.graph.lookup import nodes_by_id
-from decisis.core.graph.nodes import Node
+from decisis.core.graph.nodes import Node, RuleNode
 from decisis.core.graph.pagination import decode_cursor, encode_cursor
 from decisis.core.graph.remove import owned_ids, run_erasure
 from decisis.core.learnings.corrections import delete_with_learnings
@@ -43,6 +43,7 @@ class ErasurePage:
     changed: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    shared: list[Node] = field(default_factory=list)
     checked: int = 0
     next: str | None = None
 
@@ -54,6 +55,8 @@ async def erase_text(
     check(Name, author, "author")
     if not _SHORTEST <= len(text := " ".join(text.split())) <= _LONGEST:
         raise Invalid(f"The text to erase must have from {_SHORTEST} to {_LONGEST:,} characters.", ["text"])
+    if min(text) < " ":
+        raise Invalid("The text to erase holds a control character, as a colour code does. Leave that out.", ["text"])
     if any(text.lower() in word.lower() for word in _OWN_WORDS):
         raise Invalid("The text to erase is part of a word that Decisis itself uses. Give more of it.", ["text"])
     decode_cursor(after, int, str, int)
@@ -112,12 +115,16 @@ async def _mark(database: Database, kind: str, text: str, *, dry_run: bool) -> l
 async def _plan(database: Database, rows: Sequence[Record]) -> ErasurePage:
     only = [row["id"] for row in rows if row["isOnly"]]
     going = [id for row in rows if row["isOnly"] or row["follows"] for id in (row["id"], *row["detached"])]
-    nodes = await nodes_by_id(database, [*going, *await owned_ids(database, *only)])
+    gone = {*going, *await owned_ids(database, *only)}
+    found = await nodes_by_id(database, gone.union(row["id"] for row in rows))
+    nodes = sorted(found.values(), key=lambda node: (node.created_at, node.id))
+    shared = [node for node in nodes if node.id not in gone]
     return ErasurePage(
-        sorted(nodes.values(), key=lambda node: (node.created_at, node.id)),
-        [row["id"] for row in rows if row["id"] not in nodes],
-        [f"the rule {row['rule']}" for row in rows if row["rule"]],
-        await _files(database, only),
+        deleted=[node for node in nodes if node.id in gone],
+        changed=[node.id for node in shared],
+        kept=[_named(node) for node in shared if isinstance(node, RuleNode)],
+        files=await _files(database, only),
+        shared=shared,
     )
 
 
@@ -134,7 +141,7 @@ async def _sweep(
     stage, start, position = decode_cursor(after, int, str, int) or [_FIRST_PASS, "", 0]
     if stage == _EVENTS:
         matches, last = await rewrite_events(database, int(str(position)), rewrite, dry_run=dry_run, with_names=True)
-        page = _page_of(matches)
+        page = await _page_of(database, matches)
         if page.changed and not dry_run:
             await database.write("backup/tell_erasure", ids=page.changed, author=author)
         return replace(page, next=encode_cursor([_EVENTS, "", last]) if last else None)
@@ -143,7 +150,9 @@ async def _sweep(
         transaction = change.transaction
         [window] = await transaction.read("backup/window", after=start, limit=NODES)
         found = await rewrite_nodes(change, window["ids"], rewrite, dry_run=True, keys=keys)
-        page = replace(_page_of(found), files=await _files(transaction, {match.id for match in found}))
+        page = replace(
+            await _page_of(transaction, found), files=await _files(transaction, {match.id for match in found})
+        )
         if page.changed and not dry_run:
             # A consolidation that has read the old texts then begins again.
             await next_version(change)
@@ -162,8 +171,15 @@ async def _sweep(
     return await run_erasure(database, work)
 
 
-def _page_of(matches: Collection[Match]) -> ErasurePage:
-    kept = [f"the {match.key} of {match.id}" for match in matches if match.is_fixed]
+def _named(rule: RuleNode) -> str:
+    return f"the rule {rule.name} in {rule.workspace}"
+
+
+async def _page_of(runner: Runner, matches: Collection[Match]) -> ErasurePage:
+    fixed = [match for match in matches if match.is_fixed]
+    nodes = await nodes_by_id(runner, {match.id for match in fixed})
+    rules = {id: _named(node) for id, node in nodes.items() if isinstance(node, RuleNode)}
+    kept = [f"the {match.key} of {rules.get(match.id, match.id)}" for match in fixed]
     changed = [match.id for match in matches if not match.is_fixed]
     return ErasurePage(changed=list(dict.fromkeys(changed)), kept=list(dict.fromkeys(kept)))
 

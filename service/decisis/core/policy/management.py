@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from decisis.core.graph.change import Change, NewNode, differences, run_change
 from decisis.core.graph.history import FieldChange, field_changes
@@ -12,6 +12,7 @@ from decisis.core.policy.budget import BULK_SECONDS, SAVING_SECONDS, within_budg
 from decisis.core.policy.cache import version_name
 from decisis.core.policy.requests import Request
 from decisis.core.policy.rule import STATUSES, Rule, RuleInput
+from decisis.core.secrets.erased import erased_in
 from decisis.core.secrets.requests import current_screening
 from decisis.model.enums import Kind, RuleAction, RuleState
 from decisis.model.errors import Conflict, FieldPath, Invalid, NotFound, Refusal, spell
@@ -50,9 +51,12 @@ def checked_workspace(workspace: str) -> str:
     return Request.read({"scope": workspace}).scope
 
 
-async def read_rules(tenant: str | None, given: Sequence[tuple[dict[str, object], FieldPath]]) -> list[RuleInput]:
+async def read_rules(database: Database, given: Sequence[tuple[dict[str, object], FieldPath]]) -> list[RuleInput]:
     """Validates all rules, and raises one refusal with every fault."""
-    return await within_budget(tenant, lambda: _read_rules(given), SAVING_SECONDS)
+    rules = await within_budget(database.tenant, lambda: _read_rules(given), SAVING_SECONDS)
+    # An erased subject that a file still names must not hold up the workspace's rules.
+    screening = replace(current_screening(), erased=await erased_in(database))
+    return [rule.model_copy(update={"subjects": screening.without_erased(rule.subjects)}) for rule in rules]
 
 
 def _read_rules(given: Sequence[tuple[dict[str, object], FieldPath]]) -> list[RuleInput]:
@@ -83,12 +87,10 @@ def plan(stored: Sequence[RuleNode], wanted: Sequence[RuleInput]) -> list[RuleCh
     by_name = {node.name: node for node in stored}
     changes = []
     for rule in wanted:
-        # An erased subject that a file still names must not hold up the workspace's rules.
-        properties = rule.properties() | {"subjects": current_screening().without_erased(rule.subjects)}
         if (node := by_name.pop(rule.name, None)) is None:
-            changes.append(RuleChange(rule.name, RuleAction.CREATE, None, properties))
+            changes.append(RuleChange(rule.name, RuleAction.CREATE, None, rule.properties()))
         else:
-            changes.append(RuleChange(rule.name, RuleAction.UPDATE, node, differences(node, properties)))
+            changes.append(RuleChange(rule.name, RuleAction.UPDATE, node, differences(node, rule.properties())))
     changes += [
         RuleChange(name, RuleAction.DISABLE, node, differences(node, _in_state(RuleState.DISABLED)))
         for name, node in by_name.items()

@@ -22,6 +22,7 @@ class ErasurePage(ObjectType):
     changed: list[ID] = described("The nodes that stay, and lose the string or the subject.")
     kept: list[str] = described("The ids, names and rules that stay as they are, since a change would break them.")
     files: list[str] = described("The files that those nodes were imported from or written to. None is changed.")
+    shared: list[Node] = described("The nodes that stay and are about the subject now. The first parts list them.")
     checked: int = described("How many nodes this part covered.")
     next: str | None = described("Pass it as `after`. The erasure is complete only when this is null.")
 

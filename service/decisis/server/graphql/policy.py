@@ -207,7 +207,7 @@ class PolicyMutations:
         if_revision: Annotated[int | None, about("Refuse with CONFLICT unless it is at this one; 0 is new.")] = None,
         author: Author = None,
     ) -> RulePayload:
-        [wanted] = await management.read_rules(info.context.database.tenant, [(_definition(input), ["input"])])
+        [wanted] = await management.read_rules(info.context.database, [(_definition(input), ["input"])])
         return RulePayload(
             rule=await management.save_rule(info.context.database, workspace, wanted, if_revision, author)
         )
@@ -257,7 +257,7 @@ def _definition(input: RuleInput) -> dict[str, object]:
 async def _read(info: Info, rules: list[RuleInput]) -> list[rule.RuleInput]:
     check_count(rules, management.RULES_IN_A_FILE, "rules")
     return await management.read_rules(
-        info.context.database.tenant, [(_definition(input), ["rules", index]) for index, input in enumerate(rules)]
+        info.context.database, [(_definition(input), ["rules", index]) for index, input in enumerate(rules)]
     )
 
 
