@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterable, Callable, Iterable, Sized
+from contextlib import suppress
 from functools import cached_property, partial
 
 from graphql import (
@@ -19,6 +20,7 @@ from graphql.pyutils import AwaitableOrValue, Path
 from pydantic_core import to_json
 
 from decisis.server.graphql.context import Context
+from decisis.server.graphql.schema import PLAIN_LEAVES
 
 SLICE_VALUES = 5_000
 _PAUSE_SECONDS = 0.002
@@ -54,6 +56,12 @@ class LimitedExecutor(Executor[None]):
         if self.context_value.is_full:
             return Undefined
         self.context_value.bytes += len(str(path.key)) + len('"":null,')
+        # Most fields are such, and the general way takes several times as long. It is left to deal with any fault.
+        if plain := PLAIN_LEAVES.get((parent.name, details[0].node.name.value)):
+            with suppress(Exception):
+                read, type = plain
+                if (value := read(source)) is not None:
+                    return self.complete_leaf_value(type, value)
         return super().execute_field(parent, source, details, path, position)
 
     def complete_list_value(

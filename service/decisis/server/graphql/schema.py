@@ -1,5 +1,8 @@
 """Puts the schema together. It is the only module that reaches below Strawberry's public API."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
+
 import graphql
 import strawberry
 from pydantic.alias_generators import to_camel
@@ -59,6 +62,9 @@ class Mutation(
 ): ...
 
 
+Reader = Callable[[object], object]
+
+
 def _attribute_or_item(parent: object, name: str) -> object:
     """A choice of tool is stored as JSON, and so arrives as a dict."""
     return parent[name] if isinstance(parent, dict) else getattr(parent, name)
@@ -83,7 +89,21 @@ def _build() -> graphql.GraphQLSchema:
     return built
 
 
+def _plain_leaves() -> Iterator[tuple[tuple[str, str], tuple[Reader, graphql.GraphQLLeafType]]]:
+    for type in schema.type_map.values():
+        for name, field in type.fields.items() if isinstance(type, graphql.GraphQLObjectType) else ():
+            declared, leaf = field.extensions.get("strawberry-definition"), graphql.get_nullable_type(field.type)
+            if not (declared and graphql.is_leaf_type(leaf)) or declared.extensions or declared.is_async:
+                continue
+            if (resolver := declared.base_resolver) is None:
+                yield (type.name, name), (partial(_attribute_or_item, name=declared.python_name), leaf)
+            elif resolver.parent_parameter and len(resolver.signature.parameters) == 1:
+                yield (type.name, name), (resolver, leaf)
+
+
 schema = _build()
+# By type and name, each scalar or enum field that needs only its parent: how to read it, and its type.
+PLAIN_LEAVES = dict(_plain_leaves())
 
 
 # A mutation that declares no role needs an admin, so that none is open by oversight.
