@@ -3,6 +3,7 @@
 import pytest
 
 from decisis.core.search import candidates
+from decisis.store import database
 from tests.support import new_tenant
 
 WANTED = {
@@ -17,6 +18,7 @@ WANTED = {
     "importance": 9,
     "policyApplied": "refunds",
     "participants": ["finance"],
+    "subjects": ["customer:Acme"],
 }
 OTHERS = {"workspace": "vt", "tags": ["all", "most"], "isException": True, "exceptionType": "vip", "domain": "Büro"}
 TEN = sorted(f"wanted{n}" for n in range(10))
@@ -45,6 +47,7 @@ async def crowded(services):
         {"workspaces": ["vt-firmware", "VT"]},
         {"tags": ["rare TAG", "ALL"]},
         {"author": "ops"},
+        {"subject": "Customer:acme"},
         {"since": "2020-06-01", "before": "2021-01-01"},
         {"tags": ["all"], "since": "2020-06-01", "before": "2021-01-01"},
     ],
@@ -66,11 +69,36 @@ async def test_the_filters_of_recall_are_complete_too(crowded, filter):
 
 
 @pytest.mark.parametrize("tag", ["rare tag", "most"])
-async def test_a_tag_too_common_to_compare_whole_is_complete_too(crowded, monkeypatch, tag):
-    monkeypatch.setattr(candidates, "_EXACT_SCAN", 5)
+async def test_a_tag_too_common_to_list_is_complete_too(crowded, monkeypatch, tag):
+    monkeypatch.setattr(candidates, "_MOST_TIMES", 5)
     monkeypatch.setattr(candidates, "_WIDER_SEARCHES", (50, 100))
 
     assert len(await crowded.find("Cache the build layers", first=10, minSimilarity=0, tags=[tag])) == 10
+
+
+async def test_a_subject_is_complete_when_nearer_decisions_were_made_at_the_same_time(api):
+    near = [{"label": f"Cache build layer {n}", "createdAt": "2020-06-01"} for n in range(60)]
+    await api.log_all([*near, *({"id": id, "label": "Water the office plants", **WANTED} for id in TEN[:5])])
+    await api.indexed()
+
+    assert sorted(await api.find("Cache the build layers", minSimilarity=0, subject="customer:acme")) == TEN[:5]
+    assert await api.find("Cache the build layers", minSimilarity=0, subject="customer:nobody") == []
+
+
+@pytest.mark.parametrize(
+    "filter", [{}, {"minSimilarity": 0}, {"minSimilarity": 0, "subject": "customer:acme"}], ids=str
+)
+async def test_a_short_question_sends_its_vector_once(crowded, monkeypatch, filter):
+    bind, sent = database._bind, []
+
+    def recording(name, tenant, key, parameters):
+        sent.extend([name] if "vector" in parameters else [])
+        return bind(name, tenant, key, parameters)
+
+    monkeypatch.setattr(database, "_bind", recording)
+
+    assert len(await crowded.find("Cache the build layers", first=10, **filter)) == 10
+    assert sent == ["search/candidates"]
 
 
 async def test_a_hundred_come_back_when_asked_for(crowded):

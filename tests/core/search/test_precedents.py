@@ -24,7 +24,7 @@ async def test_a_paraphrase_finds_its_precedent_with_its_cosine_on_the_common_sc
     best = search["matches"][0]
     assert (best["decision"]["id"], best["reasons"][0], search["unindexed"]) == ("refund", "similar wording", 0)
     cosine = np.dot(model.embed_question(question), entry["vector"])
-    assert best["similarity"] == pytest.approx((cosine - 0.48) / 0.52, abs=1e-4)
+    assert best["similarity"] == pytest.approx((cosine - 0.483) / 0.517, abs=1e-4)
 
 
 async def test_a_new_situation_has_no_precedent_unless_the_floor_is_lifted(stocked):

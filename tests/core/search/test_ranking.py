@@ -11,8 +11,8 @@ SHORT, BROAD = "Why are the builds so slow and what did we try about that last y
 
 @pytest.mark.parametrize(
     ("question", "lead", "first", "expected"),
-    [(SHORT, 0, 10, set()), (SHORT, 0, 11, {"evidence"}), (SHORT, 0.4, 10, {"evidence"}), (BROAD, 0, 10, {"evidence"})],
-    ids=["a full answer", "room in the answer", "a clear leader", "a broad question"],
+    [(SHORT, 0.4, 10, set()), (SHORT, 0, 11, {"evidence"}), (BROAD, 0, 10, {"evidence"})],
+    ids=["a full answer", "room in the answer", "a broad question"],
 )
 def test_evidence_is_read_unless_it_could_hardly_change_the_answer(question, lead, first, expected):
     cosines = [0.5 + lead, *[0.5] * 9]

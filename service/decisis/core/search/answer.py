@@ -1,24 +1,20 @@
 """Turns the candidates into the matches of an answer: follows their links, orders them, and quotes each."""
 
-import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
 from decisis.core.graph.listing import BEGINNING_OF_TIME, END_OF_TIME
 from decisis.core.graph.lookup import current_ends
 from decisis.core.graph.nodes import Node, View
-from decisis.core.search.candidates import Candidates
+from decisis.core.search.candidates import Candidates, Compared, Whole
 from decisis.core.search.filters import SearchFilter
 from decisis.core.search.passages import Passage
-from decisis.core.search.quotes import Compared, Found, quote
+from decisis.core.search.quotes import quote
 from decisis.core.search.ranking import Ranked, Scoring, evidence_to_read, rank
 from decisis.core.search.reasons import reasons
 from decisis.model.enums import Status
 from decisis.store import Database
-
-_SPARE = 2
 
 
 @dataclass(frozen=True)
@@ -41,36 +37,29 @@ class Match:
 
 
 async def best_matches(
-    database: Database,
-    scoring: Scoring,
-    candidates: Candidates,
-    read: Callable[[Collection[str]], Awaitable[dict[str, Found]]],
-    within: SearchFilter,
-    first: int,
+    database: Database, scoring: Scoring, candidates: Candidates, within: SearchFilter, first: int
 ) -> list[Match]:
+    """Mostly the matches came with the candidates, and nothing more is read."""
     ranking = rank(scoring, candidates.found)
-    found: dict[str, Found] = {}
     if evidence := evidence_to_read(scoring, ranking, first) - candidates.found.keys():
-        # The evidence seldom changes who is listed, so the likely ones are read meanwhile.
-        likely = [candidate.id for candidate in ranking.matches[: first + _SPARE]]
-        found, _ = await asyncio.gather(read(likely), candidates.add(evidence))
+        await candidates.add(evidence)
         ranking = rank(scoring, candidates.found, ranking)
 
     current: dict[str, list[str]] = {}
     if superseded := [one.id for one in ranking.matches[:first] if one.status == Status.SUPERSEDED]:
         ends = await current_ends(database, superseded, _as_if_asked_then(within))
         current = {id: [node["id"] for node in nodes] for id, nodes in ends.items()}
-        await candidates.add({id for ids in current.values() for id in ids})
+        await candidates.add_whole({id for ids in current.values() for id in ids})
         ranking = rank(scoring, candidates.found, ranking)
 
     listed = _with_successors(scoring, ranking.candidates, current)[:first]
-    found |= await read({ranked.candidate.id for ranked in listed} - found.keys())
+    await candidates.add_whole([ranked.candidate.id for ranked in listed])
     replaces = defaultdict(list)
     for id, successors in current.items():
         for successor in successors:
             replaces[successor].append(id)
 
-    def match(ranked: Ranked, one: Found) -> Match:
+    def match(ranked: Ranked, one: Whole) -> Match:
         node, quoted = one.node, quote(one, scoring)
         why = reasons(scoring, ranked, node, quoted.shared_keywords, current.get(node.id, []), replaces[node.id])
         return Match(
@@ -86,7 +75,8 @@ async def best_matches(
             one.entries,
         )
 
-    return [match(ranked, found[ranked.candidate.id]) for ranked in listed if ranked.candidate.id in found]
+    # One that has been deleted meanwhile is left out.
+    return [match(ranked, one) for ranked in listed if (one := candidates.whole.get(ranked.candidate.id))]
 
 
 def _with_successors(scoring: Scoring, ranking: list[Ranked], current: dict[str, list[str]]) -> list[Ranked]:

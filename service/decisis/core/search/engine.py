@@ -3,13 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from decisis.core.graph.listing import NodeFilter
 from decisis.core.inference.pretrained import EMBEDDING_MODELS
 from decisis.core.search import backlog
 from decisis.core.search.answer import Match, best_matches
-from decisis.core.search.candidates import Candidates
+from decisis.core.search.candidates import Candidates, times_within
 from decisis.core.search.catching_up import catch_up
 from decisis.core.search.entries import Scope
 from decisis.core.search.filters import PrecedentFilter, SearchFilter
@@ -18,8 +17,7 @@ from decisis.core.search.indexer import Indexer
 from decisis.core.search.keywords import KeywordMatches, add_keyword_matches, search_keywords
 from decisis.core.search.models import Vectors
 from decisis.core.search.question import Question, is_english
-from decisis.core.search.quotes import read_found
-from decisis.core.search.ranking import Scoring
+from decisis.core.search.ranking import Scoring, shortlist
 from decisis.core.search.unindexed import Unindexed
 from decisis.model.limits import FilledText, SearchSize, check
 from decisis.store import Database
@@ -50,6 +48,7 @@ class _Prepared:
     """The nodes that are not indexed yet, and are scored in this process."""
     unseen: int
     """How many others are not indexed."""
+    times: list[int] | None
 
 
 class SearchEngine:
@@ -146,15 +145,14 @@ class SearchEngine:
                 break
 
         scoring = Scoring(question, generation.calibration, prepared.keywords, min_similarity, favours_important)
-        candidates = Candidates(database, vector, within, prepared.unindexed, with_words=not question.is_readable)
+        candidates = Candidates(
+            database, vector, within, prepared.unindexed, prepared.keywords.parts, with_words=not question.is_readable
+        )
         # The narrower the question, the less a candidate can climb, and the fewer are worth reading.
         spare = round(_FEWEST_SPARE + (_MOST_SPARE - _FEWEST_SPARE) * question.breadth)
         by_keyword = prepared.keywords.best(spare if question.is_readable else first + _MOST_SPARE)
-        await candidates.add_nearest(first, pool=first + spare, also=by_keyword)
-        read = partial(
-            read_found, database, scoring=scoring, vector=vector, scope=within.scope, unindexed=prepared.unindexed
-        )
-        matches = await best_matches(database, scoring, candidates, read, within, first)
+        await candidates.add_nearest(first, first + spare, by_keyword, shortlist(scoring, first), prepared.times)
+        matches = await best_matches(database, scoring, candidates, within, first)
         notice = None if question.is_readable else _unreadable_notice(generation.model.name)
         return Search(matches, prepared.unseen, generation, vector, notice)
 
@@ -169,7 +167,7 @@ class SearchEngine:
         if caught_up.has_waited:
             keywords, _ = await search_keywords(database, question, within)
         add_keyword_matches(keywords, question, caught_up.unindexed)
-        return _Prepared(keywords, caught_up.unindexed, caught_up.unseen)
+        return _Prepared(keywords, caught_up.unindexed, caught_up.unseen, await times_within(database, within))
 
 
 async def _noting_what_is_unread(search: Search, text: str) -> Search:

@@ -79,6 +79,10 @@ class SearchFilter:
         """The same clauses, for the one entry of each node that holds all of its words."""
         return f"{self.for_text_index()} -facets:{self.scope.term('passage', True)}"
 
+    def for_selection(self) -> dict[str, object]:
+        """The parameters of the statements that go through every node that passes."""
+        return {**self.times, "query": self.for_first_entries(), "minImportance": self.wanted.min_importance or 0}
+
     def _values(self) -> dict[str, Sequence[object]]:
         """For each field of an entry, the values that it may have. None listed means any."""
 

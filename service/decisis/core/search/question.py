@@ -19,7 +19,7 @@ from decisis.core.search.terms import (
     words,
 )
 
-FULL_BREADTH_WORDS = 50
+NARROW_WORDS, FULL_BREADTH_WORDS = 20, 50
 # Lucene takes 1,024 clauses, and a filter may need some 620.
 _MOST_CLAUSES = 350
 _MOST_LOOKUPS = 20
@@ -42,8 +42,9 @@ class Question:
 
     @cached_property
     def breadth(self) -> float:
-        """From 0 for a few words that ask for one thing, to 1 for the description of a whole situation."""
-        return float(min(1, len(set(words(self.text))) / FULL_BREADTH_WORDS) ** 1.5)
+        """From 0 for a sentence that asks for one thing, to 1 for the description of a whole situation."""
+        beyond = len(set(words(self.text))) - NARROW_WORDS
+        return min(1.0, max(0.0, beyond / (FULL_BREADTH_WORDS - NARROW_WORDS)))
 
     @cached_property
     def keywords(self) -> dict[str, int]:

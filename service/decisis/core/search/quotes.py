@@ -1,44 +1,20 @@
-"""Reads the nodes of an answer, and chooses the passage of each that is quoted."""
+"""Chooses the passage of a match that is quoted."""
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from neo4j.vector import Vector
-
 from decisis.core.graph.nodes import Node
+from decisis.core.search.candidates import Compared, Whole
 from decisis.core.search.documents import Document
-from decisis.core.search.entries import Scope
-from decisis.core.search.models import Vectors
 from decisis.core.search.passages import Passage, PassageSource, label_passage, text_passages
 from decisis.core.search.ranking import KEYWORDS, Scoring
 from decisis.core.search.terms import word_count, words
-from decisis.core.search.unindexed import Unindexed
-from decisis.store import Database
 
-_NEAREST = 6
-_BEST_BY_KEYWORD = 3
 # A line of a few words is near to a short question, but seldom answers it. A passage earns this by its length.
 _LENGTH = 0.2
 _FULL_LENGTH_WORDS = 40
-
-
-@dataclass(frozen=True)
-class Compared:
-    """An entry that was compared with the question."""
-
-    cosine: float
-    passage: Passage | None
-    """None for the entry of the whole."""
-    words: str
-
-
-@dataclass(frozen=True)
-class Found:
-    node: Node
-    entries: list[Compared]
-    """Nearest first."""
 
 
 @dataclass(frozen=True)
@@ -47,37 +23,7 @@ class Quote:
     shared_keywords: int
 
 
-async def read_found(
-    database: Database,
-    ids: Collection[str],
-    scoring: Scoring,
-    vector: Vectors,
-    scope: Scope,
-    unindexed: Mapping[str, Unindexed],
-) -> dict[str, Found]:
-    """An id that has been deleted meanwhile is left out."""
-    if not ids:
-        return {}
-    nodes = [{"id": id, "keywordParts": scoring.keywords.parts.get(id, [])[:_BEST_BY_KEYWORD]} for id in ids]
-    [row] = await database.read(
-        "search/matches", generation=scope.generation, vector=Vector(vector), asked={"nodes": nodes}, limit=_NEAREST
-    )
-    found = {}
-    for match in row["matches"]:
-        node = Node(match["node"])
-        if fresh := unindexed.get(node.id):
-            cosines = zip(fresh.entries, (fresh.vectors @ vector).tolist(), strict=True)
-            entries = [Compared(cosine, entry.passage, " ".join(entry.words)) for entry, cosine in cosines]
-        else:
-            entries = [
-                Compared(cosine, text and Passage(text, PassageSource(source), heading, option_id), own_words or "")
-                for cosine, text, source, heading, option_id, own_words in match["entries"]
-            ]
-        found[node.id] = Found(node, sorted(entries, key=lambda entry: -entry.cosine))
-    return found
-
-
-def quote(found: Found, scoring: Scoring) -> Quote:
+def quote(found: Whole, scoring: Scoring) -> Quote:
     """The label is quoted only if there is no other text, since a match shows it anyway."""
     choices = [entry for entry in found.entries if entry.passage and entry.passage.source is not PassageSource.LABEL]
     whole = next((entry for entry in found.entries if entry.passage is None), None)

@@ -7,10 +7,11 @@ what the matches rested on, and what is being cited lately, tell more. A questio
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from decisis.core.search.calibration import Calibration
-from decisis.core.search.candidates import Candidate
+from decisis.core.search.candidates import Candidate, Shortlist
 from decisis.core.search.keywords import KeywordMatches
 from decisis.core.search.question import Question
 from decisis.model.enums import Result
@@ -26,6 +27,7 @@ REFERENCED = 10
 # Enough to settle the order of two like matches, and no more.
 KNOWN_OUTCOME = 0.07
 SETS_PRECEDENT = 0.07
+_KNOWN = (Result.SUCCESSFUL, Result.PARTIAL, Result.FAILED)
 
 # The best matches share one vote, which falls by a factor of e for each VOTE_FALLOFF that one lies behind the first.
 VOTERS = 10
@@ -56,6 +58,9 @@ SHARED_KEYWORDS = 0.7
 IMPORTANCE_STEP = 0.01
 FRESHNESS = 0.03
 
+# So many more than are asked for are read, if the order is not quite known beforehand.
+_SPARE = 2
+
 
 @dataclass(frozen=True)
 class Scoring:
@@ -64,6 +69,21 @@ class Scoring:
     keywords: KeywordMatches
     min_similarity: float | None = None
     favours_important: bool = False
+
+    @cached_property
+    def bonuses(self) -> dict[str, float]:
+        """What its words add to the score of each node."""
+        keywords, rarity = self.keywords, defaultdict[str, float](float)
+        for holders in keywords.holders.values():
+            for id in holders:
+                rarity[id] = max(rarity[id], len(holders) ** -0.5)
+        by_chance, for_rarity = max(CHANCE, keywords.threshold), RARE_TERM * (1 - self.question.breadth)
+        return {
+            id: KEYWORDS * max(0, keywords.strength.get(id, 0) - by_chance)
+            + for_rarity * rarity[id]
+            + REFERENCED * (id in keywords.referenced)
+            for id in keywords.best(len(keywords.strength))
+        }
 
 
 @dataclass
@@ -92,6 +112,32 @@ class Ranking:
     @property
     def matches(self) -> list[Candidate]:
         return [ranked.candidate for ranked in self.candidates if ranked.is_match]
+
+
+def shortlist(scoring: Scoring, first: int) -> Shortlist:
+    """The direct score and the floor, for Neo4j to apply. Without the graph's terms, they give the very answer."""
+    calibration, keywords, question = scoring.calibration, scoring.keywords, scoring.question
+    if not question.is_readable:
+        return Shortlist()
+    unit = 1 - calibration.unrelated
+    ordered = Shortlist(
+        whole=first + _SPARE,
+        bonuses={id: unit * bonus for id, bonus in scoring.bonuses.items()},
+        by_outcome={result.value: unit * KNOWN_OUTCOME for result in _KNOWN},
+        for_precedent=unit * SETS_PRECEDENT,
+    )
+    if not (question.breadth or scoring.favours_important):
+        ordered = replace(ordered, whole=first, kept=max(first, VOTERS) + _SPARE)
+    if (least := scoring.min_similarity) is None:
+        return replace(
+            ordered,
+            sure=list(keywords.best(0)),
+            least=calibration.unrelated + unit * LESSER_MATCH * calibration.floor,
+            lifts={id: unit * KEYWORDS * strength for id, strength in keywords.strength.items()},
+        )
+    if not least:
+        return ordered
+    return replace(ordered, least=calibration.unrelated + unit * least if calibration.rescales_similarity else least)
 
 
 def evidence_to_read(scoring: Scoring, ranking: Ranking, first: int) -> set[str]:
@@ -124,21 +170,16 @@ def rank(scoring: Scoring, candidates: Mapping[str, Candidate], earlier: Ranking
 
 def _scored_directly(scoring: Scoring, candidates: Mapping[str, Candidate]) -> dict[str, Ranked]:
     scored = {id: _compared(scoring, candidate) for id, candidate in candidates.items()}
-    keywords, breadth = scoring.keywords, scoring.question.breadth
-    rarity: dict[str, float] = defaultdict(float)
-    for term, holders in keywords.holders.items():
+    for term, holders in scoring.keywords.holders.items():
         for id in scored.keys() & holders:
             scored[id].rare_terms.append(term)
-            rarity[id] = max(rarity[id], len(holders) ** -0.5)
 
     for id, ranked in scored.items():
         candidate = ranked.candidate
         ranked.direct = (
             ranked.closeness
-            + KEYWORDS * max(0, keywords.strength.get(id, 0) - max(CHANCE, keywords.threshold))
-            + RARE_TERM * (1 - breadth) * rarity[id]
-            + REFERENCED * (id in keywords.referenced)
-            + KNOWN_OUTCOME * (candidate.outcome in (Result.SUCCESSFUL, Result.PARTIAL, Result.FAILED))
+            + scoring.bonuses.get(id, 0)
+            + KNOWN_OUTCOME * (candidate.outcome in _KNOWN)
             + SETS_PRECEDENT * candidate.sets_precedent
         )
         if scoring.favours_important:

@@ -35,6 +35,8 @@ class Piece:
 
 def split(text: str) -> list[Piece]:
     """Link definitions, comments and the source of diagrams are left out."""
+    if _fits(text) and not _MARKUP.search(text):
+        return [Piece(text.strip())] if text.strip() else []
     pieces: list[Piece] = []
     start = end = 0
     for block in _blocks(text):

@@ -44,12 +44,14 @@ _SHORTEST_STEM, _LONGEST_STEM = 3, 5
 
 def words(text: str) -> list[str]:
     """In lower case, which also keeps AND, OR and NOT from being operators."""
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(unicodedata.normalize("NFKC", text).lower())
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
 
 
 def word_count(text: str) -> int:
     """Roughly. Without spaces, a word is about two characters."""
-    return len(text.split()) + len(_UNSPACED_CHARACTER.findall(text)) // 2
+    return len(text.split()) + (0 if text.isascii() else len(_UNSPACED_CHARACTER.findall(text)) // 2)
 
 
 def is_unspaced(word: str) -> bool:
