@@ -128,7 +128,7 @@ def _beside(service: Service, corpus: Corpus, content: str) -> Iterator[Row]:
     ]
     for name, changes in {
         "a new tag": {"tags": ["kept"]},
-        "a new first paragraph": {"content": f"# Preface\n\nRead this first.\n\n{content}"},
+        "a new first paragraph": {"content": f"## Preface\n\nRead this first.\n\n{content}"},
     }.items():
         _write(service, _UPDATE, id="very-long", changes=changes)
         yield [f"seconds to index it again after {name}", f"{milliseconds(service.settle) / 1000:.1f}"]
