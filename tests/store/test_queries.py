@@ -28,6 +28,7 @@ CLAUSES = (
     "graph/counted_outcome",
     "graph/inherited_subjects",
     "search/could_match",
+    "search/text_length",
 )
 
 

@@ -13,5 +13,6 @@ RETURN count, COLLECT {
   UNWIND writes AS together
   UNWIND together AS node
   WITH node, size(together) > $few AS isBulk LIMIT $limit
-  RETURN [node.id, coalesce(size(node.content), 0) + coalesce(size(node.context), 0) + coalesce(size(node.rationale), 0), isBulk]
+  // include: search/text_length
+  RETURN [node.id, length, isBulk]
 } AS nodes

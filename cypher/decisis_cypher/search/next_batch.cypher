@@ -9,6 +9,5 @@ WHERE node.unindexedSince IS NOT NULL AND NOT node.id IN $asked.known
     node.indexFailedFor = node.revision AND node.indexFailedAt + duration({seconds: $retrySeconds}) > datetime(), false
   )
 WITH node ORDER BY node.tenant, node.unindexedSince LIMIT $limit
-RETURN collect([
-  node.id, coalesce(size(node.content), 0) + coalesce(size(node.context), 0) + coalesce(size(node.rationale), 0)
-]) AS nodes
+// include: search/text_length
+RETURN collect([node.id, length]) AS nodes

@@ -95,9 +95,10 @@ def _requests(
         """What follows a write that is not rolled back."""
         database, generation = services.database.for_tenant(tenant), services.search.generations.current
         absent = NewNode(Kind.DECISION, {"id": uuid.uuid4().hex, "label": text, "createdAt": datetime.now(UTC)})
-        batch = [Document(Node(absent.properties))]
+        batch = [Document(Node(absent.properties), text_hashes=[_NAME])]
         services.search.indexer.start(tenant)
         await read_documents(database, [absent.id], generation.number)
+        await batches.stored_vectors(database, generation, batch, {_NAME})
         await batches.index(database, generation, batch)
         await batches.mark(database, generation, batch, {absent.id: None})
 

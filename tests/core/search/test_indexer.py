@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from decisis.core.search import batches, catching_up, index_queue, indexer, reindex, unindexed
+from decisis.core.search import backlog, batches, catching_up, index_queue, indexer, reindex, unindexed
 from decisis.core.search.documents import read_documents
 from decisis.core.search.generations import Generation
 from decisis.model.errors import Unavailable
@@ -252,6 +252,13 @@ async def test_a_very_long_record_holds_up_no_review_and_no_other_record(api, he
     async with asyncio.timeout(60):
         while (await api.ask(STATUS))["unindexed"] > 1:
             await asyncio.sleep(0.05)
+
+
+async def test_a_record_is_very_long_by_its_options_too(api, held):
+    await api.log("long", options=[{"label": "Inspect", "rationale": sections(60)}])
+    assert await held()
+
+    assert [node.length > 3_000 for node in (await backlog.within(api.database, {}))[1]] == [True]
 
 
 async def test_a_very_long_failure_is_known_by_its_beginning_at_once(api, held, small_limits, monkeypatch):

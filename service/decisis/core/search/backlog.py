@@ -27,7 +27,7 @@ class Failure:
 class Waiting(NamedTuple):
     id: str
     length: int
-    """Of its own texts, in characters."""
+    """In characters, with its options and outcomes."""
     is_bulk: bool = False
     """It was written together with more than a few others, as by an import."""
 

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Collection, Sequence
+from itertools import groupby
 
 from decisis.core.search import batches
 from decisis.core.search.backlog import BATCH, Waiting
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 _SHORT, VERY_LONG = 2_000, 50_000
 _MOST_KNOWN = 10_000
 _RETRY_SECONDS = 300
+_TRIES = 3
 
 
 class IndexQueue:
@@ -45,7 +47,8 @@ class IndexQueue:
 
     async def index(self, nodes: Sequence[Waiting]) -> bool:
         """Indexes these ahead of the others. False if indexing failed. What has begun outlasts a cancellation."""
-        pending = batches.commits(sorted(nodes, key=_turn), _length)
+        groups = groupby(sorted(nodes, key=lambda node: (_urgency(node), _turn(node))), _urgency)
+        pending = (some for _, group in groups for some in batches.commits(group, _length))
 
         async def lane() -> bool:
             for some in pending:
@@ -108,7 +111,9 @@ class IndexQueue:
         ids = [node.id for node in nodes]
         try:
             async with self._long_lane if nodes[0].length > VERY_LONG else contextlib.nullcontext():
-                while ids := await self._index(ids):
+                for _ in range(_TRIES):
+                    if not (ids := await self._index(ids)):
+                        break
                     # A deletion, another process or a change of model came first.
                     await self._generations.follow()
                     await asyncio.sleep(0.05)
@@ -134,6 +139,10 @@ def log_failure(error: Exception) -> None:
 
 async def _finished(jobs: Collection[asyncio.Task[bool]]) -> bool:
     return all([await asyncio.shield(job) for job in jobs])
+
+
+def _urgency(node: Waiting) -> tuple[bool, bool]:
+    return node.length > VERY_LONG, node.is_bulk
 
 
 def _turn(node: Waiting) -> int:

@@ -35,25 +35,27 @@ async def embed_all(database: Database, generation: Generation, ids: list[str]) 
     if len(ids) > FEW:
         return None
     documents = await read_documents(database, ids, generation.number, _MOST_BYTES) if ids else []
-    if sum(document.length for document in documents) >= _MOST_BYTES:
-        return None
-    wanted = [(document, entries_of(document)) for document in documents]
-    if sum(_bytes(entries) for _, entries in wanted) > _MOST_BYTES:
-        return None
-    return await _embedded(database, generation, wanted)
+    wanted = await asyncio.to_thread(_fitting, documents) if documents else []
+    return await _embedded(database, generation, wanted) if len(wanted) == len(documents) else None
 
 
 async def embed_some(database: Database, generation: Generation, nodes: Sequence[Waiting]) -> dict[str, Unindexed]:
     """As many of the first as take little time. A long one is known by its beginning, until it has entries."""
     lengths = {node.id: node.length for node in nodes[:FEW]}
+    documents = await read_documents(database, lengths, generation.number, BEGINNING) if lengths else []
+    documents = [one for one in documents if lengths[one.node.id] <= BEGINNING or not one.text_hashes]
+    return await _embedded(database, generation, await asyncio.to_thread(_fitting, documents)) or {}
+
+
+def _fitting(documents: list[Document]) -> list[tuple[Document, list[Entry]]]:
     wanted, room = [], _MOST_BYTES
-    for document in await read_documents(database, lengths, generation.number, BEGINNING) if lengths else []:
-        if document.length < room and not (lengths[document.node.id] > BEGINNING and document.text_hashes):
+    for document in documents:
+        if document.length < room:
             entries = entries_of(document)
-            if (size := _bytes(entries)) <= room:
+            if (size := sum(len(entry.embedded_text.encode()) for entry in entries)) <= room:
                 wanted.append((document, entries))
                 room -= size
-    return await _embedded(database, generation, wanted) or {}
+    return wanted
 
 
 async def _embedded(
@@ -72,7 +74,3 @@ async def _embedded(
         for document, entries in wanted
         if entries
     }
-
-
-def _bytes(entries: list[Entry]) -> int:
-    return sum(len(entry.embedded_text.encode()) for entry in entries)
