@@ -30,10 +30,11 @@ services:
       NEO4J_server_bolt_advertised__address: "127.0.0.1:${DECISIS_NEO4J_BOLT_PORT:-7687}"
       NEO4J_server_memory_heap_max__size: "${DECISIS_NEO4J_HEAP:-1g}"
       NEO4J_server_memory_pagecache_size: "${DECISIS_NEO4J_PAGE_CACHE:-512m}"
-      # With these three, Neo4j plans a statement again only when the store has grown tenfold.
+      # With these four, Neo4j plans a statement again only when the store has grown tenfold.
       NEO4J_internal_cypher_use__parameter__size: "false"
       NEO4J_dbms_cypher_statistics__divergence__threshold: "0.9"
       NEO4J_internal_cypher_replan__algorithm: none
+      NEO4J_internal_cypher_expression__engine: INTERPRETED
       NEO4J_db_checkpoint_interval_time: 30s
     ports:
       - "127.0.0.1:${DECISIS_NEO4J_HTTP_PORT:-7474}:7474"

@@ -12,6 +12,7 @@ from decisis.model.settings import Settings
 from decisis.server.background import in_background
 from decisis.store import Database, connect, migrate
 from decisis.store.local_neo4j import LocalNeo4j
+from decisis.store.names import create_names
 
 
 class Store(NamedTuple):
@@ -54,6 +55,7 @@ async def _open(stack: contextlib.AsyncExitStack, settings: Settings, report: Re
         uri, browser_url = neo4j.uri, f"{neo4j.browser_url}?dbms={login}"
         database = await stack.enter_async_context(connect(uri, neo4j.user, neo4j.password))
     await migrate(database, report)
+    await create_names(database)
     return Store(database, uri, browser_url)
 
 

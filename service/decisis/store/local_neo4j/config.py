@@ -28,6 +28,8 @@ PLANNER_SETTINGS = {
     "internal.cypher.use_parameter_size": "false",
     "dbms.cypher.statistics_divergence_threshold": "0.9",
     "internal.cypher.replan_algorithm": "none",
+    # Otherwise a statement is compiled again at its tenth run, for a code generator that Community does not have.
+    "internal.cypher.expression_engine": "INTERPRETED",
 }
 
 STORE_SETTINGS = {
