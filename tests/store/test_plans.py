@@ -116,9 +116,8 @@ async def with_rules(api):
 
 async def plan(services, sent, name, mode="EXPLAIN"):
     async with services.database.session() as session:
-        result = await session.run(
-            query(name).text.replace("CYPHER 25", f"CYPHER 25 replan=force {mode}", 1), sent[name]
-        )
+        text, parameters = query(name).as_sent(sent[name])
+        result = await session.run(text.replace("CYPHER 25", f"CYPHER 25 replan=force {mode}", 1), parameters)
         summary = await result.consume()
     return list(operators(summary.profile or summary.plan))
 
