@@ -101,7 +101,9 @@ class SupersedePayload(Payload):
 
 @strawberry.type(description="A decision that was logged, accepted, rejected, or given an outcome.")
 class DecisionPayload(Payload):
-    decision: model.Node | None = result("The decision as it is stored.", Decision)
+    decision: model.Node | None = result(
+        "The decision as it is stored. What `review` finds here is its `shown` in later requests.", Decision
+    )
     is_for_author: strawberry.Private[bool] = False
     is_new: strawberry.Private[bool] = False
 
