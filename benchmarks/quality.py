@@ -3,6 +3,8 @@
 import json
 import math
 import random
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -12,6 +14,7 @@ from benchmarks.measure import at_least, note, table
 from benchmarks.service import Service, running
 
 SPARSE_SHARE = 0.1
+_AT_ONCE = 4
 _FIND = """query($situation: String!, $filter: PrecedentFilter, $first: Int!) {
   precedents(situation: $situation, filter: $filter, first: $first) { matches { decision { id } } }
 }"""
@@ -47,6 +50,12 @@ def _find(service: Service, situation: str, first: int, **filter: Any) -> list[s
         match["decision"]["id"]
         for match in service.ask(_FIND, situation=situation, filter=filter, first=first)["matches"]
     ]
+
+
+def _find_each(service: Service, searches: Sequence[tuple[str, dict[str, Any]]], first: int) -> list[list[str]]:
+    """Several at once, so that the model and Neo4j do not wait for each other."""
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return list(pool.map(lambda search: _find(service, search[0], first, **search[1]), searches))
 
 
 def _questions(data: Path, home: Path) -> None:
@@ -96,17 +105,19 @@ def _citations(records: list[dict[str, Any]], home: Path) -> dict[str, float]:
                 service.ask(_SUPERSEDE, old=old, new=record["id"])
         service.settle()
         scores["all"] = _ndcg(service, records)
-        scores["own"] = mean(_find(service, record["context"], 1) == [record["id"]] for record in records)
+        own = _find_each(service, [(record["context"], {}) for record in records], 1)
+        scores["own"] = mean(found == [record["id"]] for record, found in zip(records, own, strict=True))
     note(f"{home.name}: {scores}")
     return scores
 
 
 def _ndcg(service: Service, records: list[dict[str, Any]]) -> float:
     """Each record that cites asks with its context, as of the day it was made."""
+    citing = [record for record in records if record["cites"]]
+    searches = [(record["context"], {"before": record["created"], "minSimilarity": 0}) for record in citing]
     scores = []
-    for record in (record for record in records if record["cites"]):
+    for record, found in zip(citing, _find_each(service, searches, 10), strict=True):
         relevant = {*record["cites"], *record["supersedes"]}
-        found = _find(service, record["context"], 10, before=record["created"], minSimilarity=0)
         gain = sum(1 / math.log2(place + 2) for place, id in enumerate(found) if id in relevant)
         scores.append(gain / sum(1 / math.log2(place + 2) for place in range(min(10, len(relevant)))))
     return mean(scores)
