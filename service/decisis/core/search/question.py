@@ -19,7 +19,8 @@ from decisis.core.search.terms import (
     words,
 )
 
-NARROW_WORDS, FULL_BREADTH_WORDS = 20, 50
+NARROW_WORDS, FULL_BREADTH_WORDS = 20, 40
+_MOST_WORDS_WITH_NAMES = 49
 # Lucene takes 1,024 clauses, and a filter may need some 620.
 _MOST_CLAUSES = 350
 _MOST_LOOKUPS = 20
@@ -43,8 +44,11 @@ class Question:
     @cached_property
     def breadth(self) -> float:
         """From 0 for a sentence that asks for one thing, to 1 for the description of a whole situation."""
-        beyond = len(set(words(self.text))) - NARROW_WORDS
-        return min(1.0, max(0.0, beyond / (FULL_BREADTH_WORDS - NARROW_WORDS)))
+        return min(1.0, max(0.0, (self._distinct_words - NARROW_WORDS) / (FULL_BREADTH_WORDS - NARROW_WORDS)))
+
+    @cached_property
+    def _distinct_words(self) -> int:
+        return len(set(words(self.text)))
 
     @cached_property
     def keywords(self) -> dict[str, int]:
@@ -68,7 +72,7 @@ class Question:
     @cached_property
     def names(self) -> list[str]:
         """Words that are written as names, such as Temporal and jOOQ. A long text has too many to tell anything."""
-        if self.breadth == 1 or not self.is_readable:
+        if self._distinct_words > _MOST_WORDS_WITH_NAMES or not self.is_readable:
             return []
         return _distinct([name for name in names(self.text) if name.lower() not in self._no_names])
 

@@ -18,10 +18,12 @@ from decisis.model.enums import Result
 from decisis.model.fields import DEFAULT_IMPORTANCE
 
 KEYWORDS = 0.25
+# One vector holds less of a long question, so at full breadth its keywords add this much more to the score.
+BROAD_KEYWORDS = 0.1
 # A text that shares one middling word with a sentence has about this keyword strength, and mostly by chance.
 CHANCE = 0.3
-# A model hardly tells AUTH-4029 from AUTH-4031, so in a short question the rare term has to.
-RARE_TERM = 0.3
+# A model hardly tells AUTH-4029 from AUTH-4031, so the rare term has to.
+RARE_TERM = 0.15
 # This is more than any text can score, so a record that is asked for by its id or number comes first.
 REFERENCED = 10
 # Enough to settle the order of two like matches, and no more.
@@ -32,11 +34,11 @@ _KNOWN = (Result.SUCCESSFUL, Result.PARTIAL, Result.FAILED)
 # The best matches share one vote, which falls by a factor of e for each VOTE_FALLOFF that one lies behind the first.
 VOTERS = 10
 VOTE_FALLOFF = 0.15
-TO_EVIDENCE = 0.3
-TO_CITERS = 0.2
-CITATIONS = 0.1
-RECENCY = 0.2
-RECENCY_YEARS = 0.5
+TO_EVIDENCE = 0.4
+TO_CITERS = 0.3
+CITATIONS = 0.12
+RECENCY = 0.18
+RECENCY_YEARS = 1
 
 # A node that was too far away to be read is not lifted into a full answer by less than this.
 NEGLIGIBLE = 0.02
@@ -77,10 +79,10 @@ class Scoring:
         for holders in keywords.holders.values():
             for id in holders:
                 rarity[id] = max(rarity[id], len(holders) ** -0.5)
-        by_chance, for_rarity = max(CHANCE, keywords.threshold), RARE_TERM * (1 - self.question.breadth)
+        by_chance, weight = max(CHANCE, keywords.threshold), KEYWORDS + BROAD_KEYWORDS * self.question.breadth
         return {
-            id: KEYWORDS * max(0, keywords.strength.get(id, 0) - by_chance)
-            + for_rarity * rarity[id]
+            id: weight * max(0, keywords.strength.get(id, 0) - by_chance)
+            + RARE_TERM * rarity[id]
             + REFERENCED * (id in keywords.referenced)
             for id in keywords.best(len(keywords.strength))
         }
