@@ -27,9 +27,7 @@ _PER_EXCERPT = 3
 # The search reads a few more than are listed, since a warning may rank below a decision that stands.
 _SPARE = 2
 _MOST_KNOWN = 10
-# In multiples of the search's floor. A review comes unasked, so it needs a little more than a search to speak at all.
-# Once one decision is on the question, the next need less.
-_FIRST_FINDING = 1.035
+# In multiples of the search's floor. Once one decision is on the question, the next need less.
 _FURTHER_FINDING = 0.85
 _NAMED_OPTION = 0.7
 # Who it is about says much already. Each subject takes a search, so only the first few get one.
@@ -233,8 +231,8 @@ async def _findings_in(
     matches = sorted(search.matches, key=lambda match: (match.node.is_tentative, -match.directness))
     matches = [match for match in matches if not (match.node.is_withdrawn or proposal.answers_to(match.node))]
     floor = search.generation.calibration.floor
-    is_on_record = any(match.relevance >= floor * _FIRST_FINDING for match in matches)
-    least = floor * (_ON_SUBJECT if is_on_subject else _FURTHER_FINDING if is_on_record else _FIRST_FINDING)
+    is_on_record = any(match.relevance >= floor for match in matches)
+    least = floor * (_ON_SUBJECT if is_on_subject else _FURTHER_FINDING if is_on_record else 1)
     if is_on_subject:
         least = max([least, *(match.relevance - floor * _BELOW_BEST_ON_SUBJECT for match in matches)])
     # If the model cannot read the proposal, the search has already kept only those that share enough words.
@@ -270,7 +268,7 @@ def _is_strong_for_step(compared: OptionMatch, matches: list[Match]) -> bool:
         return True
     if option := compared.named_option:
         is_named_whole = keywords(option.label) <= compared.proposal.claimed
-        if is_named_whole or match.relevance >= floor * _FIRST_FINDING:
+        if is_named_whole or match.relevance >= floor:
             return True
     brevity = max(0, 1 - len(keywords(compared.proposal.text)) / _FULL_STEP_KEYWORDS)
     score = match.relevance - _KEYWORD_DISCOUNT * (match.relevance - match.similarity)
