@@ -2,6 +2,7 @@
 
 A short question asks for one thing, and the best passage is the best guide. A long one describes a situation, and then
 what the matches rested on, and what is being cited lately, tell more. A question's `breadth` moves between the two.
+Up to 20 words it is 0, since the graph's terms made such answers worse on data that they were not fitted to.
 """
 
 import math
@@ -39,9 +40,6 @@ TO_CITERS = 0.3
 CITATIONS = 0.12
 RECENCY = 0.18
 RECENCY_YEARS = 1
-
-# A node that was too far away to be read is not lifted into a full answer by less than this.
-NEGLIGIBLE = 0.02
 
 # A match that restates the question, or leads the next by this much, stays first whatever the graph says.
 RESTATES = 0.8
@@ -143,9 +141,8 @@ def shortlist(scoring: Scoring, first: int) -> Shortlist:
 
 
 def evidence_to_read(scoring: Scoring, ranking: Ranking, first: int) -> set[str]:
-    """What the best matches rested on, unless the answer is full and no vote is strong enough to change it."""
-    strongest = max(_votes(ranking.voters).values(), default=0)
-    if len(ranking.matches) >= first and scoring.question.breadth * TO_EVIDENCE * strongest < NEGLIGIBLE:
+    """What the best matches rested on, unless the answer is full and links have no say in its order."""
+    if len(ranking.matches) >= first and not scoring.question.breadth:
         return set()
     return {id for voter in ranking.voters for id in voter.candidate.rests_on}
 
