@@ -9,6 +9,7 @@ from typing import Any
 SMALL_WORKSPACE = "small"
 RARE_TAG = "rare"
 LONG_RECORD_WORDS = 2_000
+_DATES = 100_000
 _FIRST_DAY = datetime(2021, 1, 1, tzinfo=UTC)
 
 
@@ -41,7 +42,7 @@ class Corpus:
             "subjects": [f"customer:{number % 100}"],
             "tags": [RARE_TAG] if number % 100 == 13 else [],
             "workspace": SMALL_WORKSPACE if number < 10_000 and number % 1_000 == 500 else f"team-{number % 5}",
-            "createdAt": (_FIRST_DAY + timedelta(minutes=20 * number)).isoformat(),
+            "createdAt": (_FIRST_DAY + timedelta(minutes=20 * (number % _DATES))).isoformat(),
         }
 
     def long_record(self, number: int) -> dict[str, Any]:

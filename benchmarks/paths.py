@@ -6,7 +6,8 @@ from typing import Any
 
 from benchmarks.corpus import Corpus
 from benchmarks.measure import alternate, at_most, note, table, timed
-from benchmarks.search_workload import SAMPLES, Workload, filled
+from benchmarks.search_workload import SAMPLES, Workload
+from benchmarks.service import running
 from decisis.client import operations
 
 DECISIONS, FILES, WARM_UP = 5_000, 200, 300
@@ -21,7 +22,8 @@ def run(data: Path, scratch: Path) -> None:
         seeded = random.Random(number)
         return corpus.decision(number) | {"paths": [_glob(seeded) for _ in range(seeded.randint(1, 3))]}
 
-    with filled(scratch / "paths", DECISIONS, record) as service:
+    with running(scratch / "paths") as service:
+        service.import_records(map(record, range(DECISIONS)))
         governing: list[int] = []
 
         def review() -> None:

@@ -31,7 +31,7 @@ def run(data: Path, scratch: Path) -> None:
     with running(scratch / "home") as service, ExitStack() as stack:
         service.ask(_APPLY, rules=[_rule(number) for number in range(RULES)])
         workload = Workload(service, corpus)
-        workload.new_decision = lambda: corpus.decision(0) | {"id": None}  # type: ignore[method-assign]
+        workload.new_decision = lambda **fields: corpus.decision(0) | {"id": None} | fields  # type: ignore[method-assign]
         callers = [_caller(service, stack.enter_context(httpx2.Client(trust_env=False))) for _ in range(CALLERS)]
         samplers = {"select": timed(callers[0]), "log": timed(workload.write)}
 

@@ -1,23 +1,30 @@
-"""How search, import and memory fare with ten times the decisions, and with long records."""
+"""How the usual requests fare with ten and a hundred times the decisions."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
 
-from benchmarks.corpus import LONG_RECORD_WORDS, Corpus, text_of
+from benchmarks.corpus import Corpus
 from benchmarks.measure import Times, alternate, at_least, at_most, milliseconds, note, note_load, table, timed
-from benchmarks.search_workload import CLIENTS, FILTERS, LARGE, SAMPLES, SEARCHES_IN_A_TURN, SMALL, Workload, filled
+from benchmarks.search_workload import CLIENTS, FILTERS, SMALL, Workload, short_decisions
+from benchmarks.service import Service, running
+from decisis.client import operations
 from decisis.core.search.candidates import NEAREST_ENTRIES
-from decisis.core.search.models import DEFAULT_MODEL, EmbeddingModel, load_model
+from decisis.core.search.models import DEFAULT_MODEL, load_model
 from decisis.model.settings import Settings
 
-LONG_RECORDS = 2_000
-IMPORTED_DECISIONS, IMPORTED_LONG_RECORDS = 2_000, 40
-_FIRST_IMPORT = 300
+TIMES = (1, 10, 100)
+_WARM_UP, _IN_A_TURN, _ROUNDS = 30, 5, 8
+_QUESTIONS = 200
 
-_VECTORS = "MATCH (entry:DecisisEntry) RETURN entry.id, entry.vector"
+_LIST = "query($filter: NodeFilter) { nodes(filter: $filter) { nodes { id label } } }"
+_VECTORS = """CYPHER 25 MATCH (entry:DecisisEntry)
+RETURN entry.id, vector(entry.vector, 384, FLOAT32)"""
 _NEAREST = """CYPHER 25 MATCH (entry:DecisisEntry) SEARCH entry IN (
   VECTOR INDEX decisis_entry_vector FOR $vector
   WHERE entry.tenant = 'default' AND entry.generation = 1 AND entry.kind IN ['DECISION'] LIMIT $limit
@@ -26,102 +33,91 @@ _NEAREST = """CYPHER 25 MATCH (entry:DecisisEntry) SEARCH entry IN (
 
 def run(data: Path, scratch: Path) -> None:
     corpus = Corpus(data)
-    model = asyncio.run(load_model(DEFAULT_MODEL, Settings(), lambda step: None))
-    with (
-        filled(scratch / "small", SMALL, corpus.decision) as small_store,
-        filled(scratch / "large", LARGE, corpus.decision) as large_store,
-        filled(scratch / "long", LONG_RECORDS, corpus.long_record) as long_store,
-    ):
-        small, large, long = (Workload(service, corpus) for service in (small_store, large_store, long_store))
-        _print_times(_times(small, large, long))
-
-        note("Importing")
-        records = [corpus.long_record(next(long.numbers)) | {"informedBy": []} for _ in range(IMPORTED_LONG_RECORDS)]
-        long_rate = len(records) / long_store.import_records(records)
-        # This store has only been searched so far, and Neo4j takes seconds to plan its first writes.
-        large.write()
-        large_store.import_records(large.new_decision() for _ in range(_FIRST_IMPORT))
-        decisions = [large.new_decision() for _ in range(IMPORTED_DECISIONS)]
-        model_rate = 1000 * len(decisions) / milliseconds(lambda: model.embed_documents([*map(text_of, decisions)]))
-        import_rate = len(decisions) / large_store.import_records(decisions)
-        searches, writes = large.per_second(large.search), large.per_second(large.write)
-        service_memory, neo4j_memory = large_store.megabytes()
+    homes = [short_decisions(scratch, corpus, times) for times in TIMES]
+    sizes = [f"{SMALL * times:,}" for times in TIMES]
+    with ExitStack() as stack:
+        workloads = [Workload(stack.enter_context(running(home)), corpus) for home in homes]
+        times = _times(workloads)
         table(
-            "At 100,000 decisions",
-            ["Measure", "Result"],
+            "As the store grows, in ms",
+            ["Work", *sizes, f"{sizes[-1]}, p95", f"{sizes[-1]} to {sizes[0]}"],
             [
-                ["decisions that `decisis import` makes searchable, per second", f"{import_rate:.0f}"],
-                ["decisions that the model alone embeds, per second", f"{model_rate:.0f}"],
-                ["the import's share of that", at_least(import_rate / model_rate, 0.6, ".0%")],
-                [f"searches per second, {CLIENTS} clients", f"{searches:.0f}"],
-                [f"writes per second, {CLIENTS} clients", f"{writes:.0f}"],
-                ["memory of the service, MB", at_most(service_memory, 600, ".0f")],
-                ["memory of Neo4j, MB", at_most(neo4j_memory, 2000, ".0f")],
-                ["seconds from `decisis serve` to a first search", f"{large_store.seconds_to_first_answer:.0f}"],
-                ["the true top 10 that the vector index finds", at_least(_vector_recall(large, model), 0.95, ".1%")],
+                [name, *(f"{one.p50:.1f}" for one in row), f"{row[-1].p95:.1f}", at_most(row[-1].p50 / row[0].p50, 2)]
+                for name, row in times.items()
             ],
         )
-        table(
-            f"At {LONG_RECORDS:,} records of {LONG_RECORD_WORDS:,} words",
-            ["Measure", "Result"],
-            [["records that `decisis import` makes searchable, per minute", f"{60 * long_rate:.0f}"]],
-        )
+        rows = [_once(workload) for workload in workloads]
+        table("Measured once", ["Measure", *sizes], [[name, *(row[name] for row in rows)] for name in rows[0]])
 
 
-def _times(small: Workload, large: Workload, long: Workload) -> dict[str, Times]:
-    """The three stores take turns, so that the ratios between them hold on a machine that drifts."""
+def requests(workload: Workload) -> dict[str, Callable[[], object]]:
+    ask, page = workload.service.ask, workload.service.page
+    return {
+        "a search": workload.search,
+        **{f"a search {name}": partial(workload.search, **filter) for name, filter in FILTERS.items()},
+        "a review": lambda: ask(operations.REVIEW, proposal=workload.corpus.question()),
+        "a list by outcome": partial(ask, _LIST, filter={"outcomes": ["FAILED"]}),
+        "a list by subject": partial(ask, _LIST, filter={"subject": "customer:29"}),
+        "the briefing": partial(ask, "{ briefing }"),
+        "the briefing of one workspace": partial(ask, '{ briefing(workspaces: ["team-2"]) }'),
+        "the home page": partial(page, "/"),
+        "the inbox": partial(page, "/inbox"),
+        "a write": workload.write,
+    }
+
+
+def _times(workloads: list[Workload]) -> dict[str, list[Times]]:
+    """The stores take turns, so that the ratios between them hold on a machine that drifts."""
     note("Warming up")
-    long.warm_up({})
-    samplers = {"long: unfiltered": timed(long.search)}
-    for size, workload in (("small", small), ("large", large)):
-        workload.warm_up(workload.filtered_searches())
-        searches = {"unfiltered": timed(workload.search), **workload.filtered_searches()}
-        samplers |= {f"{size}: {name}": sampler for name, sampler in searches.items()}
-    note("Measuring")
-    times = alternate(samplers, each=SEARCHES_IN_A_TURN, rounds=SAMPLES // SEARCHES_IN_A_TURN)
+    for workload in workloads:
+        workload.warm_up({})
+    times = {}
+    for name in requests(workloads[0]):
+        samplers = {str(index): timed(requests(workload)[name]) for index, workload in enumerate(workloads)}
+        alternate(samplers, each=_WARM_UP, rounds=1)
+        times[name] = list(alternate(samplers, each=_IN_A_TURN, rounds=_ROUNDS).values())
+        note(f"{name}: {', '.join(map(str, times[name]))}")
     note_load()
     return times
 
 
-def _print_times(times: dict[str, Times]) -> None:
-    def ratio(name: str, to: str, target: float) -> str:
-        return at_most(times[name].p50 / times[to].p50, target)
-
-    table(
-        "A search with size and filters, in ms",
-        ["Search", "10,000, median", "10,000, p95", "100,000, median", "100,000, p95"],
-        [
-            [name, *times[f"small: {name}"].cells(), *times[f"large: {name}"].cells()]
-            for name in ("unfiltered", *FILTERS)
-        ],
-    )
-    table(
-        "Long records, and the ratios of the medians",
-        ["Measure", "Result"],
-        [
-            *times["long: unfiltered"].rows("a search in long records"),
-            ["long records, to 10,000 short ones", ratio("long: unfiltered", "small: unfiltered", 1.5)],
-            ["100,000 decisions, to 10,000", ratio("large: unfiltered", "small: unfiltered", 2)],
-            *(
-                [f"{size} store: {name}, to unfiltered", ratio(f"{size}: {name}", f"{size}: unfiltered", 1.5)]
-                for size in ("small", "large")
-                for name in FILTERS
-            ),
-        ],
-    )
+def _once(workload: Workload) -> dict[str, str]:
+    service = workload.service
+    counts = {
+        "the track record": partial(service.ask, operations.TRACK_RECORD),
+        "the track record of a subject": partial(
+            service.ask, operations.TRACK_RECORD, filter={"subject": "customer:29"}
+        ),
+        "the track record of an outcome": partial(
+            service.ask, operations.TRACK_RECORD, filter={"outcomes": ["FAILED"]}
+        ),
+        "the exact number of nodes": partial(service.ask, "{ nodes { totalCount } }"),
+        "the exact number that need a second look": partial(service.ask, "{ needingSecondLook { totalCount } }"),
+    }
+    service.settle()
+    row = {f"{name}, seconds": f"{milliseconds(count) / 1000:.2f}" for name, count in counts.items()}
+    row[f"searches per second, {CLIENTS} clients"] = f"{workload.per_second(workload.search):.0f}"
+    service_memory, neo4j_memory = service.megabytes()
+    return row | {
+        "memory of the service, MB": f"{service_memory:.0f}",
+        "memory of Neo4j, with its mapped files, MB": f"{neo4j_memory:.0f}",
+        "size on disk, MB": f"{sum(file.stat().st_size for file in service.home.rglob('*')) / 1e6:.0f}",
+        "seconds from `decisis serve` to a first search": f"{service.seconds_to_first_answer:.0f}",
+        "the true top 10 that the vector index finds": at_least(vector_recall(service, workload.corpus), 0.95, ".1%"),
+    }
 
 
-def _vector_recall(workload: Workload, model: EmbeddingModel) -> float:
+def vector_recall(service: Service, corpus: Corpus) -> float:
     """The index's answer against an exact comparison with every stored vector."""
-    workload.service.settle()
-    with workload.service.bolt() as session:
-        ids, rows = zip(
-            *((id, np.array(vector, dtype=np.float32)) for id, vector in session.run(_VECTORS)), strict=True
-        )
-        stored, shares = np.stack(rows), []
-        for _ in range(200):
-            question = model.embed_question(workload.corpus.question())
-            true = {ids[index] for index in np.argsort(-(stored @ question))[:10]}
+    model = asyncio.run(load_model(DEFAULT_MODEL, Settings(), lambda step: None))
+    questions = np.stack([model.embed_question(corpus.question()) for _ in range(_QUESTIONS)])
+    with service.bolt() as session:
+        ids, cosines = [], []
+        for id, vector in session.run(_VECTORS):
+            ids.append(id)
+            cosines.append(questions @ vector.to_numpy())
+        shares = []
+        for question, nearest in zip(questions, np.argpartition(-np.stack(cosines).T, 10)[:, :10], strict=True):
             [[found]] = session.run(_NEAREST, vector=question.tolist(), limit=NEAREST_ENTRIES)
-            shares.append(len(true.intersection(found)) / 10)
+            shares.append(len({ids[index] for index in nearest}.intersection(found)) / 10)
     return mean(shares)

@@ -1,18 +1,23 @@
 """The stores and the requests that the parts `search` and `scale` share."""
 
 import itertools
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmarks.copies import multiplied
 from benchmarks.corpus import RARE_TAG, SMALL_WORKSPACE, Corpus
 from benchmarks.measure import alternate, note, per_second, timed
 from benchmarks.service import Service, running
+from decisis.client import operations
 from decisis.client.connection import Connection
 
-SMALL, LARGE = 10_000, 100_000
+SMALL, LONG_RECORDS = 10_000, 2_000
+_REAL_LONG_RECORDS = 50
+_ON_EACH_LIST = 50
 WARM_UP = 700
 SAMPLES = 240
 # Short turns let other work on the machine hit all that are compared alike.
@@ -42,15 +47,16 @@ class Workload:
     def __init__(self, service: Service, corpus: Corpus) -> None:
         self.service, self.corpus = service, corpus
         # A kept store has the writes of earlier runs, and sending one of those again would write nothing.
-        self.numbers = itertools.count(LARGE + 2 * stored_decisions(service))
+        self.numbers = itertools.count(time.time_ns() // 1000)
 
-    def new_decision(self) -> dict[str, Any]:
-        """One that cites only what is there at either size."""
+    def new_decision(self, **fields: Any) -> dict[str, Any]:
+        """One that cites only what is there at every size."""
         decision = self.corpus.decision(next(self.numbers))
-        return decision | {"informedBy": [f"d{int(id[1:]) % SMALL}" for id in decision["informedBy"]]}
+        return decision | {"informedBy": [f"d{int(id[1:]) % SMALL}" for id in decision["informedBy"]]} | fields
 
-    def write(self, connection: Connection | None = None) -> None:
-        (connection or self.service.connection).execute(_LOG, input=self.new_decision())
+    def write(self, connection: Connection | None = None, **fields: Any) -> None:
+        decision = self.new_decision(**{"subjects": None} | fields)
+        (connection or self.service.connection).execute(_LOG, input=decision)
 
     def search(self, connection: Connection | None = None, **filter: Any) -> None:
         """With the floor off, so that ten always have to come back."""
@@ -79,17 +85,40 @@ class Workload:
             )
 
 
-def stored_decisions(service: Service) -> int:
-    counts = service.ask("{ status { counts { kind count } } }")["counts"]
-    return sum(count["count"] for count in counts if count["kind"] == "DECISION")
+def short_decisions(scratch: Path, corpus: Corpus, times: int = 1) -> Path:
+    """A home with `times` 10,000 decisions. It also has something on each list of the inbox, in proportion."""
+    original = scratch / "original"
+    if not (marker := original.with_suffix(".done")).exists():
+        with running(original) as service:
+            note("Importing the decisions")
+            service.import_records(map(corpus.decision, range(SMALL)))
+            _fill_the_inbox(service, corpus)
+            service.settle()
+        marker.touch()
+    return multiplied(original, scratch / f"short-{times}", times)
 
 
-@contextmanager
-def filled(home: Path, count: int, record: Callable[[int], dict[str, Any]]) -> Iterator[Service]:
-    """A service whose store has so many records. A store that was kept gets only those that it lacks."""
-    with running(home) as service:
-        if (stored := stored_decisions(service)) < count:
-            note(f"Filling {home.name}")
-            service.import_records(record(number) for number in range(stored, count))
-        service.settle()
-        yield service
+def long_records(scratch: Path, corpus: Corpus) -> Path:
+    original = scratch / "original-long"
+    if not (marker := original.with_suffix(".done")).exists():
+        with running(original) as service:
+            service.import_records(map(corpus.long_record, range(_REAL_LONG_RECORDS)))
+        marker.touch()
+    return multiplied(original, scratch / "long", LONG_RECORDS // _REAL_LONG_RECORDS)
+
+
+def _fill_the_inbox(service: Service, corpus: Corpus) -> None:
+    for index in range(_ON_EACH_LIST):
+        earlier = 100 * index
+        repeated_failure = {"label": corpus.decision(earlier + 7)["label"], "createdAt": None}
+        variants = [
+            {"status": "PROPOSED", "outcome": None},
+            {"revisitAfter": "2025-01-01"},
+            {"supersedes": [f"d{earlier + 1}"], "createdAt": None},
+            repeated_failure,
+        ]
+        for place, fields in enumerate(variants):
+            decision = corpus.decision(SMALL + len(variants) * index + place) | fields
+            service.connection.execute(operations.DECISION_LOG, input=decision)
+            if fields is repeated_failure:
+                service.connection.execute(operations.DECISION_SHOW, id=decision["id"])

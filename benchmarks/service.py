@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.request import urlopen
 
 import neo4j
 import psutil
@@ -89,6 +90,10 @@ class Service:
     def ask(self, query: str, /, **variables: Any) -> Any:
         [answer] = self.connection.execute(query, **variables).values()
         return answer
+
+    def page(self, path: str) -> None:
+        with urlopen(self.url + path) as response:
+            response.read()
 
     def import_records(self, records: Iterable[dict[str, Any]]) -> float:
         """The seconds that `decisis import` took, until they could be found."""
