@@ -170,3 +170,13 @@ async def test_a_short_page_about_a_subject_is_read_from_its_index(services, sen
 
     assert any(operator == "DirectedRelationshipIndexSeek" and step["rows"] for operator, step in used)
     assert max(step["rows"] for _, step in used) < 20
+
+
+@pytest.mark.parametrize(
+    "filter", [{"statuses": ["PROPOSED"]}, {"outcomes": ["FAILED"]}, {"hasUnansweredWarning": True}], ids=str
+)
+async def test_a_list_with_few_of_many_decisions_reads_only_those(services, sent, filter):
+    name = "graph/list_nodes"
+    asked = sent[name] | {"kinds": ["DECISION"], "filter": filter}
+
+    assert 0 < max(step["rows"] for _, step in await plan(services, {name: asked}, name, "PROFILE")) < 20

@@ -1,6 +1,6 @@
 // Standing decisions whose date has passed and that no later Revisit follows, longest due first.
-// A Revisit follows a decision directly, or through its actions and outcomes. `total` counts past the limit.
-// params: tenant, workspaces, by, after, limit
+// A Revisit follows a decision directly, or through its actions and outcomes. `total` stops at `most`.
+// params: tenant, workspaces, by, after, limit, most
 CYPHER 25
 MATCH (decision:Decision {tenant: $tenant})
 USING INDEX decision:Decision(tenant, revisitAfter, id)
@@ -12,6 +12,6 @@ WHERE decision.revisitAfter <= coalesce($by, datetime.realtime('Z')) AND decisio
     MATCH (decision) (()-[:LEADS_TO|CHOSEN]->(:Action|Outcome)){0,2} ()-[:LEADS_TO]->(revisit:Revisit)
     WHERE revisit.createdAt >= decision.revisitAfter
   }
-WITH decision ORDER BY decision.revisitAfter, decision.id
+WITH decision ORDER BY decision.tenant, decision.revisitAfter, decision.id LIMIT $most
 WITH collect(decision) AS due
 RETURN [decision IN due[..$limit] | properties(decision)] AS nodes, size(due) AS total

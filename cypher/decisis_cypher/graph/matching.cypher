@@ -33,6 +33,22 @@ CALL (kind, workspace) {
       USING INDEX node:Node(tenant, kind, updatedAt, id)
       WHERE $earliest <= node.updatedAt <= $latest AND node.id IS NOT NULL
       RETURN node ORDER BY node.tenant, node.kind, node.updatedAt, node.id
+    WHEN $descending AND $filter.hasUnansweredWarning THEN
+      MATCH (node:Decision {tenant: $tenant})
+      USING INDEX node:Decision(tenant, createdAt, id, warnedOf)
+      WHERE $earliest <= node.createdAt <= $latest AND node.id IS NOT NULL AND node.warnedOf IS NOT NULL AND node:Node
+        AND coalesce(node.workspace = workspace, true)
+      RETURN node ORDER BY node.tenant DESC, node.createdAt DESC, node.id DESC
+    WHEN $descending AND ($filter.statuses = ['PROPOSED'] OR workspace IS NULL AND size($filter.statuses) = 1) THEN
+      MATCH (node:Node {tenant: $tenant, status: $filter.statuses[0], kind: kind})
+      USING INDEX node:Node(tenant, status, kind, createdAt, id)
+      WHERE $earliest <= node.createdAt <= $latest AND node.id IS NOT NULL AND coalesce(node.workspace = workspace, true)
+      RETURN node ORDER BY node.tenant DESC, node.status DESC, node.kind DESC, node.createdAt DESC, node.id DESC
+    WHEN $descending AND workspace IS NULL AND size($filter.outcomes) = 1 THEN
+      MATCH (node:Decision {tenant: $tenant, outcome: $filter.outcomes[0]})
+      USING INDEX node:Decision(tenant, outcome, createdAt, id)
+      WHERE $earliest <= node.createdAt <= $latest AND node.id IS NOT NULL AND node:Node
+      RETURN node ORDER BY node.tenant DESC, node.outcome DESC, node.createdAt DESC, node.id DESC
     WHEN workspace IS NULL AND $descending THEN
       MATCH (node:Node {tenant: $tenant, kind: kind})
       USING INDEX node:Node(tenant, kind, createdAt, id)

@@ -1127,6 +1127,10 @@ if TYPE_CHECKING:
         options: ReadOnly[NotRequired[Sequence[FormSubjectOptions]]]
         outcomes: ReadOnly[NotRequired[Sequence[FormSubjectOutcomes]]]
 
+    class Count(TypedDict):
+        value: ReadOnly[int]
+        isExact: ReadOnly[bool]
+
     class Filtered(TypedDict):
         id: ReadOnly[str]
         status: ReadOnly[StatusName]
@@ -1142,7 +1146,7 @@ if TYPE_CHECKING:
         endCursor: ReadOnly[str | None]
 
     class Queue(TypedDict):
-        totalCount: ReadOnly[NotRequired[int]]
+        count: ReadOnly[NotRequired[Count]]
         nodes: ReadOnly[Sequence[Filtered]]
         pageInfo: ReadOnly[PageInfo]
 
@@ -2803,7 +2807,7 @@ if TYPE_CHECKING:
         startCursor: ReadOnly[str | None]
 
     class ListPageQueryPage(TypedDict):
-        totalCount: ReadOnly[int]
+        count: ReadOnly[Count]
         nodes: ReadOnly[Sequence[Row]]
         pageInfo: ReadOnly[ListPageQueryPagePageInfo]
 

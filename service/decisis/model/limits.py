@@ -173,6 +173,7 @@ GeneralKind = Annotated[
     ),
 ]
 PageSize = Annotated[int, between(1, PAGE_SIZE)]
+CountLimit = Annotated[int, between(1, 100_000)]
 PageSizeOrNone = Annotated[int, between(0, PAGE_SIZE)]
 SearchSize = Annotated[int, between(1, SEARCH_SIZE)]
 Depth = Annotated[int, between(0, 2**31 - 1)]

@@ -193,3 +193,24 @@ async def test_a_revisit_is_safe_to_repeat_settles_a_date_and_needs_a_decision_a
             await revisit(api, **wrong)
     with pytest.raises(Refused, match="ID_TAKEN"):
         await revisit(api, "other", id="look")
+
+
+@pytest.mark.parametrize("setback", ["SUPERSEDED", "FAILED"])
+async def test_a_recent_list_says_when_it_has_left_out_older_setbacks(api, monkeypatch, setback):
+    monkeypatch.setattr("decisis.core.decisions.concerns.RECENT_SETBACKS", 2)
+    glance = "{ needingSecondLook(recent: true) { nodes { id } count(upTo: 5) { value isExact } } }"
+
+    for name in "abc":
+        await api.log(f"premise {name}")
+        await api.log(name, informedBy=[f"premise {name}"])
+        if setback == "FAILED":
+            await api.outcome(f"premise {name}", "FAILED")
+        else:
+            await api.log(supersedes=[f"premise {name}"])
+        if name == "a":
+            assert (await api.ask(glance))["count"] == {"value": 1, "isExact": True}
+            assert "latest setbacks" not in await api.ask("{ briefing }")
+
+    assert await api.ask(glance) == {"nodes": [{"id": "c"}, {"id": "b"}], "count": {"value": 2, "isExact": False}}
+    assert "Only the latest setbacks were looked at." in await api.ask("{ briefing }")
+    assert await listed(api) == ["c", "b", "a"]

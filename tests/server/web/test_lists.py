@@ -131,3 +131,17 @@ async def test_an_unanswered_warning_is_in_the_inbox_and_the_track_record_until_
 
     assert "Unanswered" not in page.text("#shown")
     assert (await go("/inbox")).texts("#unanswered .line > a") == []
+
+
+async def test_a_page_stops_counting_a_long_list_and_shows_that(go, api, monkeypatch):
+    monkeypatch.setattr("decisis.server.web.listing._COUNTED_AT_A_GLANCE", 10)
+    monkeypatch.setattr("decisis.server.web.listing._COUNTED", 51)
+    await api.log_all([{"label": "d", "revisitAfter": "2021-01-01", "workspace": f"w{n % 2}"} for n in range(51)])
+
+    counts = (await go("/")).texts(".counts li")
+    assert {"Proposals 0", "Due for revisit 50+", "Waiting for an outcome 10+"} < set(counts)
+    assert "Due for revisit 25" in (await go("/?workspace=w1")).texts(".counts li")
+    assert (await go("/decisions")).text(".total") == "51 decisions"
+    await api.log()
+    assert (await go("/decisions")).text(".total") == "51+ decisions"
+    assert (await api.ask("{ nodes { totalCount } }"))["totalCount"] == 52

@@ -444,13 +444,21 @@ fragment FormSubject on Node {
 
 _QUEUE = """
 fragment Queue on NodePage {
-  totalCount @include(if: $count)
+  count(upTo: 50) @include(if: $glance) {
+    ...Count
+  }
   nodes {
     ...Filtered
   }
   pageInfo {
     ...PageInfo
   }
+}"""
+
+_COUNT = """
+fragment Count on Count {
+  value
+  isExact
 }"""
 
 _FILTERED = """
@@ -1945,7 +1953,7 @@ FORM_SUBJECT: Operation[results.FormSubjectQuery] = Operation(
 )
 
 LIST_PAGE: Operation[results.ListPageQuery] = Operation(
-    """query ListPage($filter: NodeFilter, $order: NodeOrder! = NEWEST, $first: Int!, $after: String, $before: String) {
+    """query ListPage($filter: NodeFilter, $order: NodeOrder! = NEWEST, $first: Int!, $after: String, $before: String, $upTo: Int!) {
   page: nodes(
     filter: $filter
     order: $order
@@ -1953,7 +1961,9 @@ LIST_PAGE: Operation[results.ListPageQuery] = Operation(
     after: $after
     before: $before
   ) {
-    totalCount
+    count(upTo: $upTo) {
+      ...Count
+    }
     nodes {
       ...Row
     }
@@ -1964,6 +1974,7 @@ LIST_PAGE: Operation[results.ListPageQuery] = Operation(
     }
   }
 }"""
+    + _COUNT
     + _FILTERED
     + _ROW
     + _BRIEF
@@ -1988,23 +1999,30 @@ LIST_ROW: Operation[results.ListRowQuery] = Operation(
 )
 
 DUE_QUEUE: Operation[results.DueQueueQuery] = Operation(
-    """query DueQueue($workspaces: [String!], $first: Int!, $after: String, $count: Boolean! = false) {
+    """query DueQueue($workspaces: [String!], $first: Int!, $after: String, $glance: Boolean! = false) {
   page: dueForRevisit(workspaces: $workspaces, first: $first, after: $after) {
     ...Queue
   }
 }"""
     + _QUEUE
+    + _COUNT
     + _FILTERED
     + _PAGE_INFO
 )
 
 SECOND_LOOK_QUEUE: Operation[results.SecondLookQueueQuery] = Operation(
-    """query SecondLookQueue($workspaces: [String!], $first: Int!, $after: String, $count: Boolean! = false) {
-  page: needingSecondLook(workspaces: $workspaces, first: $first, after: $after) {
+    """query SecondLookQueue($workspaces: [String!], $first: Int!, $after: String, $glance: Boolean! = false) {
+  page: needingSecondLook(
+    workspaces: $workspaces
+    first: $first
+    after: $after
+    recent: $glance
+  ) {
     ...Queue
   }
 }"""
     + _QUEUE
+    + _COUNT
     + _FILTERED
     + _PAGE_INFO
 )

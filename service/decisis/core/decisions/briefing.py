@@ -28,6 +28,7 @@ REVISITS = 10
 # How many precedents, failures and decisions that need a second look are shown, and how far they are counted.
 SHOWN = 5
 _COUNTED = 24
+_COUNTED_DUE = 100
 _PHRASE_LENGTH = 200
 _TITLE_LENGTH = 300
 _HOW_TO_REVISIT = (
@@ -109,14 +110,15 @@ async def briefing(runner: Runner, workspaces: list[str] | None = None, decision
         asked = {"workspaces": workspaces, "byProposers": proposers, "limit": SHOWN, "most": _COUNTED + 1}
         return (await runner.read("decisions/recent_failures", **asked))[0]
 
-    goals, [precedents], (failures, reports), doubted, (recent, proposals), (due, due_count) = await asyncio.gather(
+    goals, [precedents], (failures, reports), second_look, (recent, proposals), (due, due_count) = await asyncio.gather(
         runner.read("decisions/goals_with_children", workspaces=workspaces, goalLimit=GOALS, childLimit=CHILDREN),
         runner.read("decisions/leading_precedents", workspaces=workspaces, limit=SHOWN),
         asyncio.gather(failures_by(proposers=False), failures_by(proposers=True)),
-        needing_second_look(runner, workspaces, _COUNTED),
+        needing_second_look(runner, workspaces, _COUNTED, recent=True),
         _recent(runner, workspaces, decision_limit),
-        due_for_revisit(runner, workspaces, first=REVISITS),
+        due_for_revisit(runner, workspaces, first=REVISITS, most=_COUNTED_DUE),
     )
+    doubted, is_whole = second_look
     leading = [Node(properties) for properties in precedents["nodes"]]
     failed = [Node(node) for node, _ in (*failures["failures"], *reports["failures"])]
     children = [Node(child["node"]) for row in goals for child in row["children"]]
@@ -142,10 +144,15 @@ async def briefing(runner: Runner, workspaces: list[str] | None = None, decision
             "Needs a Second Look",
             [lines.doubted(node) for node in doubted.items[:SHOWN]],
             len(doubted.items) + doubted.page_info.has_next_page,
-            not doubted.page_info.has_next_page,
-            _HOW_TO_REVISIT,
+            is_whole and not doubted.page_info.has_next_page,
+            _HOW_TO_REVISIT + ("" if is_whole else " Only the latest setbacks were looked at."),
         ),
-        _Section("Due for Revisit", [lines.item(node, node.revisit_reason) for node in due.items], due_count),
+        _Section(
+            "Due for Revisit",
+            [lines.item(node, node.revisit_reason) for node in due.items],
+            due_count.value,
+            due_count.is_exact,
+        ),
     ]
     unconfirmed = [
         _failures("Failures That Only Proposers Report", lines, reports),

@@ -3,7 +3,7 @@
 A decision's premises are its evidence, what it requires and its policy. Nothing here is stored.
 """
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -12,7 +12,7 @@ from decisis.core.decisions.setbacks import Event, setbacks_of
 from decisis.core.graph.listing import named_workspaces
 from decisis.core.graph.lookup import current_of, nodes_by_id, rewind
 from decisis.core.graph.nodes import Node
-from decisis.core.graph.pagination import Page, decode_cursor
+from decisis.core.graph.pagination import NO_LIMIT, Count, Page, decode_cursor
 from decisis.core.graph.properties import native_time
 from decisis.model.enums import RETIRED, STANDING, Kind, Reliance, Setback
 from decisis.model.limits import ANSWER_OBJECTS, PageSize, check, check_answer_size
@@ -21,10 +21,11 @@ from decisis.model.states import REPORTED
 from decisis.model.text import headline, listed
 from decisis.store import Runner
 
+RECENT_SETBACKS = 500
 _NAMED = 3
 _LABEL_LENGTH = 100
 _SMALLEST_BATCH = 25
-_COUNTED_AT_ONCE = 200
+_LARGEST_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -133,33 +134,44 @@ def _unanswered(
 
 
 async def needing_second_look(
-    runner: Runner, workspaces: list[str] | None = None, first: int = 50, after: str | None = None
-) -> Page[Node]:
-    """Returns the decisions that have a concern, the most important first, and then the newest."""
+    runner: Runner,
+    workspaces: list[str] | None = None,
+    first: int = 50,
+    after: str | None = None,
+    *,
+    recent: bool = False,
+) -> tuple[Page[Node], bool]:
+    """Returns the decisions that have a concern, the most important first, and then the newest.
+
+    With `recent`, it starts only from the latest setbacks. The second result is false if that left some out.
+    """
     check(PageSize, first, "first")
-    found: list[Node] = []
-    async for batch in _with_concerns(runner, workspaces, after, max(first + 1, _SMALLEST_BATCH)):
-        found += batch
-        if len(found) > first:
-            break
-    return Page.of(found, first, lambda node: [node.importance, node.created_at, node.id])
+    found, is_whole = await _with_concerns(runner, workspaces, after, recent, first + 1)
+    return Page.of(found, first, lambda node: [node.importance, node.created_at, node.id]), is_whole
 
 
-async def count_needing_second_look(runner: Runner, workspaces: list[str] | None) -> int:
-    return sum([len(batch) async for batch in _with_concerns(runner, workspaces, None, _COUNTED_AT_ONCE)])
+async def count_needing_second_look(runner: Runner, workspaces: list[str] | None, recent: bool, most: int) -> Count:
+    found, is_whole = await _with_concerns(runner, workspaces, None, recent, most + 1)
+    return Count(min(len(found), most), is_whole and len(found) <= most)
 
 
 async def _with_concerns(
-    runner: Runner, workspaces: list[str] | None, after: str | None, size: int
-) -> AsyncIterator[list[Node]]:
-    """Looks at `size` candidates at a time, and yields those that have a concern."""
+    runner: Runner, workspaces: list[str] | None, after: str | None, recent: bool, wanted: int
+) -> tuple[list[Node], bool]:
+    """Looks at a batch of the candidates at a time, until it has found as many as are wanted."""
     [row] = await runner.read(
         "decisions/second_look_candidates",
         workspaces=named_workspaces(workspaces),
         after=decode_cursor(after, int, datetime, str),
+        latest=RECENT_SETBACKS if recent else NO_LIMIT,
     )
+    found: list[Node] = []
+    size = min(max(wanted, _SMALLEST_BATCH), _LARGEST_BATCH)
     for start in range(0, len(row["ids"]), size):
         ids = row["ids"][start : start + size]
         stored = await nodes_by_id(runner, ids)
         batch = [stored[id] for id in ids if id in stored]
-        yield [node for node, concerns in zip(batch, await concerns_of(runner, batch), strict=True) if concerns]
+        found += [node for node, concerns in zip(batch, await concerns_of(runner, batch), strict=True) if concerns]
+        if len(found) >= wanted:
+            break
+    return found, row["isWhole"]

@@ -6,7 +6,7 @@ from decisis.core.graph.change import Change, NewEdge, NewNode, run_change
 from decisis.core.graph.inputs import fingerprint
 from decisis.core.graph.listing import named_workspaces
 from decisis.core.graph.nodes import Node
-from decisis.core.graph.pagination import Page, decode_cursor
+from decisis.core.graph.pagination import Count, Page, decode_cursor
 from decisis.model.enums import EdgeType, Kind, Status
 from decisis.model.errors import Invalid
 from decisis.model.generated.inputs import NodeInput
@@ -22,8 +22,9 @@ async def due_for_revisit(
     by: datetime | None = None,
     first: int = 50,
     after: str | None = None,
-) -> tuple[Page[Node], int]:
-    """Returns a page, most overdue first, and the count from this page on."""
+    most: int = 0,
+) -> tuple[Page[Node], Count]:
+    """Returns a page, most overdue first, and the count from this page on, up to `most`."""
     check(PageSize, first, "first")
     [row] = await runner.read(
         "decisions/due_for_revisit",
@@ -31,13 +32,14 @@ async def due_for_revisit(
         by=by,
         after=decode_cursor(after, datetime, str),
         limit=first + 1,
+        most=max(first, most) + 1,
     )
     due = [Node(properties) for properties in row["nodes"]]
-    return Page.of(due, first, lambda node: [node.revisit_after, node.id]), row["total"]
+    return Page.of(due, first, lambda node: [node.revisit_after, node.id]), Count.up_to(most, row["total"])
 
 
-async def count_due(runner: Runner, workspaces: list[str] | None, by: datetime | None) -> int:
-    _, total = await due_for_revisit(runner, workspaces, by, first=1)
+async def count_due(runner: Runner, workspaces: list[str] | None, by: datetime | None, most: int) -> Count:
+    _, total = await due_for_revisit(runner, workspaces, by, first=1, most=most)
     return total
 
 

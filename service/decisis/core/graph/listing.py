@@ -8,7 +8,7 @@ from typing import TypeVar
 from pydantic import JsonValue
 
 from decisis.core.graph.nodes import Node
-from decisis.core.graph.pagination import CountedPage, Page, PageInfo, Position, decode_cursor
+from decisis.core.graph.pagination import NO_LIMIT, Count, CountedPage, Page, PageInfo, Position, decode_cursor
 from decisis.model.enums import Kind, NodeOrder, Status
 from decisis.model.errors import Invalid
 from decisis.model.generated import inputs
@@ -21,7 +21,6 @@ N = TypeVar("N", bound=Node)
 BEGINNING_OF_TIME = datetime.min.replace(tzinfo=UTC)
 END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _WORKSPACES = 500
-_NO_LIMIT = 2**31 - 1
 _TIMES = {"since", "before", "updated_since", "updated_before"}
 
 
@@ -90,9 +89,10 @@ async def list_nodes(
     return CountedPage(page.items[::-1] if is_backwards else page.items, info, partial(count_matching, runner, wanted))
 
 
-async def count_matching(runner: Runner, wanted: NodeFilter) -> int:
-    [row] = await runner.read("graph/list_nodes", **matching(wanted, by_update=wanted.updated_since is not None))
-    return int(row["total"])
+async def count_matching(runner: Runner, wanted: NodeFilter, most: int) -> Count:
+    asked = matching(wanted, by_update=wanted.updated_since is not None) | {"limit": most + 1}
+    [row] = await runner.read("graph/list_nodes", **asked)
+    return Count.up_to(most, row["total"])
 
 
 def matching(
@@ -120,7 +120,7 @@ def matching(
         "after": start,
         "filter": wanted.conditions() | wanted.model_dump(include=_TIMES, by_alias=True),
         "counting": limit is None,
-        "limit": limit or _NO_LIMIT,
+        "limit": limit or NO_LIMIT,
     }
 
 

@@ -13,6 +13,7 @@ from decisis.model.errors import Invalid
 T = TypeVar("T")
 # The values of a cursor, which have the types that were given to decode_cursor.
 Position = list[Any]
+NO_LIMIT = 2**30
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,22 @@ class PageInfo:
     end_cursor: str | None
     has_previous_page: bool = False
     start_cursor: str | None = None
+
+
+@dataclass(frozen=True)
+class Count:
+    value: int
+    is_exact: bool = True
+    """If not, there may be more."""
+
+    @classmethod
+    def up_to(cls, most: int, found: int) -> "Count":
+        """`found` was counted past `most`, which shows whether there are more."""
+        return cls(min(found, most), found <= most)
+
+
+Counter = Callable[[int], Awaitable[Count]]
+"""Counts the items of all pages, up to a number."""
 
 
 @dataclass(frozen=True)
@@ -35,14 +52,14 @@ class Page(Generic[T]):
         start, end = (encode_cursor(position(items[index])) if items else None for index in (0, -1))
         return cls(items, PageInfo(len(found) > first, end, start_cursor=start))
 
-    def counted(self, count: Callable[[], Awaitable[int]]) -> "CountedPage[T]":
+    def counted(self, count: Counter) -> "CountedPage[T]":
         return CountedPage(self.items, self.page_info, count)
 
 
 @dataclass(frozen=True)
 class CountedPage(Page[T]):
-    count: Callable[[], Awaitable[int]]
-    """Counts the items of all pages. It is called only if the number is asked for."""
+    count: Counter
+    """It is called only if the number is asked for."""
 
 
 def encode_cursor(position: Sequence[object]) -> str:

@@ -10,7 +10,7 @@ from strawberry import ID, Parent
 from decisis.core.decisions import context, log, outcomes
 from decisis.core.decisions.briefing import briefing
 from decisis.core.decisions.check import Check, Verdict, check_decisions
-from decisis.core.decisions.concerns import count_needing_second_look, needing_second_look
+from decisis.core.decisions.concerns import RECENT_SETBACKS, count_needing_second_look, needing_second_look
 from decisis.core.decisions.revisit import count_due, due_for_revisit, record_revisit
 from decisis.core.graph import listing
 from decisis.core.graph import nodes as model
@@ -106,10 +106,17 @@ class DecisionQueries:
         graphql_type=NodePage,
     )
     async def needing_second_look(
-        self, info: Info, workspaces: Workspaces = None, first: First = 50, after: After = None
+        self,
+        info: Info,
+        workspaces: Workspaces = None,
+        first: First = 50,
+        after: After = None,
+        recent: Annotated[
+            bool, about(f"Starts only from the latest {RECENT_SETBACKS} failures and as many supersessions.")
+        ] = False,
     ) -> Page[model.Node]:
-        page = await needing_second_look(info.context.database, workspaces, first, after)
-        return page.counted(partial(count_needing_second_look, info.context.database, workspaces))
+        page, _ = await needing_second_look(info.context.database, workspaces, first, after, recent=recent)
+        return page.counted(partial(count_needing_second_look, info.context.database, workspaces, recent))
 
     @strawberry.field(
         description="The story around a decision, or null if none has this id.", graphql_type=DecisionContext | None

@@ -13,12 +13,12 @@ from decisis.core.decisions import proposals
 from decisis.core.decisions.citation import citation_of
 from decisis.core.decisions.policies import policies_of
 from decisis.core.decisions.summary import summaries_of
-from decisis.core.graph import history, lookup
+from decisis.core.graph import history, lookup, pagination
 from decisis.core.graph import nodes as model
-from decisis.core.graph.pagination import CountedPage, Page, encode_cursor
+from decisis.core.graph.pagination import NO_LIMIT, CountedPage, Page, encode_cursor
 from decisis.core.review import shown as kept
 from decisis.model.enums import Direction, EdgeType, FindingKind, Reliance, Setback, Status
-from decisis.model.limits import ANSWER_OBJECTS, PageSize, check
+from decisis.model.limits import ANSWER_OBJECTS, CountLimit, PageSize, check
 from decisis.server.graphql import generated
 from decisis.server.graphql.context import Info, ObjectType
 from decisis.server.graphql.scalars import After, First, Via, about, described
@@ -154,6 +154,12 @@ class Node(generated.NodeFields, ObjectType):
         return await info.context.load(history.edge_history_of, node, check(PageSize, first, "first"))
 
 
+@strawberry.type(description="How many nodes a list has.")
+class Count(ObjectType):
+    value: int = described("How many were counted.")
+    is_exact: bool = described("False if there may be more.")
+
+
 @strawberry.type(description="A page of nodes.")
 class NodePage(ObjectType):
     items: list[Node] = described("The nodes.", name="nodes")
@@ -162,7 +168,14 @@ class NodePage(ObjectType):
     @strawberry.field(description="How many nodes there are on all pages. They are counted only if it is selected.")
     @staticmethod
     async def total_count(page: Parent[CountedPage[model.Node]]) -> int:
-        return await page.count()
+        return (await page.count(NO_LIMIT)).value
+
+    @strawberry.field(description="Like `totalCount`, but it stops early, so it is quick.", graphql_type=Count)
+    @staticmethod
+    async def count(
+        page: Parent[CountedPage[model.Node]], up_to: Annotated[int, about("Where it stops, from 1 to 100,000.")]
+    ) -> pagination.Count:
+        return await page.count(check(CountLimit, up_to, "upTo"))
 
 
 @strawberry.type(description="How a decision or an action turned out.")

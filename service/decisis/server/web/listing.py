@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 
 from decisis.client import lists, operations
 from decisis.client.documents import Operation
-from decisis.client.results import DisputedQueueQuery, DueQueueQuery, Row
+from decisis.client.results import Count, DisputedQueueQuery, DueQueueQuery, Row
 from decisis.model.errors import Invalid
 from decisis.model.limits import PAGE_SIZE
 from decisis.server.web.filters import Filters, page_number
 from decisis.server.web.page_context import PageContext
+
+# Counting reads every node that it counts, so a page stops there and shows a plus sign.
+_COUNTED_AT_A_GLANCE, _COUNTED = 1_000, 10_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,19 @@ class Listing:
     next: str | None = None
     is_whole: bool = True
     """False if a queue was too long to read."""
+    is_exact: bool = True
+    """False if there may be more than `total`."""
+
+    @classmethod
+    def of(cls, nodes: Sequence[Row], count: Count, previous: str | None = None, next: str | None = None) -> "Listing":
+        return cls(nodes, count["value"], previous, next, is_exact=count["isExact"])
+
+    @property
+    def number(self) -> str:
+        return f"{self.total:,}{'' if self.is_exact else '+'}"
+
+    def counted(self, noun: str) -> str:
+        return f"{self.number} {noun}{'' if self.number == '1' else 's'}"
 
 
 DECISIONS = {
@@ -55,16 +71,17 @@ LEARNINGS = {
 
 
 async def first_of(ctx: PageContext, named: NamedList, size: int) -> Listing:
-    page = (await ctx.ask(operations.LIST_PAGE, filter=named.filter | {"workspaces": ctx.chosen}, first=size))["page"]
-    return Listing(page["nodes"], page["totalCount"])
+    wanted = named.filter | {"workspaces": ctx.chosen}
+    page = (await ctx.ask(operations.LIST_PAGE, filter=wanted, first=size, upTo=_COUNTED_AT_A_GLANCE))["page"]
+    return Listing.of(page["nodes"], page["count"])
 
 
 async def to_do(ctx: PageContext, size: int) -> dict[str, Listing]:
     """The first decisions of each list that asks for somebody's attention."""
 
     async def first_in(queue: Operation[DueQueueQuery]) -> Listing:
-        page = (await ctx.ask(queue, workspaces=ctx.chosen, first=size, count=True))["page"]
-        return Listing(await rows_of(ctx, [node["id"] for node in page["nodes"]]), page["totalCount"])
+        page = (await ctx.ask(queue, workspaces=ctx.chosen, first=size, glance=True))["page"]
+        return Listing.of(await rows_of(ctx, [node["id"] for node in page["nodes"]]), page["count"])
 
     second_look, unanswered, due, waiting = await asyncio.gather(
         first_in(operations.SECOND_LOOK_QUEUE),
@@ -87,11 +104,13 @@ async def page_of(ctx: PageContext, named: NamedList, size: int, order: str = "N
                 return Listing([], 0)
         wanted[name] = value
     position = {"before": ctx.get("before")} if ctx.get("before") else {"after": ctx.get("after")}
-    page = (await ctx.ask(operations.LIST_PAGE, filter=wanted, order=order, first=size, **position))["page"]
+    page = (await ctx.ask(operations.LIST_PAGE, filter=wanted, order=order, first=size, upTo=_COUNTED, **position))[
+        "page"
+    ]
     info = page["pageInfo"]
-    return Listing(
+    return Listing.of(
         page["nodes"],
-        page["totalCount"],
+        page["count"],
         ctx.varied(before=info["startCursor"]) if info["hasPreviousPage"] else None,
         ctx.varied(after=info["endCursor"]) if info["hasNextPage"] else None,
     )
