@@ -27,10 +27,8 @@ WARM_UP = 15
 SAMPLES = 9
 WORKSPACE = "hyades"
 FOUR = ("a review", "a log, with its review", "the home page", "the search page")
-_REVIEW = (
-    "query ($text: String, $in: [String!]) { review(proposal: $text, workspaces: $in) { findings { description } } }"
-)
-_LOG = "mutation ($input: DecisionInput!) { decisionLog(input: $input) { review { findings { description } } } }"
+_REVIEW = "query ($text: String, $in: [String!]) { review(proposal: $text, workspaces: $in) { findings { kind decision { label } } } }"
+_LOG = "mutation ($input: DecisionInput!) { decisionLog(input: $input) { review { findings { kind decision { label } } } } }"
 _PATCH = "--- a/pom.xml\n+++ b/pom.xml\n@@ -1 +1,2 @@\n <dependencies>\n+<artifactId>kafka-clients</artifactId>\n"
 
 Requests = dict[str, Callable[[], object]]
