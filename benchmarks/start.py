@@ -3,28 +3,29 @@
 import asyncio
 import json
 import statistics
+import subprocess
 import time
 import uuid
-from collections import defaultdict
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
 import httpx2
 
 from benchmarks.measure import at_most, milliseconds, note, table
-from benchmarks.service import Service, released, running
+from benchmarks.service import NotStarted, Service, released, running
 from decisis.client import operations
 from decisis.client.connection import Connection
 from decisis.importers.adr.folder import read_adrs
+from decisis.importers.common.records import Reading
 from decisis.importers.sync.records import import_records
+from decisis.model.home import Home
 from decisis.model.settings import Settings
 from decisis.server.training import train
 
-RESTARTS = 2
-WARM_UP = 15
-SAMPLES = 9
+WARM_UP = 10
+SAMPLES = 5
 WORKSPACE = "hyades"
 FOUR = ("a review", "a log, with its review", "the home page", "the search page")
 _REVIEW = "query ($text: String, $in: [String!]) { review(proposal: $text, workspaces: $in) { findings { kind decision { label } } } }"
@@ -34,63 +35,85 @@ _PATCH = "--- a/pom.xml\n+++ b/pom.xml\n@@ -1 +1,2 @@\n <dependencies>\n+<artifa
 Requests = dict[str, Callable[[], object]]
 
 
-class _Restarted(Service):
-    def _await_first_answer(self) -> None:
-        """The first request is what is measured."""
+class _Starting(Service):
+    def start(self) -> None:
+        """Returns when a command that waited for the service would send its request."""
+        command = [*self.command, "serve", "--port", "0"]
+        self.process = subprocess.Popen(
+            command, env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        while not ((address := Home(self.home).address()) and _takes_requests(address.url)):
+            if self.process.poll() is not None:
+                raise NotStarted(f"The service on {self.home} ended.")
+            time.sleep(0.1)
+        self.url = address.url
+        self.connection = self.connect()
+
+    def await_ready(self) -> None:
+        assert self.process.stdout is not None
+        self.process.stdout.readline()
+
+
+def _takes_requests(url: str) -> bool:
+    with httpx2.Client(trust_env=False, verify=False, timeout=60) as http:
+        return http.get(f"{url}/readyz").json()["status"] in ("ready", "warming")
+
+
+@contextmanager
+def _restarted(home: Path, python: Path | None, adrs: Reading) -> Iterator[tuple[_Starting, Requests]]:
+    service = _Starting(home, python=python)
+    try:
+        with closing(service.connection), httpx2.Client(base_url=service.url, trust_env=False, timeout=60) as http:
+            yield service, usual_requests(service.connection, http, adrs)
+            service.settle()
+    finally:
+        service.stop()
 
 
 def run(data: Path, scratch: Path) -> None:
-    adrs = data / "adr" / WORKSPACE
+    folder = data / "adr" / WORKSPACE
+    adrs = read_adrs(folder)
     note("Building Java's cache, as a service does in the background")
     asyncio.run(train(Settings()))
-    pythons = {"Last release": released(), "This code": None}
-    for name, python in pythons.items():
-        with running(scratch / name, python) as service:
-            service.import_path(adrs, "--workspace", WORKSPACE)
+    homes = {scratch / "released": released(), scratch / "home": None}
+    for home, python in homes.items():
+        with running(home, python) as service:
+            service.import_path(folder, "--workspace", WORKSPACE)
 
-    seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
-    first: dict[str, list[float]] = defaultdict(list)
-    warm: dict[str, list[float]] = defaultdict(list)
-    for _ in range(RESTARTS):
-        for name, python in pythons.items():
-            note(f"Restarting: {name}")
-            began = time.perf_counter()
-            service = _Restarted(scratch / name, python=python)
-            try:
-                with (
-                    closing(service.connection),
-                    httpx2.Client(base_url=service.url, trust_env=False, timeout=60) as http,
-                ):
-                    seconds["ready", name].append(time.perf_counter() - began)
-                    requests = usual_requests(service.connection, http, adrs)
-                    times = {one: milliseconds(requests[one]) for one in FOUR}
-                    seconds["answered", name].append(time.perf_counter() - began)
-                    if python is None:
-                        times |= {one: milliseconds(send) for one, send in requests.items() if one not in FOUR}
-                        rounds = [list(map(milliseconds, requests.values())) for _ in range(WARM_UP + SAMPLES)]
-                        for one, samples in zip(requests, zip(*rounds[WARM_UP:], strict=True), strict=True):
-                            first[one].append(times[one])
-                            warm[one] += samples
-            finally:
-                service.stop()
+    seconds = []
+    for home, python in homes.items():
+        began = time.perf_counter()
+        with _restarted(home, python, adrs) as (_, requests):
+            for name in FOUR:
+                requests[name]()
+            seconds.append(time.perf_counter() - began)
+    before, now = seconds
+    row = [
+        "A review, a log, the home page and a search page",
+        f"{before:.1f}",
+        f"{now:.1f}",
+        at_most(now / before, 0.5),
+    ]
+    table("Seconds from the command, after a restart with 17 ADRs", ["Until", "Last release", "Now", "Ratio"], [row])
 
-    rows = []
-    for title, moment in (("Ready", "ready"), ("A review, a log, the home page and a search page", "answered")):
-        before, now = (statistics.median(seconds[moment, name]) for name in pythons)
-        ratio = at_most(now / before, 0.5) if moment == "answered" else f"{now / before:.2f}"
-        rows.append([title, f"{before:.1f}", f"{now:.1f}", ratio])
-    table("Seconds from the command, after a restart with 17 ADRs", ["Until", *pythons, "Ratio"], rows)
-    rows = []
-    for one, times_of_one in first.items():
-        slowest, usual = max(times_of_one), statistics.median(warm[one])
-        rows.append([one, f"{slowest:.0f}", f"{usual:.0f}", at_most(slowest / usual, 10, ".1f")])
-    table("The first request of each kind, in ms", ["Request", f"First, slowest of {RESTARTS}", "Warm", "Ratio"], rows)
+    began = time.perf_counter()
+    with _restarted(scratch / "home", None, adrs) as (starting, requests):
+        starting.await_ready()
+        ready = time.perf_counter() - began
+        first, *rounds = [list(map(milliseconds, requests.values())) for _ in range(1 + WARM_UP + SAMPLES)]
+    warm = map(statistics.median, zip(*rounds[WARM_UP:], strict=True))
+    rows = [
+        [name, f"{one:.0f}", f"{usual:.0f}", at_most(one / usual, 10, ".1f")]
+        for name, one, usual in zip(requests, first, warm, strict=True)
+    ]
+    table(
+        f"The first requests once it is ready, after {ready:.1f} s, in ms", ["Request", "First", "Warm", "Ratio"], rows
+    )
 
 
-def usual_requests(connection: Connection, http: httpx2.Client, adrs: Path) -> Requests:
+def usual_requests(connection: Connection, http: httpx2.Client, reading: Reading) -> Requests:
     """In the order in which they are first sent. Each text is new, so that no answer comes from a cache."""
     numbers, logged, where = count(), [], [WORKSPACE]
-    reading = read_adrs(adrs)
 
     def text() -> str:
         return f"We should orchestrate job {next(numbers)} with Temporal, and publish its notifications through Kafka"
@@ -113,7 +136,7 @@ def usual_requests(connection: Connection, http: httpx2.Client, adrs: Path) -> R
         assert not answer["result"].get("isError"), json.dumps(answer)
 
     def sync() -> None:
-        """One record has changed. Reading the files is the client's work, and is done once, before this is timed."""
+        """One record has changed. Reading the files is the client's work, and is not timed."""
         reading.records[0].metadata["reviewed"] = uuid.uuid4().hex
         synced = import_records(connection, reading, WORKSPACE, None, lambda *_: None, dry_run=False, waits=False)
         assert synced.updated + synced.imported

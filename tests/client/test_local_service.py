@@ -17,7 +17,7 @@ def test_commands_that_start_at_one_instant_share_one_service_which_outlasts_its
 
     assert [code for code, _, _ in results] == [0, 0, 0], results
     assert {json.loads(out)["url"] for _, out, _ in results} == {user.home.address().url}
-    assert user.home.log.read_text().count("Decisis is ready") == 1
+    assert until(lambda: user.home.log.read_text().count("Decisis is ready")) == 1
 
     for name in ("service.lock", "service.json"):
         (user.home.folder / name).unlink()

@@ -8,6 +8,7 @@ from starlette.routing import Route
 
 from benchmarks.start import WORKSPACE, usual_requests
 from decisis.client.connection import Connection
+from decisis.importers.adr.folder import read_adrs
 from decisis.server.background import in_background
 from decisis.server.logs import REQUEST_ID
 from decisis.server.mcp.lazy_app import LazyMcpApp
@@ -90,7 +91,7 @@ async def test_the_usual_requests_need_no_plan_that_the_warm_up_did_not(services
             closing(Connection(lambda: with_mcp.url)) as connection,
             httpx2.Client(base_url=with_mcp.url, trust_env=False, timeout=120) as http,
         ):
-            for send in usual_requests(connection, http, tmp_path).values():
+            for send in usual_requests(connection, http, read_adrs(tmp_path)).values():
                 send()
 
     plans.clear()
@@ -116,3 +117,12 @@ async def test_only_one_caller_waits_for_neo4j_to_plan_a_read(api, services, mon
     await asyncio.gather(*(database.read("store/ping") for _ in range(4)))
 
     assert beside == [1, 4, 4, 4]
+
+
+async def test_while_it_warms_up_it_takes_requests_and_does_not_say_that_it_is_ready(http_server):
+    http_server.app.state.readiness.is_warming_up = True
+
+    async with httpx2.AsyncClient(base_url=http_server.url, trust_env=False, timeout=120) as http:
+        probe, answer = await http.get("/readyz"), await http.post("/graphql", json={"query": "{ workspaces }"})
+
+    assert (probe.status_code, probe.json()["status"], answer.status_code) == (503, "warming", 200)

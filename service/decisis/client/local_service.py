@@ -22,7 +22,7 @@ _STUCK_SECONDS = 90
 
 
 def service_url(settings: Settings, report: Report, *, start: bool = True) -> str:
-    """Returns DECISIS_URL, or else the address of this home's service once that is ready."""
+    """Returns DECISIS_URL, or else the address of this home's service once that takes requests."""
     if settings.url:
         return settings.url.removesuffix("/graphql")
     home = Home(settings.home)
@@ -35,7 +35,7 @@ def service_url(settings: Settings, report: Report, *, start: bool = True) -> st
         if home.is_running():
             address = home.address()
             state = _readiness(address.url) if address else {}
-            if address and state.get("status") == "ready":
+            if address and state.get("status") in ("ready", "warming"):
                 return address.url
             if state.get("status") == "starting":
                 last_sign_of_life = time.monotonic()

@@ -73,6 +73,8 @@ async def readyz(request: Request) -> Response:
     readiness: Readiness = request.app.state.readiness
     if readiness.services is None:
         return _not_ready("starting", str(readiness.step))
+    if readiness.is_warming_up:
+        return _not_ready("warming", str(readiness.step))
     try:
         async with asyncio.timeout(_PING_SECONDS):
             await readiness.services.database.read("store/ping")

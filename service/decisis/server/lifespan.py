@@ -32,14 +32,18 @@ async def open_services(
         database, uri, browser_url = await (opening or await stack.enter_async_context(opening_store(settings, report)))
         owner_token = Home(settings.home).make_owner_token()
         authenticator = Authenticator(database, owner_token, is_open=settings.allow_unauthenticated)
-        await authenticator.open()
-        search = SearchEngine(database, await Generations.open(database, settings, report))
+        # The model loads while Neo4j plans the others' statements.
+        generations, _, [store] = await asyncio.gather(
+            Generations.open(database, settings, report),
+            authenticator.open(),
+            database.write("store/identity", id=str(uuid.uuid4())),
+        )
+        search = SearchEngine(database, generations)
         await stack.enter_async_context(in_background(search.indexer.run()))
         consolidator = Consolidator(database, search, settings)
         await stack.enter_async_context(in_background(consolidator.run()))
         feeds = Feeds(database)
         await stack.enter_async_context(in_background(feeds.run()))
-        [store] = await database.write("store/identity", id=str(uuid.uuid4()))
         yield Services(
             database,
             search,

@@ -98,13 +98,18 @@ async def run(
             report(Step("Adding the demo"))
             await add_demo(services.database.for_tenant(DEFAULT_TENANT))
             story = await story_of_repeat(services)
+
+        def take_requests() -> None:
+            # What was loaded so far lives as long as the process, and would make every full collection slow.
+            gc.freeze()
+            readiness.services = services
+
         report(Step("Warming up"))
-        await asyncio.wait(
-            [await stack.enter_async_context(in_background(warm_up(services)))], timeout=_WARM_UP_SECONDS
-        )
-        # What was loaded so far lives as long as the process, and would make every full collection slow.
-        gc.freeze()
-        readiness.services = services
+        readiness.is_warming_up = True
+        warming_up = await stack.enter_async_context(in_background(warm_up(services, take_requests)))
+        await asyncio.wait([warming_up], timeout=_WARM_UP_SECONDS)
+        take_requests()
+        readiness.is_warming_up = False
         may_answer.set()
         await stack.enter_async_context(in_background(supervise_workers(settings, services, listener)))
         await stack.enter_async_context(in_background(train_later(settings, services.search.model_name)))

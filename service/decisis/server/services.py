@@ -39,4 +39,6 @@ class Readiness:
     """The port opens before Neo4j does, so that a waiting client can ask how far start-up is."""
 
     services: Services | None = None
+    is_warming_up: bool = False
+    """It takes requests, but the first of some kinds would still be slow."""
     step: Step = Step("Starting")  # noqa: RUF009 (a Step is immutable)

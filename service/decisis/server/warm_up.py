@@ -41,22 +41,33 @@ _TEXT = "Send the invoices from a queue"
 _PATCH = "--- a/requirements.txt\n+++ b/requirements.txt\n@@ -0,0 +1 @@\n+celery\n"
 
 
-async def warm_up(services: Services) -> None:
-    """Its writes are rolled back. It never fails, since the service works without it."""
-    await send_usual_requests(replace(services, database=services.database.rolling_back()))
+Requests = list[Callable[[], Awaitable[object]]]
 
 
-async def send_usual_requests(services: Services) -> None:
+async def warm_up(services: Services, after_the_first: Callable[[], None] = lambda: None) -> None:
+    """Its writes are rolled back. It calls back when it has sent the requests with which most callers begin."""
+    await send_usual_requests(replace(services, database=services.database.rolling_back()), after_the_first)
+
+
+async def send_usual_requests(services: Services, after_the_first: Callable[[], None] = lambda: None) -> None:
     """Some statements run only when there is something to show, so the requests are about a stored decision."""
     made_up = {"tenant": DEFAULT_TENANT, "workspace": DEFAULT_WORKSPACE, "id": _NAME, "label": _TEXT}
     try:
         stored = await services.database.read("store/any_decision")
     except DecisisError:
-        return
-    requests = iter(_requests(services, **(dict(stored[0]) if stored else made_up)))
+        stored = []
+    first, others = _requests(services, **(dict(stored[0]) if stored else made_up))
+    await _send(first)
+    after_the_first()
+    await _send(others)
+
+
+async def _send(requests: Requests) -> None:
+    """It never fails, since the service works without it."""
+    pending = iter(requests)
 
     async def send_in_turn() -> None:
-        for request in requests:
+        for request in pending:
             try:
                 await request()
             except DecisisError as error:
@@ -68,9 +79,7 @@ async def send_usual_requests(services: Services) -> None:
     await asyncio.gather(*(send_in_turn() for _ in range(os.cpu_count() or 1)))
 
 
-def _requests(
-    services: Services, tenant: str, workspace: str, id: str, label: str
-) -> list[Callable[[], Awaitable[object]]]:
+def _requests(services: Services, tenant: str, workspace: str, id: str, label: str) -> tuple[Requests, Requests]:
     owner, text = Principal(tenant, is_owner=True), f"{_TEXT}. {label}"[:200]
 
     async def ask(query: Operation[T], /, **variables: object) -> T:
@@ -103,11 +112,14 @@ def _requests(
         await batches.mark(database, generation, batch, {absent.id: None})
 
     hook = partial(ask, operations.HOOK_REVIEW, workspaces=[workspace], first=3)
-    return [
+    first: Requests = [
         partial(page, lists.home),
-        partial(tool, "review", proposal=text, paths=["jobs/run.py"]),
+        partial(tool, "review", proposal=text),
         partial(tool, "log_decision", action=text, context=text, rationale=text),
         partial(page, search.search, q=text),
+    ]
+    return first, [
+        partial(hook, paths=["jobs/run.py"]),
         partial(page, node.node_page, id=id),
         partial(tool, "update_decision_outcome", decisionId=id, outcome="failed"),
         partial(ask, operations.BRIEFING, workspaces=[workspace], limit=5),
