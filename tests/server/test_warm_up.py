@@ -26,6 +26,8 @@ async def stored(api, monkeypatch):
     """The warm-up finds a decision of this test's tenant."""
     await api.log("queue", label="Run the jobs from a queue", workspace=WORKSPACE, paths=["jobs/**"])
     await api.indexed()
+    # A service that has just started has read nothing yet.
+    monkeypatch.setattr("decisis.core.secrets.erased._cache", {})
     read = Database.read
 
     async def own_first(self, name, /, **parameters):
