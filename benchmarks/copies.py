@@ -77,7 +77,9 @@ def _multiply(home: Path, times: int) -> None:
         for name in indexes:
             session.run(f"DROP INDEX {name}").consume()
         _copy(session, times)
-        session.execute_write(lambda transaction: [transaction.run(one).consume() for one in indexes.values()])
+        session.execute_write(
+            lambda transaction: [transaction.run(f"CYPHER 25 {one}").consume() for one in indexes.values()]
+        )
         while (percent := session.run(_UNREADY).single(strict=True)[0]) is not None:
             note(f"Indexing {home.stem} ({percent:.0f}%)")
             time.sleep(10)

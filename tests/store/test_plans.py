@@ -74,6 +74,8 @@ async def parameters_sent(api):
             "{ briefing workspaces trackRecord { overall { judged } } status { counts { count } supersessions unindexed indexFailures { id } } }"
         )
         await api.indexed()
+        await api.database.read("search/waiting", waiting={"limit": 1})
+        await api.database.read("search/stored_vectors", generation=1, asked={"ids": ["old"], "hashes": ["a"]})
         await api.log("runners", label="Buy bigger runners", outcome="FAILED")
         await api.ask(operations.DECISION_LOG, input={"id": "again", "label": "Buy bigger runners"}, review=True)
         await api.node("again", "... on Decision { shown { kind } }")
