@@ -52,7 +52,8 @@ _COPY_ENTRIES = """CYPHER 25
 UNWIND $rows AS row MATCH (original) WHERE elementId(original) = row[0]
 CREATE (entry:DecisisEntry)
 SET entry = original {
-  .*, id: original.id + $suffix, vector: null, workspace: replace(original.workspace, $small, $small + $suffix)
+  .*, id: original.id + $suffix, vector: null, workspace: replace(original.workspace, $small, $small + $suffix),
+  createdAt: original.createdAt + $shift.microseconds
 }
 CALL db.create.setNodeVectorProperty(entry, 'vector', row[1])"""
 _UNREADY = "CYPHER 25 SHOW INDEXES YIELD state, populationPercent WHERE state <> 'ONLINE' RETURN min(populationPercent)"
