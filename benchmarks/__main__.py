@@ -2,6 +2,7 @@ import argparse
 import os
 import platform
 import tempfile
+import traceback
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,7 @@ from benchmarks import (
     faults,
     graph,
     hooks,
+    indexing,
     learnings,
     limits,
     notes,
@@ -24,14 +26,18 @@ from benchmarks import (
     scale,
     search,
     secrets,
+    start,
     sync,
 )
+from benchmarks.measure import note
 
 PARTS = {
-    "quality": quality.run,
-    "review": review.run,
+    "start": start.run,
+    "indexing": indexing.run,
     "search": search.run,
     "scale": scale.run,
+    "quality": quality.run,
+    "review": review.run,
     "graph": graph.run,
     "agents": agents.run,
     "hooks": hooks.run,
@@ -74,11 +80,20 @@ def main() -> None:
     print(
         f"{os.cpu_count()} cores, {memory:.0f} GiB, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n"
     )
+    failed = []
     for name in arguments.only or PARTS:
+        note(f"Part {name}")
         with tempfile.TemporaryDirectory(prefix="decisis-benchmark-") as scratch:
             folder = arguments.keep if arguments.keep and name in ("search", "scale") else Path(scratch)
             folder.mkdir(parents=True, exist_ok=True)
-            PARTS[name](arguments.data, folder.resolve())
+            try:
+                PARTS[name](arguments.data, folder.resolve())
+            except (Exception, SystemExit):
+                # The other parts take too long to be lost with this one.
+                traceback.print_exc()
+                failed.append(name)
+    if failed:
+        raise SystemExit(f"These parts failed: {', '.join(failed)}.")
 
 
 main()

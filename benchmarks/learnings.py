@@ -11,6 +11,7 @@ from benchmarks.search_workload import Workload
 from benchmarks.service import Service, running
 
 SIZES = (2_000, 20_000)
+_ROUNDS, _SAMPLES = 2, 30
 _PAIRS = """{ learnings(filter: {workspaces: ["pairs"], statuses: [ACTIVE, SUPERSEDED]}, first: 1000) {
   nodes { evidence { id } disputedBy { id } }
 } }"""
@@ -65,13 +66,13 @@ def _backlog(service: Service, corpus: Corpus) -> list[list[str]]:
     search = timed(Workload(service, corpus).search)
     alternate({"warm": search}, each=700, rounds=1)
     idle, busy = Times(), Times()
-    for round in range(3):
-        idle.samples += [search() for _ in range(80)]
-        service.deliver([_observation(corpus, "pairs") for _ in range(150)])
+    for round in range(_ROUNDS):
+        idle.samples += [search() for _ in range(50)]
+        service.deliver([_observation(corpus, "pairs") for _ in range(60)])
         service.settle()
-        while service.ask("{ status { consolidation { waiting } } }")["consolidation"]["waiting"] > 145:
+        while service.ask("{ status { consolidation { waiting } } }")["consolidation"]["waiting"] > 57:
             search()
-        busy.samples += [search() for _ in range(80)]
+        busy.samples += [search() for _ in range(50)]
         if not service.ask("{ status { consolidation { waiting } } }")["consolidation"]["waiting"]:
             raise SystemExit(f"The backlog of round {round} ran out before its searches did.")
         service.consolidate()
@@ -97,7 +98,7 @@ def _growth(service: Service, corpus: Corpus) -> list[list[str]]:
             ).consume()
         loaded = size
         service.settle()
-        times.append(alternate({"one": one_more}, each=100, rounds=1)["one"])
+        times.append(alternate({"one": one_more}, each=_SAMPLES, rounds=1)["one"])
     return [
         *times[0].rows(f"indexing and consolidating one more note, at {SIZES[0]:,} notes"),
         *times[1].rows(f"indexing and consolidating one more note, at {SIZES[1]:,} notes"),

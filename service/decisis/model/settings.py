@@ -75,7 +75,7 @@ class Settings(BaseSettings):
     neo4j_browser_url: WebAddress | None = None
     neo4j_heap: MemorySize = "1g"
     neo4j_java_options: str = ""
-    neo4j_page_cache: MemorySize = "512m"
+    neo4j_page_cache: MemorySize | None = None
 
     model: str | None = None
     maven_mirror: WebAddress = "https://repo.maven.apache.org/maven2"

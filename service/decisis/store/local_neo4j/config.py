@@ -56,6 +56,7 @@ def write_config(folder: Path, ports: Ports, settings: Settings) -> None:
         "server.bolt.advertised_address": f"{LOOPBACK}:{ports.bolt}",
         "server.http.listen_address": f"{LOOPBACK}:{ports.http}",
         "server.http.advertised_address": f"{LOOPBACK}:{ports.http}",
+        # Without a size, Neo4j may use half of the memory that its heap leaves, and takes it only as the store grows.
         "server.memory.pagecache.size": settings.neo4j_page_cache,
         # All transactions share 70% of the heap. One that would take nearly all of that is refused by itself.
         "db.memory.transaction.max": f"{_mebibytes(settings.neo4j_heap) * 6 // 10}m",
@@ -66,7 +67,7 @@ def write_config(folder: Path, ports: Ports, settings: Settings) -> None:
         # By default a stop idles for ten seconds after the last connection has closed.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "100ms",
     }
-    lines = [f"{name}={value}\n" for name, value in values.items()]
+    lines = [f"{name}={value}\n" for name, value in values.items() if value is not None]
     write_private(folder / "conf" / "neo4j.conf", "".join(["# Decisis rewrites this file at every start.\n", *lines]))
 
 
