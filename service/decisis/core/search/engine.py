@@ -129,29 +129,32 @@ class SearchEngine:
         embedded = {} if embedded is None else embedded
         while True:
             generation = self.generations.current
+            if generation.number not in embedded:
+                # Unlike `to_thread`, this starts at once, and the search can do little until it ends.
+                embedding = asyncio.get_running_loop().run_in_executor(None, generation.model.embed_question, text)
+                embedded[generation.number] = embedding
             within = SearchFilter(wanted, Scope(database.tenant, generation.number))
             # The built-in models know only English. One that the user chose is trusted with any language.
             question = Question(text, generation.model.name not in EMBEDDING_MODELS or is_english(text), labels)
-            if generation.number not in embedded:
-                embedding = asyncio.to_thread(generation.model.embed_question, text)
-                embedded[generation.number] = asyncio.ensure_future(embedding)
             if not within.kinds:
                 waiting = (await backlog.measure(database)).unindexed
                 return Search([], waiting, generation, await embedded[generation.number])
-            vector, prepared = await asyncio.gather(
-                embedded[generation.number], self._prepare(database, generation, question, within)
-            )
+            # The model's thread needs the interpreter for a moment, before this one turns to the keywords.
+            await asyncio.sleep(0)
+            prepared = await self._prepare(database, generation, question, within)
+            scoring = Scoring(question, generation.calibration, prepared.keywords, min_similarity, favours_important)
+            likely = shortlist(scoring, first)
+            vector = await embedded[generation.number]
             if generation is self.generations.current:
                 break
 
-        scoring = Scoring(question, generation.calibration, prepared.keywords, min_similarity, favours_important)
         candidates = Candidates(
             database, vector, within, prepared.unindexed, prepared.keywords.parts, with_words=not question.is_readable
         )
         # The narrower the question, the less a candidate can climb, and the fewer are worth reading.
         spare = round(_FEWEST_SPARE + (_MOST_SPARE - _FEWEST_SPARE) * question.breadth)
         by_keyword = prepared.keywords.best(spare if question.is_readable else first + _MOST_SPARE)
-        await candidates.add_nearest(first, first + spare, by_keyword, shortlist(scoring, first), prepared.times)
+        await candidates.add_nearest(first, first + spare, by_keyword, likely, prepared.times)
         matches = await best_matches(database, scoring, candidates, within, first)
         notice = None if question.is_readable else _unreadable_notice(generation.model.name)
         return Search(matches, prepared.unseen, generation, vector, notice)

@@ -29,12 +29,14 @@ def quote(found: Whole, scoring: Scoring) -> Quote:
     whole = next((entry for entry in found.entries if entry.passage is None), None)
     if whole and not any(entry.passage and entry.passage.source is PassageSource.TEXT for entry in choices):
         choices += _own_passages(found.node, whole.cosine)
-    choices = [choice for choice in choices if not any(_only_names(choice, other) for other in choices)]
+    if any(choice.passage and choice.passage.option_id for choice in choices):
+        choices = [choice for choice in choices if not any(_only_names(choice, other) for other in choices)]
     if not choices:
         return Quote(label_passage(found.node), 0)
-    scores = _scores(choices, scoring)
-    best = choices[scores.index(max(scores))]
-    return Quote(best.passage or label_passage(found.node), len(scoring.question.keywords_in(best.words)))
+    held = [scoring.question.keywords_in(choice.words) for choice in choices]
+    scores = _scores(choices, held, scoring)
+    best = scores.index(max(scores))
+    return Quote(choices[best].passage or label_passage(found.node), len(held[best]))
 
 
 def _only_names(option: Compared, section: Compared) -> bool:
@@ -48,13 +50,13 @@ def _only_names(option: Compared, section: Compared) -> bool:
 def _own_passages(node: Node, cosine: float) -> list[Compared]:
     """A short text has one vector for all of its fields, so only keywords and length can choose among them."""
     passages = text_passages(Document(node), node.rationale, node.content, node.context) or [label_passage(node)]
-    return [Compared(cosine, passage, " ".join(words(f"{node.label} {passage.indexed_text}"))) for passage in passages]
+    label = words(node.label)
+    return [Compared(cosine, passage, " ".join(label + words(passage.indexed_text))) for passage in passages]
 
 
-def _scores(choices: Sequence[Compared], scoring: Scoring) -> list[float]:
+def _scores(choices: Sequence[Compared], held: Sequence[set[str]], scoring: Scoring) -> list[float]:
     """A keyword counts for less the more of the document's passages hold it."""
     question = scoring.question
-    held = [question.keywords_in(choice.words) for choice in choices]
     holders = Counter(keyword for keywords in held for keyword in keywords)
     weights = {keyword: math.log1p(len(held) / count) / math.log1p(len(held)) for keyword, count in holders.items()}
     return [

@@ -3,7 +3,6 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterable, Callable, Iterable, Sized
-from contextlib import suppress
 from functools import cached_property, partial
 
 from graphql import (
@@ -58,10 +57,14 @@ class LimitedExecutor(Executor[None]):
         self.context_value.bytes += len(str(path.key)) + len('"":null,')
         # Most fields are such, and the general way takes several times as long. It is left to deal with any fault.
         if plain := PLAIN_LEAVES.get((parent.name, details[0].node.name.value)):
-            with suppress(Exception):
-                read, type = plain
+            read, type, is_nullable = plain
+            try:
                 if (value := read(source)) is not None:
                     return self.complete_leaf_value(type, value)
+                if is_nullable:
+                    return None
+            except Exception:
+                pass
         return super().execute_field(parent, source, details, path, position)
 
     def complete_list_value(

@@ -89,21 +89,26 @@ def _build() -> graphql.GraphQLSchema:
     return built
 
 
-def _plain_leaves() -> Iterator[tuple[tuple[str, str], tuple[Reader, graphql.GraphQLLeafType]]]:
+def _parent_readers() -> Iterator[tuple[str, str, graphql.GraphQLField, Reader]]:
+    """Each field that needs only its parent, with the name of its type and its own."""
     for type in schema.type_map.values():
         for name, field in type.fields.items() if isinstance(type, graphql.GraphQLObjectType) else ():
-            declared, leaf = field.extensions.get("strawberry-definition"), graphql.get_nullable_type(field.type)
-            if not (declared and graphql.is_leaf_type(leaf)) or declared.extensions or declared.is_async:
+            declared = field.extensions.get("strawberry-definition")
+            if not declared or declared.extensions or declared.is_async:
                 continue
             if (resolver := declared.base_resolver) is None:
-                yield (type.name, name), (partial(_attribute_or_item, name=declared.python_name), leaf)
+                yield type.name, name, field, partial(_attribute_or_item, name=declared.python_name)
             elif resolver.parent_parameter and len(resolver.signature.parameters) == 1:
-                yield (type.name, name), (resolver, leaf)
+                yield type.name, name, field, resolver
 
 
 schema = _build()
-# By type and name, each scalar or enum field that needs only its parent: how to read it, and its type.
-PLAIN_LEAVES = dict(_plain_leaves())
+# By type and name, each leaf field that needs only its parent: how to read it, its type, and whether it may be null.
+PLAIN_LEAVES = {
+    (type, name): (read, leaf, leaf is field.type)
+    for type, name, field, read in _parent_readers()
+    if isinstance(leaf := graphql.get_nullable_type(field.type), graphql.GraphQLScalarType | graphql.GraphQLEnumType)
+}
 
 
 # A mutation that declares no role needs an admin, so that none is open by oversight.
