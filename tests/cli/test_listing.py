@@ -13,5 +13,6 @@ def test_a_queue_is_listed_with_the_filters_of_the_explorer(user, own):
     assert listed("--due", "--subject", f"customer:{own}", "-n", "1") == (["first"], True)
     assert listed("--due", "--before", "2020-01-01") == ([], False)
     assert listed("--second-look") == (["resting"], False)
-    assert len(listed("--kind", "outcome", "--subject", f"ticket:{own}")[0]) == 1
+    user.text("revisit", f"{own}-resting", "It holds", "--subject", f"ticket:{own}")
+    assert len(listed("--kind", "outcome", "--kind", "revisit", "--subject", f"ticket:{own}")[0]) == 2
     assert "--order" in user.error("list", "--due", "--order", "oldest")

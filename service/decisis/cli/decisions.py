@@ -143,6 +143,7 @@ def outcome(
 def revisit(
     decision: Annotated[str, Argument(help="The decision's id.")],
     notes: Annotated[str, Argument(help="What you found, such as why it still holds.")],
+    subject: Subjects = None,
     id: Id = None,
     author: Author = None,
     as_json: AsJson = False,
@@ -150,7 +151,7 @@ def revisit(
     """Record a second look at a decision that needs one, or is due for one."""
 
     with connected(as_json) as (connection, settings):
-        asked = {"decision": decision, "notes": notes, "id": new_id() if id is None else id}
+        asked = {"decision": decision, "notes": notes, "subjects": subject, "id": new_id() if id is None else id}
         done = connection.execute(operations.DECISION_REVISIT, **asked, author=author_for(settings, author))
         if as_json:
             print_json(_facts(done["decisionRevisit"]["decision"]))

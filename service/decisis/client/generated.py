@@ -88,10 +88,18 @@ class ClientMethods(ABC):
         )
 
     def decision_revisit(
-        self, decision: str, notes: str, *, id: str | None = None, author: str | None = None
+        self,
+        decision: str,
+        notes: str,
+        *,
+        subjects: Sequence[str] | None = None,
+        id: str | None = None,
+        author: str | None = None,
     ) -> Decision:
         """Records a second look at a decision, which settles its concerns so far and a revisit that is due."""
-        return self._run(writes.decision_revisit(self._defaults, decision, notes, id=id, author=author))
+        return self._run(
+            writes.decision_revisit(self._defaults, decision, notes, subjects=subjects, id=id, author=author)
+        )
 
     def node_add(self, kind: Kind | str, label: str, **fields: Unpack[NodeOptions]) -> Node:
         """Adds a goal, decision, option, action, outcome, observation or revisit."""
@@ -707,10 +715,18 @@ class AsyncClientMethods(ABC):
         )
 
     async def decision_revisit(
-        self, decision: str, notes: str, *, id: str | None = None, author: str | None = None
+        self,
+        decision: str,
+        notes: str,
+        *,
+        subjects: Sequence[str] | None = None,
+        id: str | None = None,
+        author: str | None = None,
     ) -> Decision:
         """Records a second look at a decision, which settles its concerns so far and a revisit that is due."""
-        return await self._run(writes.decision_revisit(self._defaults, decision, notes, id=id, author=author))
+        return await self._run(
+            writes.decision_revisit(self._defaults, decision, notes, subjects=subjects, id=id, author=author)
+        )
 
     async def node_add(self, kind: Kind | str, label: str, **fields: Unpack[NodeOptions]) -> Node:
         """Adds a goal, decision, option, action, outcome, observation or revisit."""

@@ -51,7 +51,13 @@ def decision_record_outcome(
 
 
 def decision_revisit(
-    defaults: Defaults, decision: str, notes: str, *, id: str | None = None, author: str | None = None
+    defaults: Defaults,
+    decision: str,
+    notes: str,
+    *,
+    subjects: Sequence[str] | None = None,
+    id: str | None = None,
+    author: str | None = None,
 ) -> Call[Decision]:
     """Records a second look at a decision, which settles its concerns so far and a revisit that is due."""
     return call(
@@ -59,6 +65,7 @@ def decision_revisit(
         lambda data: Decision.model_validate(data["decisionRevisit"]["decision"]),
         decision=decision,
         notes=notes,
+        subjects=subjects,
         id=new_id() if id is None else id,
         author=defaults.author(author),
     )

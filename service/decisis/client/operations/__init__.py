@@ -1709,8 +1709,14 @@ DECISION_RECORD_OUTCOME: Operation[results.DecisionRecordOutcomeMutation] = Oper
 )
 
 DECISION_REVISIT: Operation[results.DecisionRevisitMutation] = Operation(
-    """mutation DecisionRevisit($decision: ID!, $notes: String!, $id: ID, $author: String) {
-  decisionRevisit(decision: $decision, notes: $notes, id: $id, author: $author) {
+    """mutation DecisionRevisit($decision: ID!, $notes: String!, $id: ID, $author: String, $subjects: [String!]) {
+  decisionRevisit(
+    decision: $decision
+    notes: $notes
+    id: $id
+    author: $author
+    subjects: $subjects
+  ) {
     decision {
       ...Node
     }

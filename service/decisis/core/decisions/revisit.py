@@ -43,14 +43,17 @@ async def count_due(runner: Runner, workspaces: list[str] | None, by: datetime |
     return total
 
 
-async def record_revisit(database: Database, decision: str, notes: str, id: str | None, author: str | None) -> Node:
+async def record_revisit(
+    database: Database, decision: str, notes: str, id: str | None, author: str | None, subjects: list[str] | None = None
+) -> Node:
     """Adds a Revisit that follows the decision, and returns the decision."""
     check(Name, decision, "decision")
     check(Name, id, "id")
     check(Name, author, "author")
     text = label_and_content(check(FilledText, notes, "notes"))
-    request = NodeInput.parse({"kind": Kind.REVISIT, "metadata": {"decision": decision}, **text})
-    properties = {**text, "id": id or new_id(), "author": author, "fingerprint": fingerprint(request, {})}
+    request = NodeInput.parse({"kind": Kind.REVISIT, "metadata": {"decision": decision}, "subjects": subjects, **text})
+    origin = {"id": id or new_id(), "author": author, "fingerprint": fingerprint(request, {})}
+    properties = {**text, **origin, "subjects": request.subjects}
 
     async def work(change: Change) -> Node:
         await change.lock([decision, str(properties["id"])])

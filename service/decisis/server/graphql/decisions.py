@@ -186,8 +186,10 @@ class DecisionMutations:
         notes: Annotated[str, about("What the second look found.")],
         id: Annotated[ID | None, about("The Revisit's id. Choose one to make a retry safe.")] = None,
         author: Annotated[str | None, about("Who looked.")] = None,
+        subjects: Annotated[list[str] | None, about("Whom or what the Revisit is about, each as kind:name.")] = None,
     ) -> DecisionPayload:
-        return DecisionPayload(decision=await record_revisit(info.context.database, decision, notes, id, author))
+        revisited = await record_revisit(info.context.database, decision, notes, id, author, subjects)
+        return DecisionPayload(decision=revisited)
 
 
 def _plan(input: object, *path: str | int) -> log.Plan:
