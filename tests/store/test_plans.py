@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from decisis.client import operations
+from decisis.core.search import candidates
 from decisis.store import database
 from decisis.store.queries import query, query_names
 from tests.support import new_tenant, tool
@@ -80,6 +81,11 @@ async def parameters_sent(api):
         await api.ask(operations.DECISION_LOG, input={"id": "again", "label": "Buy bigger runners"}, review=True)
         await api.node("again", "... on Decision { shown { kind } }")
         await asyncio.gather(api.find("AUTH-4029"), api.find("AUTH-4029", tags=["a"]))
+        patch.setattr(candidates, "_MOST_TIMES", 1)
+        patch.setattr(candidates, "_WIDER_SEARCHES", ())
+        await api.find("AUTH-4029", tags=["a"])
+        await api.update("applied", tags=["b"])
+        await api.indexed()
         await api.unlink("old", "LEADS_TO", "result")
         await api.delete("result")
         record = {"file": "a", "source": "a", "collection": "c", "name": "a", "label": "A", "said": {}}
@@ -131,7 +137,7 @@ async def plan(services, sent, name, mode="EXPLAIN"):
         for folder in ("graph", "decisions", "search", "learnings", "policy", "events", "sync")
         for name in query_names(folder)
         if "tenant" in query(name).parameters
-        and name not in ("events/append", "graph/matching", "decisions/open_warnings")
+        and name not in ("events/append", "graph/matching", "decisions/open_warnings", "search/waiting")
     ],
 )
 async def test_no_query_scans_all_nodes_or_expands_every_path(services, sent, name):

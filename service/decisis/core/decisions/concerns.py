@@ -111,7 +111,7 @@ async def concerns_of(runner: Runner, nodes: Sequence[Node]) -> list[list[Concer
 
 
 def may_have_concerns(node: Node) -> bool:
-    """A search rules out most of its matches while it reads them, in search/matches.cypher."""
+    """A search rules out most of its matches while it reads them, in search/candidates.cypher."""
     return node.kind is Kind.DECISION and node.status in STANDING and node.properties.get("mayHaveConcerns", True)
 
 
