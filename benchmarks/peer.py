@@ -29,6 +29,8 @@ def running_peer(folder: Path) -> Iterator[Callable[..., float]]:
             "PEER_NEO4J_PASSWORD": neo4j.password,
             "HF_HUB_DISABLE_TELEMETRY": "1",
             "ORT_DISABLE_TELEMETRY": "1",
+            # Its folder has a module that is named like one of the standard library.
+            "PYTHONSAFEPATH": "1",
         }
         command = [
             UV,

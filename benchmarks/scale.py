@@ -14,7 +14,7 @@ from benchmarks.measure import Times, alternate, at_least, at_most, milliseconds
 from benchmarks.search_workload import CLIENTS, FILTERS, SMALL, Workload, short_decisions
 from benchmarks.service import Service, running
 from decisis.client import operations
-from decisis.core.search.candidates import NEAREST_ENTRIES
+from decisis.core.search.candidates import nearest_entries
 from decisis.core.search.models import DEFAULT_MODEL, load_model
 from decisis.model.settings import Settings
 
@@ -27,7 +27,7 @@ _VECTORS = """CYPHER 25 MATCH (entry:DecisisEntry)
 RETURN entry.id, vector(entry.vector, 384, FLOAT32)"""
 _NEAREST = """CYPHER 25 MATCH (entry:DecisisEntry) SEARCH entry IN (
   VECTOR INDEX decisis_entry_vector FOR $vector
-  WHERE entry.tenant = 'default' AND entry.generation = 1 AND entry.kind IN ['DECISION'] LIMIT $limit
+  WHERE entry.tenant = 'default' AND entry.generation = 1 LIMIT $limit
 ) RETURN collect(entry.id)"""
 
 
@@ -118,6 +118,6 @@ def vector_recall(service: Service, corpus: Corpus) -> float:
             cosines.append(questions @ vector.to_numpy())
         shares = []
         for question, nearest in zip(questions, np.argpartition(-np.stack(cosines).T, 10)[:, :10], strict=True):
-            [[found]] = session.run(_NEAREST, vector=question.tolist(), limit=NEAREST_ENTRIES)
+            [[found]] = session.run(_NEAREST, vector=question.tolist(), limit=nearest_entries(len(ids)))
             shares.append(len({ids[index] for index in nearest}.intersection(found)) / 10)
     return mean(shares)

@@ -1,5 +1,6 @@
 // The indexes from which the inbox's lists are read newest first, however few of the nodes are on them.
 // An index holds only the nodes that have all of its properties, such as `warnedOf`.
+// The last takes over from decisis_node_superseded, which stays, since to drop it would need a further privilege.
 // params:
 CYPHER 25
 CREATE INDEX decisis_node_status_time IF NOT EXISTS
@@ -16,6 +17,3 @@ FOR (decision:Decision) ON (decision.tenant, decision.createdAt, decision.id, de
 CYPHER 25
 CREATE INDEX decisis_node_superseded_time IF NOT EXISTS
 FOR (node:Node) ON (node.tenant, node.updatedAt, node.statusBefore);
-
-CYPHER 25
-DROP INDEX decisis_node_superseded IF EXISTS;

@@ -1,8 +1,8 @@
 // All that a search needs once it has the question's vector. It takes the nodes in `ids`, and the best `pool` among the
 // `limit` nearest entries, if they pass the filter as they are now, and orders them as `Shortlist` in candidates.py says.
-// The vector index looks only at entries made at one of the `times`, or else applies `indexFilter`. SEARCH has no OR
-// and no optional condition, so one that is not asked for is a range that covers everything, and each workspace and
-// domain is searched in turn.
+// Unless `isUnfiltered`, the vector index looks only at entries made at one of the `times`, or else applies `indexFilter`.
+// SEARCH has no OR and no optional condition, so one that is not asked for is a range that covers everything, and each
+// workspace and domain is searched in turn.
 // `candidates` has what ranking needs to know of the first `kept`. `cosine` is that of a node's nearest entry.
 // `whole` has the first `whole` likely matches, each with its nearest entries and the `parts` that hold keywords.
 // `mayHaveConcerns` is false for most nodes, which saves the query that would look for their concerns.
@@ -13,6 +13,12 @@
 CYPHER 25
 CALL () {
   CALL () {
+    WHEN $limit > 0 AND $asked.isUnfiltered THEN
+      MATCH (entry:DecisisEntry)
+      SEARCH entry IN (
+        VECTOR INDEX decisis_entry_vector FOR $vector WHERE entry.tenant = $tenant AND entry.generation = $generation LIMIT $limit
+      ) SCORE AS score
+      RETURN entry, score
     WHEN $limit > 0 AND $asked.times IS NOT NULL THEN
       MATCH (entry:DecisisEntry)
       SEARCH entry IN (

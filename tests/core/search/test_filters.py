@@ -111,3 +111,34 @@ async def test_a_filter_that_nothing_passes_is_empty_even_beside_removed_entries
     await stocked.delete("cache")
 
     assert await stocked.find("Cache the layers", minSimilarity=0, domain="none") == []
+
+
+@pytest.mark.parametrize(
+    ("filter", "asks_with_filter"),
+    [({}, False), ({"workspaces": ["most"]}, False), ({"tags": ["all"]}, False), ({"workspaces": ["few"]}, True)],
+    ids=str,
+)
+async def test_a_large_index_is_first_asked_without_the_filter_and_finds_the_same(
+    api, other_api, monkeypatch, filter, asks_with_filter
+):
+    question = "Freeze the quokka ledger"
+    await other_api.log_all([{"id": f"other{n}", "label": question} for n in range(20)])
+    await api.log_all(
+        {"id": f"d{n}", "label": f"{question} for {n} days", "tags": ["all"], "workspace": "most" if n > 5 else "few"}
+        for n in range(60)
+    )
+    await api.indexed()
+    await other_api.indexed()
+    usual = await api.find(question, **filter)
+    bind, unfiltered = database._bind, []
+
+    def recording(name, tenant, key, parameters):
+        if name == "search/candidates" and parameters["limit"] and tenant == api.tenant:
+            unfiltered.append(parameters["asked"]["isUnfiltered"])
+        return bind(name, tenant, key, parameters)
+
+    monkeypatch.setattr(database, "_bind", recording)
+    monkeypatch.setattr("decisis.core.search.keywords.LARGE_INDEX", 0)
+
+    assert await api.find(question, **filter) == usual
+    assert (len(usual), unfiltered) == (5, [not asks_with_filter])

@@ -1,20 +1,22 @@
 """Reads the candidates for one question, all within the filter: the nearest by vector, and any others by id."""
 
+import math
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from neo4j.vector import Vector
 
 from decisis.core.graph.nodes import Node
 from decisis.core.search.filters import SearchFilter
+from decisis.core.search.keywords import KeywordMatches
 from decisis.core.search.models import Vectors
 from decisis.core.search.passages import Passage, PassageSource
 from decisis.core.search.unindexed import Unindexed
 from decisis.store import Database
 
-# The index is approximate, and finds the nearest more surely when it is asked for more.
-NEAREST_ENTRIES = 40
+_NEAREST_ENTRIES = 40
+_COMMON_SHARE = 0.1
 _ENTRIES_PER_NODE = 3
 _WIDENING = 8
 _LINKS = 500
@@ -79,6 +81,11 @@ class Shortlist:
     for_precedent: float = 0
 
 
+def nearest_entries(index_size: int) -> int:
+    """The index is approximate. The larger it is, the more it has to be asked for to find the nearest."""
+    return round(_NEAREST_ENTRIES * max(1, math.log10(1 + index_size / 1_000)))
+
+
 async def times_within(database: Database, within: SearchFilter) -> list[int] | None:
     """When each node that passes a filter on a list was made. None for other filters, and if too many pass.
 
@@ -100,14 +107,15 @@ class Candidates:
         vector: Vectors,
         within: SearchFilter,
         unindexed: Mapping[str, Unindexed],
-        keyword_parts: Mapping[str, Sequence[int]],
+        keywords: KeywordMatches,
         *,
         with_words: bool = False,
     ) -> None:
         self._database, self._vector, self._within = database, vector, within
         self._unindexed, self._with_words = unindexed, with_words
         self._unindexed_cosines = {id: node.vectors @ vector for id, node in unindexed.items()}
-        self._keyword_parts = {id: parts[:_PARTS_BY_KEYWORD] for id, parts in keyword_parts.items()}
+        self._keyword_parts = {id: parts[:_PARTS_BY_KEYWORD] for id, parts in keywords.parts.items()}
+        self._index_size, self._share = keywords.index_size, keywords.share
         self.found: dict[str, Candidate] = {}
         self.whole: dict[str, Whole] = {}
 
@@ -127,7 +135,13 @@ class Candidates:
         `times` is what `times_within` gave.
         """
         also = {*also, *self._unindexed}
-        limit = max(NEAREST_ENTRIES, _ENTRIES_PER_NODE * wanted)
+        limit = max(nearest_entries(self._index_size), _ENTRIES_PER_NODE * wanted)
+        if self._share >= _COMMON_SHARE:
+            # To apply a filter, a large index first visits every entry that passes. If many do, it is done afterwards.
+            wider = round(pool / self._share)
+            bounded = replace(shortlist, kept=min(shortlist.kept, pool + len(also)))
+            if (await self._read(also, bounded, max(limit, 2 * wider), wider, is_unfiltered=True))[1] >= wanted:
+                return
         if not self._within.has_lists:
             # The passages of a few long records may be all of the nearest entries.
             while (await self._read(also, shortlist, limit, pool))[0] >= limit and len(self.found) < wanted:
@@ -152,7 +166,14 @@ class Candidates:
         await self._read({*row["ids"], *also}, shortlist)
 
     async def _read(
-        self, ids: Collection[str], shortlist: Shortlist, limit: int = 0, pool: int = 0, times: list[int] | None = None
+        self,
+        ids: Collection[str],
+        shortlist: Shortlist,
+        limit: int = 0,
+        pool: int = 0,
+        times: list[int] | None = None,
+        *,
+        is_unfiltered: bool = False,
     ) -> tuple[int, int]:
         """Returns how many entries the vector index found, and how many of their nodes were seen to pass the filter."""
         within = self._within
@@ -165,6 +186,7 @@ class Candidates:
             asked={
                 "ids": list(ids),
                 "kinds": within.kinds,
+                "isUnfiltered": is_unfiltered,
                 "times": times and list(set(times)),
                 "indexFilter": within.for_vector_index() if limit else None,
                 "since": within.wanted.since,

@@ -149,7 +149,7 @@ class SearchEngine:
                 break
 
         candidates = Candidates(
-            database, vector, within, prepared.unindexed, prepared.keywords.parts, with_words=not question.is_readable
+            database, vector, within, prepared.unindexed, prepared.keywords, with_words=not question.is_readable
         )
         # The narrower the question, the less a candidate can climb, and the fewer are worth reading.
         spare = round(_FEWEST_SPARE + (_MOST_SPARE - _FEWEST_SPARE) * question.breadth)

@@ -68,12 +68,14 @@ class SearchFilter:
 
     def for_text_index(self) -> str:
         """Required Lucene clauses that add nothing to a score."""
+        return " ".join(f"+facets:({' '.join(terms)})^0" for terms in self.facets())
+
+    def facets(self) -> list[list[str]]:
+        """An entry that passes has one term of each list."""
         any_of = [(name, values) for name, values in self._values().items() if values]
         any_of += [("tag", [tag.lower()]) for tag in self.wanted.tags or ()]
         any_of += [("subject", [self.wanted.subject.lower()])] if self.wanted.subject else []
-        return " ".join(
-            f"+facets:({' '.join(self.scope.term(name, value) for value in values)})^0" for name, values in any_of
-        )
+        return [[self.scope.term(name, value) for value in values] for name, values in any_of]
 
     def for_first_entries(self) -> str:
         """The same clauses, for the one entry of each node that holds all of its words."""

@@ -13,6 +13,8 @@ from decisis.core.search.unindexed import Unindexed
 from decisis.store import Database
 
 POOL = 40
+LARGE_INDEX = 200_000
+_SAMPLE = 250
 # A term that more nodes than this hold says nothing about any one of them.
 RARE_IDENTIFIER = 20
 RARE_NAME = 5
@@ -40,6 +42,9 @@ class KeywordMatches:
     """The same for the possible names that no indexed node writes as a name."""
     referenced: list[str] = field(default_factory=list)
     """The nodes whose id or number the question gives."""
+    index_size: int = 0
+    share: float = 0
+    """In a large index, about how much of what is near the question passes the filter."""
 
     def best(self, count: int) -> set[str]:
         """So many by keyword, and all that hold a rare term or are referred to."""
@@ -69,7 +74,14 @@ async def search_keywords(
     [row] = await database.read(
         "search/keywords",
         waiting=waiting_for(within),
-        asked={"query": f"{within.for_text_index()} +words:({terms})" if terms else None, "lookups": lookups},
+        asked={
+            "query": f"{within.for_text_index()} +words:({terms})" if terms else None,
+            "words": f"words:({terms})" if terms else None,
+            "facets": within.facets(),
+            "largeIndex": LARGE_INDEX,
+            "sample": _SAMPLE,
+            "lookups": lookups,
+        },
         **within.times,
         scan=_RANGE_SCAN if within.has_ranges else POOL,
         limit=POOL,
@@ -92,6 +104,8 @@ async def search_keywords(
         holders,
         ordinary,
         referenced,
+        row["entryCount"],
+        row["sampled"] / _SAMPLE,
     )
     return matches, IndexState(**row["indexState"])
 
