@@ -19,12 +19,11 @@ from decisis.core.search.models import DEFAULT_MODEL, load_model
 from decisis.model.settings import Settings
 
 TIMES = (1, 10, 100)
-_WARM_UP, _IN_A_TURN, _ROUNDS = 30, 5, 8
+_WARM_TURNS, _IN_A_TURN, _ROUNDS = 6, 5, 8
 _QUESTIONS = 200
 
 _LIST = "query($filter: NodeFilter) { nodes(filter: $filter) { nodes { id label } } }"
-_VECTORS = """CYPHER 25 MATCH (entry:DecisisEntry)
-RETURN entry.id, vector(entry.vector, 384, FLOAT32)"""
+_VECTORS = "CYPHER 25 MATCH (entry:DecisisEntry) RETURN entry.id, vector(entry.vector, 384, FLOAT32)"
 _NEAREST = """CYPHER 25 MATCH (entry:DecisisEntry) SEARCH entry IN (
   VECTOR INDEX decisis_entry_vector FOR $vector
   WHERE entry.tenant = 'default' AND entry.generation = 1 LIMIT $limit
@@ -74,8 +73,10 @@ def _times(workloads: list[Workload]) -> dict[str, list[Times]]:
     times = {}
     for name in requests(workloads[0]):
         samplers = {str(index): timed(requests(workload)[name]) for index, workload in enumerate(workloads)}
-        alternate(samplers, each=_WARM_UP, rounds=1)
-        times[name] = list(alternate(samplers, each=_IN_A_TURN, rounds=_ROUNDS).values())
+        # The inbox runs five reviews, so it takes long.
+        turn = 1 if name == "the inbox" else _IN_A_TURN
+        alternate(samplers, each=_WARM_TURNS * turn, rounds=1)
+        times[name] = list(alternate(samplers, each=turn, rounds=_ROUNDS).values())
         note(f"{name}: {', '.join(map(str, times[name]))}")
     note_load()
     return times

@@ -3,6 +3,7 @@
 # Each is a loss as `losses` or `schema_losses` words it.
 REMOVED: set[str] = {
     "tools > log_decision > parameters > object > fields > confidence > default: is gone",
+    "fields > DECISIS_NEO4J_PAGE_CACHE > default: is gone",
     "Field Outcome.isPlaceholder was removed.",
     "decisis.types > Finding > fields > decision > is: lost 'Decision'",
 }

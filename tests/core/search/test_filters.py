@@ -123,10 +123,8 @@ async def test_a_large_index_is_first_asked_without_the_filter_and_finds_the_sam
 ):
     question = "Freeze the quokka ledger"
     await other_api.log_all([{"id": f"other{n}", "label": question} for n in range(20)])
-    await api.log_all(
-        {"id": f"d{n}", "label": f"{question} for {n} days", "tags": ["all"], "workspace": "most" if n > 5 else "few"}
-        for n in range(60)
-    )
+    own = [{"id": f"d{n}", "label": f"{question} for {n} days", "tags": ["all"]} for n in range(60)]
+    await api.log_all([one | {"workspace": "most" if n > 5 else "few"} for n, one in enumerate(own)])
     await api.indexed()
     await other_api.indexed()
     usual = await api.find(question, **filter)
