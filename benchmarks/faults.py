@@ -215,6 +215,7 @@ def _verify(service: Service, database: LocalNeo4j, ledger: Ledger) -> dict[str,
     links = Counter((row[0], other) for row in rows for other in row[5])
     command = [sys.executable, "-m", "decisis", "check", "--json"]
     checked = json.loads(subprocess.run(command, env=service.environment, capture_output=True, check=False).stdout)
+    assert "problems" in checked, checked
     return {
         "decisions not there exactly once": sum(times[id] != 1 for id in ledger.decisions),
         "decisions that search does not find": ledger.unfound

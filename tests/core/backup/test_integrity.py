@@ -69,3 +69,17 @@ async def test_damage_is_not_spread_by_a_repair_nor_put_into_a_backup(api):
     await api.cypher(NODE + "SET n.status = 'accepted'", id="sure")
     with pytest.raises(Refused, match="sure is damaged"):
         await everything(api)
+
+
+async def test_a_check_goes_through_every_page_of_a_store(api, monkeypatch):
+    monkeypatch.setattr("decisis.core.backup.integrity.NODES", 2)
+    await api.log_all([{"id": id, "label": id} for id in "abcde"])
+    await api.cypher(NODE + "SET n.outcome = 'FAILED'", id="e")
+    check = "query($after: String) { storeCheck(after: $after) { checked next problems { id } } }"
+
+    pages = [await api.ask(check)]
+    while pages[-1]["next"]:
+        pages.append(await api.ask(check, after=pages[-1]["next"]))
+
+    assert sum(page["checked"] for page in pages) == 5
+    assert {problem["id"] for page in pages for problem in page["problems"]} == {"e"}

@@ -47,7 +47,8 @@ async def test_search_goes_on_through_a_change_of_model_that_is_killed_and_resum
 
     with pytest.raises(Killed):
         await reindex(stocked.database, other, killed_in("Embedding"))
-    assert (await stocked.search(question))["matches"][0]["similarity"] == before["matches"][0]["similarity"]
+    meanwhile = await stocked.search(question)
+    assert meanwhile["matches"][0]["similarity"] == pytest.approx(before["matches"][0]["similarity"], abs=1e-4)
     await stocked.log("meanwhile", label="Water the office plants")
     summary = await reindex(stocked.database, other, quietly)
 

@@ -30,7 +30,7 @@ NODES = 500
 _REQUIRED = [field.key for field in NODE if field.required]
 _PYTHON_TYPES = {"str": (str,), "bool": (bool,), "int": (int, float), "float": (int, float)}
 # A cursor holds an id and this while it is among the nodes, and then a position among the events.
-_NODES_FIRST = -1
+_NODES_FIRST = 0
 _AUTHOR = "decisis check"
 
 
