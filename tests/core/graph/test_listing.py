@@ -220,3 +220,15 @@ async def test_nodes_are_found_by_parts_of_their_label_or_id_with_an_exact_match
 
     assert ids(await api.ask(query, text="fast builds")) == ["first", "builds-3", "second"]
     assert ids(await api.ask(query, text="bui", kinds=["OPTION"])) == ["builds-3"]
+
+
+@pytest.mark.parametrize("keys", [1, 2, 3, 7, 500])
+async def test_every_workspace_is_listed_however_its_nodes_fall_into_the_reads(api, monkeypatch, keys):
+    monkeypatch.setattr("decisis.core.graph.listing._KEYS_AT_ONCE", keys)
+    for number, workspace in enumerate("abbbbcd"):
+        await api.add(f"goal-{number}", "GOAL", workspace=workspace)
+
+    assert await api.ask("{ workspaces }") == ["a", "b", "c", "d"]
+
+    monkeypatch.setattr("decisis.core.graph.listing._WORKSPACES", 3)
+    assert await api.ask("{ workspaces }") == ["a", "b", "c"]

@@ -21,6 +21,7 @@ N = TypeVar("N", bound=Node)
 BEGINNING_OF_TIME = datetime.min.replace(tzinfo=UTC)
 END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _WORKSPACES = 500
+_KEYS_AT_ONCE = 500
 _TIMES = {"since", "before", "updated_since", "updated_before"}
 
 
@@ -146,15 +147,16 @@ async def recent_decisions(runner: Runner, workspaces: list[str] | None = None, 
 
 
 async def list_workspaces(runner: Runner, kind: Kind | None = None) -> list[str]:
-    """Uses one index seek per workspace, to avoid a scan."""
-    names = [""]
-    while len(names) <= _WORKSPACES and (rows := await runner.read("graph/next_workspace", after=names[-1])):
-        names.append(rows[0]["workspace"])
+    """Skips through an index, to avoid a scan."""
+    names: list[str] = []
+    while len(names) < _WORKSPACES:
+        [row] = await runner.read("graph/next_workspaces", after=names[-1] if names else "", keys=_KEYS_AT_ONCE)
+        names += row["workspaces"][: _WORKSPACES - len(names)]
+        if row["isLast"]:
+            break
     if kind is None:
-        return names[1:]
-    return [
-        name for name in names[1:] if (await list_nodes(runner, NodeFilter(kinds=[kind], workspaces=[name]), 1)).items
-    ]
+        return names
+    return [name for name in names if (await list_nodes(runner, NodeFilter(kinds=[kind], workspaces=[name]), 1)).items]
 
 
 async def count_nodes(runner: Runner) -> list[KindCount]:
