@@ -116,6 +116,16 @@ async def test_a_person_makes_a_goal_and_logs_a_decision_once_with_its_findings(
     assert "Turned down Temporal: It needs a cluster" in await page.locator(".quote").all_inner_texts()
 
 
+async def test_the_findings_on_a_long_proposal_follow_the_inbox(page, api):
+    await api.log("cron", label="Run the jobs from cron", outcome="FAILED")
+    await api.log("again", label="Run the jobs from cron", status="PROPOSED", content="It is simple. " * 200)
+
+    await page.goto("/inbox")
+
+    assert "[cron]" in await page.locator(".proposal .findings").inner_text()
+    assert await page.locator(".proposal .notice").count() == 0
+
+
 async def test_a_person_works_through_the_inbox(page, api):
     await api.log("refunds", label="Discounts of up to 30%")
     await api.log("discount", label="Give Acme 25%", policyApplied="Refunds")

@@ -118,6 +118,18 @@ async def test_a_number_finds_its_record_in_the_chosen_workspace_only(go, api):
     assert "named in the question" not in (await go("/search?q=ADR 484")).text()
 
 
+async def test_the_inbox_says_that_a_long_proposal_is_unchecked_and_leads_to_its_findings(go, api):
+    await api.log("cron", label="Run the jobs from cron", outcome="FAILED")
+    await api.log("again", label="Run the jobs from cron", status="PROPOSED", content="It is simple. " * 200)
+
+    inbox = await go("/inbox")
+
+    assert inbox.texts(".proposal .findings") == []
+    assert "has not been checked" in inbox.text(".proposal .notice")
+    for source, name in ((".deferred", "data-source"), (".deferred a", "href")):
+        assert "[cron]" in (await go(inbox.soup.select_one(source)[name])).text(".findings")
+
+
 async def test_an_unanswered_warning_is_in_the_inbox_and_the_track_record_until_it_is_cited(go, api):
     await api.log("first", label="Buy bigger runners", outcome="FAILED")
     await api.ask(operations.DECISION_LOG, input={"id": "again", "label": "Buy bigger runners"}, review=True)

@@ -21,5 +21,7 @@ async def findings_of_draft(ctx: PageContext) -> ShownReview | None:
 
 
 async def findings_fragment(ctx: PageContext) -> Response:
-    """For the script, which shows the findings while the form is being filled in."""
-    return ctx.page("fragments/findings.html", review=await findings_of_draft(ctx))
+    """For the script, which shows those of a long proposal, and of a form while it is being filled in."""
+    id = ctx.request.query_params.get("id")
+    review = await (findings_of_decision(ctx, id) if id else findings_of_draft(ctx))
+    return ctx.page("fragments/findings.html", review=review)

@@ -5,6 +5,7 @@ import asyncio
 from starlette.responses import RedirectResponse, Response
 
 from decisis.client import operations
+from decisis.client.results import Row
 from decisis.server.web import listing
 from decisis.server.web.filters import one_of
 from decisis.server.web.findings import findings_of_decision
@@ -12,6 +13,8 @@ from decisis.server.web.listing import DECISIONS, LEARNINGS, first_of, page_of
 from decisis.server.web.page_context import PageContext
 
 _ORDERS = {"newest": "NEWEST", "oldest": "OLDEST", "last changed": "RECENTLY_UPDATED"}
+# In characters. A longer proposal takes a search for each passage, so the inbox fetches its findings afterwards.
+_SHORT = 1_500
 
 
 async def home(ctx: PageContext) -> Response:
@@ -37,9 +40,13 @@ async def inbox(ctx: PageContext) -> Response:
     proposals, to_do = await asyncio.gather(page_of(ctx, listing.PROPOSALS, 5), listing.to_do(ctx, 5))
     if not proposals.nodes and (ctx.get("after") or ctx.get("before")):  # All on this page have been decided on.
         return RedirectResponse(ctx.varied(done=ctx.get("done")), 303)
-    decisions = [one["id"] for one in proposals.nodes if one["kind"] == "DECISION"]
-    reviews = {id: await findings_of_decision(ctx, id) for id in decisions}
+    quick = [one["id"] for one in proposals.nodes if one["kind"] == "DECISION" and _is_short(one)]
+    reviews = {id: await findings_of_decision(ctx, id) for id in quick}
     return ctx.page("inbox.html", proposals=proposals, reviews=reviews, to_do=to_do, lists=DECISIONS)
+
+
+def _is_short(proposal: Row) -> bool:
+    return sum(len(str(proposal.get(text) or "")) for text in ("content", "context", "rationale")) <= _SHORT
 
 
 async def learnings(ctx: PageContext) -> Response:

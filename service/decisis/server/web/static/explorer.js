@@ -1,5 +1,9 @@
 // Every page works without this. It only saves the round trips that a form's buttons would make.
 
+const fragment = (address) => fetch(address, { signal: AbortSignal.timeout(30_000) })
+  .then((response) => (response.ok && !response.redirected ? response.text() : null))
+  .catch(() => null);
+
 // Calls `show` with the fragment for the latest input. If that cannot be had it shows `failure`, since what was there
 // is the answer to an earlier input.
 function follow(source, parameters, show, delay, failure) {
@@ -10,9 +14,7 @@ function follow(source, parameters, show, delay, failure) {
     timer = setTimeout(async () => {
       const address = new URL(source, location);
       for (const [name, value] of Object.entries(parameters())) address.searchParams.set(name, value);
-      const html = await fetch(address, { signal: AbortSignal.timeout(30_000) })
-        .then((response) => (response.ok && !response.redirected ? response.text() : null))
-        .catch(() => null);
+      const html = await fragment(address);
       if (turn === latest) show(html ?? `<p class="notice bad">${failure}</p>`);
     }, delay);
   };
@@ -59,6 +61,14 @@ if (findings) {
   for (const field of fields) field.addEventListener("input", review);
   addEventListener("pageshow", () => fields[0].value && !findings.querySelector("ul") && review());
 }
+
+// They go one at a time, since reviews that share the processor could run out of time. If one fails, its notice stays.
+(async () => {
+  for (const part of document.querySelectorAll(".deferred[data-source]")) {
+    const html = await fragment(part.dataset.source);
+    if (html) part.innerHTML = html;
+  }
+})();
 
 document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(event.target)) menu.open = false;
