@@ -148,6 +148,10 @@ def usual_requests(connection: Connection, http: httpx2.Client, reading: Reading
         "the search page": lambda: page("/search", q=text()),
         "a decision's page": lambda: page("/node", id=logged[-1]),
         "the list of decisions": lambda: page("/decisions", workspace=WORKSPACE),
+        "the inbox": lambda: page("/inbox"),
+        "the track record": lambda: page("/track-record"),
+        "the events": lambda: page("/events"),
+        "the learnings": lambda: page("/learnings"),
         "hook: a conversation starts": lambda: connection.execute(operations.BRIEFING, workspaces=where, limit=5),
         "hook: a prompt": lambda: hook(3, proposal=text()),
         "hook: an edit": lambda: hook(12, paths=["jobs/nightly/run.py"]),
@@ -158,6 +162,7 @@ def usual_requests(connection: Connection, http: httpx2.Client, reading: Reading
         "tool: log_decision": lambda: tool("log_decision", action=text(), context=text(), rationale=text()),
         "tool: get_decision_context": lambda: tool("get_decision_context", decisionId=logged[-1]),
         "tool: context": lambda: tool("context", topic=text()),
+        "tool: select_tool": lambda: tool("select_tool", context={}, candidates=["make", "bazel"]),
         "an outcome": lambda: tool("update_decision_outcome", decisionId=logged[-1], outcome="failed"),
         "a sync of one changed record": sync,
     }

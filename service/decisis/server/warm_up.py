@@ -29,7 +29,7 @@ from decisis.model.errors import DecisisError
 from decisis.server.graphql.context import Context
 from decisis.server.graphql.execution import result_of
 from decisis.server.services import Services
-from decisis.server.web import lists, node, search
+from decisis.server.web import events, lists, node, search
 from decisis.server.web.endpoint import Page
 from decisis.server.web.page_context import PageContext
 
@@ -130,6 +130,11 @@ def _requests(services: Services, tenant: str, workspace: str, id: str, label: s
         partial(tool, "get_decision_context", decisionId=id),
         partial(tool, "context", topic=text),
         partial(page, lists.decisions),
+        # Without a filter it would count every decision.
+        partial(ask, operations.TRACK_RECORD, filter={"subject": f"{_NAME}:nobody"}),
+        partial(ask, operations.TOOL_SELECT, input={"workspace": workspace, "context": {}, "candidates": [_NAME]}),
+        partial(page, events.events),
+        partial(page, lists.learnings),
         sync,
         index,
     ]
