@@ -69,6 +69,7 @@ async def parameters_sent(api):
         await api.supersede("g297", "new")
         await api.update("new", status="PROPOSED")
         await api.ask('{ decisionContext(id: "old") { entities } }')
+        await api.log("sources", paths=["src/**"])
         await api.context("AUTH-4029", patterns=["src/**"])
         await api.ask('{ decisionCheck(inputs: [{label: "d"}]) { verdict } }')
         await api.raw(

@@ -1,5 +1,5 @@
-// The id and the globs of each standing decision that has any. One whose record was removed governs nothing.
-// A successor with no globs of its own comes with those of what it replaced. `failed` are those that failed.
+// The id and the globs of each standing decision that has any. The index holds them, so these nodes are not read.
+// A successor with no globs of its own comes with those of what it replaced.
 // params: tenant, workspaces
 CYPHER 25
 CALL () {
@@ -9,7 +9,6 @@ CALL () {
     AND decision.workspace IS NOT NULL AND decision.id IS NOT NULL AND decision.paths IS NOT NULL
     AND ($workspaces IS NULL OR decision.workspace IN $workspaces)
     AND decision.paths IS :: LIST<STRING>
-  FILTER coalesce(decision.recordAbsence, '') <> 'removed'
   RETURN [decision.id, decision.paths] AS row
   UNION ALL
   MATCH (old:Decision {tenant: $tenant, status: 'SUPERSEDED'})
@@ -22,13 +21,6 @@ CALL () {
     RETURN DISTINCT successor
   }
   FILTER successor:Decision AND successor.tenant = $tenant AND successor.status IN ['ACTIVE', 'COMPLETED']
-    AND coalesce(successor.recordAbsence, '') <> 'removed'
   RETURN [successor.id, old.paths] AS row
 }
-WITH collect(row) AS decisions
-RETURN decisions, COLLECT {
-  MATCH (outcome:Outcome {tenant: $tenant, result: 'FAILED'}) USING INDEX outcome:Outcome(tenant, result, createdAt)
-  WHERE outcome.createdAt IS NOT NULL
-  MATCH (decision:Decision)-[:LEADS_TO]->(outcome) WHERE decision.outcome = 'FAILED' AND decision.tenant = $tenant
-  RETURN DISTINCT decision.id
-} AS failed
+RETURN collect(row) AS decisions

@@ -120,6 +120,8 @@ def _requests(services: Services, tenant: str, workspace: str, id: str, label: s
     ]
     return first, [
         partial(hook, paths=["jobs/run.py"]),
+        # It runs only for a file that is governed.
+        partial(services.database.for_tenant(tenant).read, "decisions/removed_or_failed", ids=[id]),
         partial(page, node.node_page, id=id),
         partial(tool, "update_decision_outcome", decisionId=id, outcome="failed"),
         partial(ask, operations.BRIEFING, workspaces=[workspace], limit=5),

@@ -23,6 +23,8 @@ class _Pattern:
     glob: str
     folder: str
     """The names before its first wildcard."""
+    way: tuple[str, ...]
+    """That folder, and each one above it."""
     names: tuple[str, ...]
     """The later names that have no wildcard."""
     word: str
@@ -62,8 +64,9 @@ class _Files:
 
     def governed_by(self, pattern: _Pattern) -> Sequence[str]:
         """A path that the glob leads through is a folder, and stands for what is in it."""
-        folders = accumulate(pattern.folder.split("/"), "{}/{}".format)
-        return [*self.matching(pattern), *(given for one in folders for given in self._spellings.get(one, ()))]
+        if self._spellings.keys().isdisjoint(pattern.way):
+            return self.matching(pattern)
+        return [*self.matching(pattern), *(given for one in pattern.way for given in self._spellings.get(one, ()))]
 
 
 Rows = list[tuple[str, list[str]]]
@@ -73,13 +76,14 @@ async def governing(database: Database, files: Sequence[str], workspaces: list[s
     """Maps the id of each decision that governs any of the files to those files, those that failed first, and
     then the most specific.
     """
-    rows, failed = await _rows(database, workspaces)
-    return await in_thread(database.tenant, "governing", lambda: _ranked(rows, failed, _Files(files).governed_by))
+    rows = await _rows(database, workspaces)
+    ranked = await in_thread(database.tenant, "governing", lambda: _ranked(rows, _Files(files).governed_by))
+    return {id: ranked[id] for id in await _in_force(database, list(ranked))}
 
 
 async def overlapping(database: Database, globs: Sequence[str], workspaces: list[str] | None) -> list[str]:
     """Like `governing`, for globs. Two overlap if either matches the other, read as a path."""
-    rows, failed = await _rows(database, workspaces)
+    rows = await _rows(database, workspaces)
 
     def work() -> list[str]:
         asked = [pattern for glob in globs for pattern in _patterns(normal_path(glob))]
@@ -87,17 +91,27 @@ async def overlapping(database: Database, globs: Sequence[str], workspaces: list
         files = _Files(pattern.glob for pattern in asked)
         stored = _Files(pattern.glob for _, paths in rows for glob in paths for pattern in _patterns(glob))
         inside = {glob for pattern in asked for glob in stored.matching(pattern)}
-        return list(_ranked(rows, failed, lambda one: [one.glob] if one.glob in inside else files.matching(one)))
+        return list(_ranked(rows, lambda one: [one.glob] if one.glob in inside else files.matching(one)))
 
-    return await in_thread(database.tenant, "overlapping", work)
+    return await _in_force(database, await in_thread(database.tenant, "overlapping", work))
 
 
-async def _rows(database: Database, workspaces: list[str] | None) -> tuple[Rows, set[str]]:
+async def _rows(database: Database, workspaces: list[str] | None) -> Rows:
     [row] = await database.read("decisions/with_paths", workspaces=named_workspaces(workspaces))
-    return row["decisions"], set(row["failed"])
+    rows: Rows = row["decisions"]
+    return rows
 
 
-def _ranked(rows: Rows, failed: set[str], matching: Callable[[_Pattern], Sequence[str]]) -> dict[str, list[str]]:
+async def _in_force(database: Database, ids: list[str]) -> list[str]:
+    """Without those whose record was removed. Those that failed come first, and otherwise the order is kept."""
+    if not ids:
+        return []
+    [row] = await database.read("decisions/removed_or_failed", ids=ids)
+    removed, failed = set(row["removed"]), set(row["failed"])
+    return sorted((id for id in ids if id not in removed), key=lambda id: id not in failed)
+
+
+def _ranked(rows: Rows, matching: Callable[[_Pattern], Sequence[str]]) -> dict[str, list[str]]:
     files: dict[str, set[str]] = defaultdict(set)
     best: dict[str, tuple[int, ...]] = {}
     for id, globs in rows:
@@ -105,7 +119,7 @@ def _ranked(rows: Rows, failed: set[str], matching: Callable[[_Pattern], Sequenc
             for pattern in _patterns(glob):
                 if matched := matching(pattern):
                     files[id].update(matched)
-                    best[id] = max(best.get(id, ()), (id in failed, *pattern.specificity))
+                    best[id] = max(best.get(id, ()), pattern.specificity)
     return {id: sorted(files[id]) for id in sorted(sorted(best), key=best.__getitem__, reverse=True)}
 
 
@@ -125,4 +139,5 @@ def _pattern(glob: str) -> _Pattern:
     words = [word for name in names if name not in plain for word in _WILDCARD.split(name)]
     # More names without a wildcard win, then more characters that are not one, then fewer `**`.
     specificity = len(plain), sum(map(len, [*plain, *words])), -names.count("**")
-    return _Pattern(glob, "/".join(folder), tuple(plain[len(folder) :]), max(words, key=len, default=""), specificity)
+    way = tuple(accumulate(folder or [""], "{}/{}".format))
+    return _Pattern(glob, way[-1], way, tuple(plain[len(folder) :]), max(words, key=len, default=""), specificity)
