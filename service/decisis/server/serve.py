@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import importlib
 import socket
 from collections.abc import Callable
 
@@ -38,6 +39,9 @@ def serve(
 
     async def start() -> None:
         with cancelled_by_signals():
+            if settings.neo4j_uri:
+                # The import blocks the loop, and on a busy machine a connection under way would time out.
+                importlib.import_module("decisis.server.running")
             async with opening_store(settings, report_step) as store:
                 # This takes seconds, during which Neo4j starts.
                 from decisis.server.running import run
