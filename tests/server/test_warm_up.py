@@ -7,6 +7,7 @@ import pytest
 from starlette.routing import Route
 
 from benchmarks.start import WORKSPACE, usual_requests
+from decisis.client import operations
 from decisis.client.connection import Connection
 from decisis.importers.adr.folder import read_adrs
 from decisis.server.background import in_background
@@ -103,22 +104,33 @@ async def test_the_usual_requests_need_no_plan_that_the_warm_up_did_not(services
     assert [plan for plan, is_of_request in plans.items() if is_of_request] == []
 
 
-async def test_only_one_caller_waits_for_neo4j_to_plan_a_read(api, services, monkeypatch):
-    database = Database(services.database.driver, services.database.name, services.database.bookmarks)
-    statement, running, beside = Database._statement, [], []
+async def test_after_a_warm_up_on_an_empty_store_no_hook_needs_another_plan(api, services, plans, monkeypatch):
+    monkeypatch.setattr("decisis.server.warm_up.DEFAULT_TENANT", api.tenant)
+    read = Database.read
 
-    async def counting(self, *arguments):
-        if self is not database:
-            return await statement(self, *arguments)
-        running.append(arguments)
-        await statement(self, *arguments)
-        beside.append(len(running))
-        return []
+    async def of_empty_store(self, name, /, **parameters):
+        return [] if name == "store/any_decision" else await read(self, name, **parameters)
 
-    monkeypatch.setattr(Database, "_statement", counting)
-    await asyncio.gather(*(database.read("store/ping") for _ in range(4)))
+    monkeypatch.setattr(Database, "read", of_empty_store)
+    await warm_up(services)
+    rehearsed = set(plans)
+    await api.add("goal", "GOAL")
+    await api.log("cron", label="Run the jobs from cron", outcome="FAILED", alternatives=["Celery"], chosen="Cron")
+    await api.log("night", label="Send the invoices at night", informedBy=["cron"], policyApplied="cron", parent="goal")
+    await api.log("queue", label="Run the jobs from a queue", supersedes=["cron"], paths=["jobs/**"])
+    await api.note("Upgrade the parser", "done", outcome="FAILED")
+    await api.consolidated()
+    await api.indexed()
 
-    assert beside == [1, 4, 4, 4]
+    plans.clear()
+    of_hook = REQUEST_ID.set("hook")
+    await api.ask(operations.BRIEFING, workspaces=["default"], limit=5)
+    asked = [{"proposal": "Run the jobs from cron"}, {"proposal": "Upgrade the parser"}, {"paths": ["jobs/run.py"]}]
+    for subject in [*asked, {"packages": ["celery"]}]:
+        assert (await api.ask(operations.HOOK_REVIEW, workspaces=["default"], first=3, **subject))["findings"], subject
+    REQUEST_ID.reset(of_hook)
+
+    assert [plan for plan, is_of_request in plans.items() if is_of_request and plan not in rehearsed] == []
 
 
 async def test_while_it_warms_up_it_takes_requests_and_does_not_say_that_it_is_ready(http_server):

@@ -56,6 +56,8 @@ async def _open(stack: contextlib.AsyncExitStack, settings: Settings, report: Re
         database = await stack.enter_async_context(connect(uri, neo4j.user, neo4j.password))
     await migrate(database, report)
     await create_names(database)
+    if not settings.neo4j_uri:
+        await stack.enter_async_context(in_background(database.keep_plans_fresh()))
     return Store(database, uri, browser_url)
 
 

@@ -32,6 +32,7 @@ from decisis.server.services import Services
 from decisis.server.web import events, lists, node, search
 from decisis.server.web.endpoint import Page
 from decisis.server.web.page_context import PageContext
+from decisis.store import Database
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -120,8 +121,7 @@ def _requests(services: Services, tenant: str, workspace: str, id: str, label: s
     ]
     return first, [
         partial(hook, paths=["jobs/run.py"]),
-        # It runs only for a file that is governed.
-        partial(services.database.for_tenant(tenant).read, "decisions/removed_or_failed", ids=[id]),
+        *_reads_about_findings(services.database.for_tenant(tenant)),
         partial(page, node.node_page, id=id),
         partial(tool, "update_decision_outcome", decisionId=id, outcome="failed"),
         partial(ask, operations.BRIEFING, workspaces=[workspace], limit=5),
@@ -139,4 +139,15 @@ def _requests(services: Services, tenant: str, workspace: str, id: str, label: s
         partial(page, lists.learnings),
         sync,
         index,
+    ]
+
+
+def _reads_about_findings(database: Database) -> Requests:
+    """A hook needs these once it has something to tell, which no request can bring about in every store."""
+    now = {"asOf": None, "horizon": None}
+    return [
+        partial(database.read, "decisions/removed_or_failed", ids=[_NAME]),
+        partial(database.read, "decisions/policies", decisions=[], **now),
+        partial(database.read, "decisions/premises", decisions=[], limit=1, **now),
+        partial(database.read, "graph/current", ids=[_NAME], limit=1, **now),
     ]

@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 
 import neo4j
 
+from decisis.store.plans import Plans
 from decisis.store.pool import Pool, Use
 from decisis.store.queries import query
 from decisis.store.retries import ShortOfMemory, too_much_memory, with_retries
@@ -55,6 +56,7 @@ class Database:
     """The id and name of the key that writes."""
     is_routed: bool = False
     pool: Pool = field(default_factory=Pool)
+    plans: Plans = field(default_factory=Plans)
     commits: bool = True
 
     def for_tenant(self, tenant: str, key: dict[str, str] | None = None) -> "Database":
@@ -70,13 +72,22 @@ class Database:
             async with self.pool.connection(Use.READ, self.tenant):
                 await self._statement(neo4j.WRITE_ACCESS, "store/ping", {})
 
+    async def keep_plans_fresh(self) -> None:
+        """Only for our own Neo4j. Any other may keep a plan for each size of a parameter, or on each of its servers."""
+
+        async def size() -> int:
+            [row] = await self.read("store/size")
+            return int(row["size"])
+
+        await self.plans.keep_fresh(size, lambda text, blanks: self._send(neo4j.READ_ACCESS, f"EXPLAIN {text}", blanks))
+
     def session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.AsyncSession:
         return self.driver.session(
             database=self.name, bookmark_manager=self.bookmarks, default_access_mode=access, fetch_size=-1
         )
 
     async def read(self, name: str, /, **parameters: object) -> list[neo4j.Record]:
-        async with self.pool.planned(name):
+        async with self.plans.planned(name):
             return await self._run(neo4j.READ_ACCESS, name, parameters)
 
     async def write(self, name: str, /, **parameters: object) -> list[neo4j.Record]:
@@ -120,6 +131,11 @@ class Database:
 
     async def _statement(self, access: str, name: str, parameters: dict[str, object]) -> list[neo4j.Record]:
         text, bound = query(name).as_sent(_bind(name, self.tenant, self.key, parameters))
+        if access == neo4j.READ_ACCESS:
+            text = self.plans.without_replanning(text, bound)
+        return await self._send(access, text, bound)
+
+    async def _send(self, access: str, text: str, bound: dict[str, object]) -> list[neo4j.Record]:
         statement = neo4j.Query(text, self._metadata(access), TRANSACTION_SECONDS)
 
         async def attempt() -> list[neo4j.Record]:

@@ -1,6 +1,5 @@
 """Shares the driver's connections, so that no tenant and no node can take them all."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from enum import Enum, auto
@@ -26,19 +25,6 @@ CONNECTIONS = len(Use) * (FOR_ALL_TENANTS + FOR_A_TENANT) + 1
 class Pool:
     def __init__(self) -> None:
         self._nodes, self._tenants, self._all = Queues(FOR_A_NODE), Queues(FOR_A_TENANT), Queues(FOR_ALL_TENANTS)
-        self._first_runs: dict[str, asyncio.Event] = {}
-
-    @asynccontextmanager
-    async def planned(self, name: str) -> AsyncIterator[None]:
-        """A read runs alone the first time. Neo4j would plan it once for each caller that finds no plan yet."""
-        if first_run := self._first_runs.get(name):
-            await first_run.wait()
-        else:
-            first_run = self._first_runs[name] = asyncio.Event()
-        try:
-            yield
-        finally:
-            first_run.set()
 
     @asynccontextmanager
     async def connection(self, use: Use, tenant: str | None) -> AsyncIterator[None]:
