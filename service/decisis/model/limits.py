@@ -28,6 +28,8 @@ LIST_ITEMS = 200
 PATH_LENGTH = 4_096
 FILES = 1_000
 REVIEWED_FILES = 50_000
+# A review reads this much of a stored decision at once, and takes a search for each passage of the rest.
+OPENING_LENGTH = 1_500
 # How long the answer to a write waits for its review.
 REVIEW_SECONDS = 10
 GRAPH_NODES = 1_000

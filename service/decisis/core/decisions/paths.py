@@ -21,10 +21,8 @@ class _Pattern:
     """A glob without braces, and what rules out most files without running it."""
 
     glob: str
-    folder: str
-    """The names before its first wildcard."""
     way: tuple[str, ...]
-    """That folder, and each one above it."""
+    """Each folder down to that of the names before its first wildcard."""
     names: tuple[str, ...]
     """The later names that have no wildcard."""
     word: str
@@ -48,7 +46,7 @@ class _Files:
                 self._named[name].add(given)
 
     def matching(self, pattern: _Pattern) -> Sequence[str]:
-        if not (files := self._under.get(pattern.folder)):
+        if not (files := self._under.get(pattern.way[-1])):
             return ()
         for name in pattern.names:
             files = files & self._named[name]
@@ -140,4 +138,4 @@ def _pattern(glob: str) -> _Pattern:
     # More names without a wildcard win, then more characters that are not one, then fewer `**`.
     specificity = len(plain), sum(map(len, [*plain, *words])), -names.count("**")
     way = tuple(accumulate(folder or [""], "{}/{}".format))
-    return _Pattern(glob, way[-1], way, tuple(plain[len(folder) :]), max(words, key=len, default=""), specificity)
+    return _Pattern(glob, way, tuple(plain[len(folder) :]), max(words, key=len, default=""), specificity)

@@ -13,10 +13,9 @@ from decisis.core.search.splitting import split
 from decisis.core.search.stop_words import ENGLISH
 from decisis.core.search.terms import label_term, stem, words
 from decisis.model.enums import Direction, EdgeType
+from decisis.model.limits import OPENING_LENGTH
 from decisis.store import Runner
 
-# The model reads about this much of a logged decision at once. The rest is read step by step.
-_TEXT_LENGTH = 1_500
 _MOST_SENTENCES = 48
 _ANSWERING = (EdgeType.INFORMED, EdgeType.SUPERSEDES, EdgeType.WOULD_SUPERSEDE, EdgeType.LEADS_TO)
 _LINKS = EdgeQuery(Direction.BOTH, (EdgeType.CHOSEN, *_ANSWERING), 1_000)
@@ -91,19 +90,19 @@ async def proposals_of(runner: Runner, decision: Node) -> list[Proposal]:
     claims = tuple(dict.fromkeys([*names_of(decision), *chosen]))
     text = joined(*claims, decision.content, decision.context, decision.rationale)
     opening = Proposal(
-        text[:_TEXT_LENGTH],
+        text[:OPENING_LENGTH],
         claims,
         frozenset({decision.id, *(end.id for edge in page.items for end in (edge.source, edge.target))}),
         decision,
         subjects=tuple(decision.subjects),
     )
-    rest = await asyncio.to_thread(_past_the_opening, text) if len(text) > _TEXT_LENGTH else []
+    rest = await asyncio.to_thread(_past_the_opening, text) if len(text) > OPENING_LENGTH else []
     return [opening, *(replace(opening, text=step, is_step=True) for step in rest)]
 
 
 def _past_the_opening(text: str) -> list[str]:
     """A whole ADR is read in passages, since a page of proposals would wait too long for each sentence."""
-    opening = text[:_TEXT_LENGTH]
+    opening = text[:OPENING_LENGTH]
     steps = [step for step in steps_of(text) if step not in opening]
     if len(steps) > _MOST_SENTENCES:
         return [piece.text for piece in split(text) if not piece.is_heading and piece.text not in opening]

@@ -6,6 +6,7 @@ from starlette.responses import RedirectResponse, Response
 
 from decisis.client import operations
 from decisis.client.results import Row
+from decisis.model.limits import OPENING_LENGTH
 from decisis.server.web import listing
 from decisis.server.web.filters import one_of
 from decisis.server.web.findings import findings_of_decision
@@ -13,8 +14,6 @@ from decisis.server.web.listing import DECISIONS, LEARNINGS, first_of, page_of
 from decisis.server.web.page_context import PageContext
 
 _ORDERS = {"newest": "NEWEST", "oldest": "OLDEST", "last changed": "RECENTLY_UPDATED"}
-# In characters. A longer proposal takes a search for each passage, so the inbox fetches its findings afterwards.
-_SHORT = 1_500
 
 
 async def home(ctx: PageContext) -> Response:
@@ -46,7 +45,9 @@ async def inbox(ctx: PageContext) -> Response:
 
 
 def _is_short(proposal: Row) -> bool:
-    return sum(len(str(proposal.get(text) or "")) for text in ("content", "context", "rationale")) <= _SHORT
+    """The inbox fetches the findings of a longer one afterwards."""
+    texts = (proposal.get(name) or "" for name in ("label", "content", "context", "rationale"))
+    return sum(len(str(text)) for text in texts) <= OPENING_LENGTH
 
 
 async def learnings(ctx: PageContext) -> Response:
