@@ -39,11 +39,9 @@ def serve(
 
     async def start() -> None:
         with cancelled_by_signals():
-            if settings.neo4j_uri:
-                # The import blocks the loop, and on a busy machine a connection under way would time out.
-                importlib.import_module("decisis.server.running")
             async with opening_store(settings, report_step) as store:
-                # This takes seconds, during which Neo4j starts.
+                # This takes seconds, during which Neo4j starts. On the loop, it would let a connection time out.
+                await asyncio.to_thread(importlib.import_module, "decisis.server.running")
                 from decisis.server.running import run
 
                 await run(
