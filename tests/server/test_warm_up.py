@@ -54,7 +54,7 @@ def plans(api, monkeypatch):
 
     def recording(self, values):
         text, sent = as_sent(self, values)
-        if values.get("tenant") == api.tenant:
+        if "tenant" in values:
             plan = (self.name, *(f"{name}: {type_of(sent[name])}" for name in sorted(sent)))
             plans.setdefault(plan, REQUEST_ID.get() is not None)
         return text, sent

@@ -43,6 +43,7 @@ async def test_as_the_store_grows_reads_are_planned_again_in_the_background(api,
     monkeypatch.setattr(Database, "_send", recording)
     monkeypatch.setattr("decisis.store.plans._POLL_SECONDS", 0.01)
     monkeypatch.setattr("decisis.store.plans._MUCH", 0)
+    monkeypatch.setattr("decisis.store.plans._FEW", 0)
     async with in_background(database.keep_plans_fresh()):
         await asyncio.sleep(0)
         await database.for_tenant(api.tenant).read("graph/nodes_by_id", ids=["private"])

@@ -82,6 +82,7 @@ async def _send(requests: Requests) -> None:
 
 def _requests(services: Services, tenant: str, workspace: str, id: str, label: str) -> tuple[Requests, Requests]:
     owner, text = Principal(tenant, is_owner=True), f"{_TEXT}. {label}"[:200]
+    nobody = Principal(uuid.uuid4().hex)
 
     async def ask(query: Operation[T], /, **variables: object) -> T:
         return await result_of(Context(services, owner, _NAME), query, **variables)
@@ -132,8 +133,9 @@ def _requests(services: Services, tenant: str, workspace: str, id: str, label: s
         partial(tool, "get_decision_context", decisionId=id),
         partial(tool, "context", topic=text),
         partial(page, lists.decisions),
-        # Without a filter it would count every decision.
-        partial(ask, operations.TRACK_RECORD, filter={"subject": f"{_NAME}:nobody"}),
+        # These count all that a tenant has, so they are sent for one that has nothing.
+        partial(result_of, Context(services, nobody, _NAME), operations.TRACK_RECORD),
+        partial(result_of, Context(services, nobody, _NAME), operations.STATUS),
         partial(ask, operations.TOOL_SELECT, input={"workspace": workspace, "context": {}, "candidates": [_NAME]}),
         partial(page, events.events),
         partial(page, lists.learnings),

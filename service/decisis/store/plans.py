@@ -13,6 +13,8 @@ _Reads = dict[tuple[object, ...], tuple[str, Parameters]]
 
 # Neo4j reconsiders a plan at most this often.
 _POLL_SECONDS = 10
+# In nodes and edges. No plan is slow for so few more.
+_FEW = 200
 # A store that has changed by less than this share is looked at only now and then.
 _MUCH = 0.1
 _SELDOM_SECONDS = 300
@@ -54,7 +56,7 @@ class Plans:
             while True:
                 with contextlib.suppress(Unavailable):
                     change = abs((now := await size()) - last_size)
-                    if change > _MUCH * last_size or (change and time.monotonic() - last_time > _SELDOM_SECONDS):
+                    if change > _FEW and (change > _MUCH * last_size or time.monotonic() - last_time > _SELDOM_SECONDS):
                         for text, blanks in list(reads.values()):
                             await explain(text, blanks)
                         last_size, last_time = now, time.monotonic()
