@@ -7,7 +7,6 @@ import sys
 import uuid
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.measure import alternate, at_most, note, table, timed
@@ -24,11 +23,6 @@ GROUPS = {
 }
 WARM_UP = 200
 SAMPLES = 15
-_TRIES = 5
-
-
-class GaveUp(Exception):
-    pass
 
 
 def run(data: Path, scratch: Path) -> None:
@@ -85,30 +79,17 @@ def run(data: Path, scratch: Path) -> None:
 
 
 def _times(service: Service, events: dict[str, Callable[[], str]], silent: dict[str, Callable[[], str]]) -> None:
-    missed = {name: _missed_at_first(send) for name, send in events.items()}
+    for name, send in events.items():
+        assert send(), f"The hook did not answer {name}."
     bare = timed(lambda: subprocess.run([sys.executable, "-c", "pass"], env=service.environment, check=True))
     times = alternate({"Python": bare, **{name: timed(send) for name, send in (events | silent).items()}}, SAMPLES)
     python = times.pop("Python")
-    rows = [
-        [name, *one.cells(), at_most(one.p50 - python.p50, 150, ".0f"), at_most(missed.get(name, 0), 0, "d")]
-        for name, one in times.items()
-    ]
-    table("The hook's time, in ms", ["Event", "Median", "p95", "Over Python's own start", "Gave up at first"], rows)
-
-
-def _missed_at_first(send: Callable[[], str]) -> int:
-    """The store was empty when the service warmed up, so Neo4j may have to plan for the first event of a kind."""
-    for missed in range(_TRIES):
-        with suppress(GaveUp):
-            assert send(), "An event that is timed must get an answer."
-            return missed
-    raise GaveUp
+    rows = [[name, *one.cells(), at_most(one.p50 - python.p50, 150, ".0f")] for name, one in times.items()]
+    table("The hook's time, in ms", ["Event", "Median", "p95", "Over Python's own start"], rows)
 
 
 def _decisis(service: Service, *arguments: str, stdin: str = "") -> str:
     done = subprocess.run([COMMAND, *arguments], input=stdin, env=service.environment, capture_output=True, text=True)
-    if "It gave up" in done.stderr:
-        raise GaveUp(done.stderr)
     # A hook that failed is silent too, and must not count as one that had nothing to say.
     assert done.returncode == 0 and "decisis hook:" not in done.stderr, done.stderr
     return done.stdout

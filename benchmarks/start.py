@@ -26,6 +26,7 @@ from decisis.server.training import train
 
 WARM_UP = 10
 SAMPLES = 5
+RESTARTS = 3
 WORKSPACE = "hyades"
 FOUR = ("a review", "a log, with its review", "the home page", "the search page")
 _REVIEW = "query ($text: String, $in: [String!]) { review(proposal: $text, workspaces: $in) { findings { kind decision { label } } } }"
@@ -80,14 +81,9 @@ def run(data: Path, scratch: Path) -> None:
         with running(home, python) as service:
             service.import_path(folder, "--workspace", WORKSPACE)
 
-    seconds = []
-    for home, python in homes.items():
-        began = time.perf_counter()
-        with _restarted(home, python, adrs) as (_, requests):
-            for name in FOUR:
-                requests[name]()
-            seconds.append(time.perf_counter() - began)
-    before, now = seconds
+    rounds_of_both = [[_seconds_to_answer(*one, adrs) for one in homes.items()] for _ in range(RESTARTS)]
+    note(f"Seconds of each restart: {rounds_of_both}")
+    before, now = map(statistics.median, zip(*rounds_of_both, strict=True))
     row = [
         "A review, a log, the home page and a search page",
         f"{before:.1f}",
@@ -109,6 +105,14 @@ def run(data: Path, scratch: Path) -> None:
     table(
         f"The first requests once it is ready, after {ready:.1f} s, in ms", ["Request", "First", "Warm", "Ratio"], rows
     )
+
+
+def _seconds_to_answer(home: Path, python: Path | None, adrs: Reading) -> float:
+    began = time.perf_counter()
+    with _restarted(home, python, adrs) as (_, requests):
+        for name in FOUR:
+            requests[name]()
+        return round(time.perf_counter() - began, 1)
 
 
 def usual_requests(connection: Connection, http: httpx2.Client, reading: Reading) -> Requests:
@@ -164,5 +168,6 @@ def usual_requests(connection: Connection, http: httpx2.Client, reading: Reading
         "tool: context": lambda: tool("context", topic=text()),
         "tool: select_tool": lambda: tool("select_tool", context={}, candidates=["make", "bazel"]),
         "an outcome": lambda: tool("update_decision_outcome", decisionId=logged[-1], outcome="failed"),
+        "the status": lambda: connection.execute(operations.STATUS),
         "a sync of one changed record": sync,
     }
