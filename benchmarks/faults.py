@@ -105,12 +105,14 @@ def run(data: Path, scratch: Path) -> None:
     table("Under SIGKILL", ["Measure", "Result"], rows)
 
 
-def under_faults(scratch: Path, victims: Sequence[str]) -> tuple[dict[str, int], dict[str, int]]:
+def under_faults(
+    scratch: Path, victims: Sequence[str], writers: int = CLIENTS
+) -> tuple[dict[str, int], dict[str, int]]:
     """What was done, and what went wrong."""
     ledger, finished = Ledger(), threading.Event()
     with (
         _supervised_neo4j(scratch / "neo4j") as database,
-        ThreadPoolExecutor(CLIENTS + 1) as pool,
+        ThreadPoolExecutor(writers + 1) as pool,
         ExitStack() as stack,
     ):
         login = {"neo4j_uri": database.uri, "neo4j_password": database.password}
@@ -120,7 +122,7 @@ def under_faults(scratch: Path, victims: Sequence[str]) -> tuple[dict[str, int],
         follower = Follower(services)
         stack.callback(follower.has_ended.set)
         following = pool.submit(asyncio.run, follower.run())
-        clients = [pool.submit(_client, number, services, ledger, finished) for number in range(CLIENTS)]
+        clients = [pool.submit(_client, number, services, ledger, finished) for number in range(writers)]
 
         def wait_for_writes() -> None:
             wanted, deadline = len(ledger.decisions) + _WRITES_BETWEEN_KILLS, time.monotonic() + _SECONDS

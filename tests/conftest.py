@@ -1,5 +1,6 @@
 """Each pytest process has one real Neo4j to itself. Each test has a tenant of its own, which is removed afterwards."""
 
+import gc
 import os
 import secrets
 import tempfile
@@ -24,6 +25,13 @@ pytest_plugins = ["tests.http_server", "tests.with_keys"]
 
 # The store keeps growing and shrinking tenfold, and Neo4j would plan every query again each time.
 PLAN_ONCE = {"dbms.cypher.min_replan_interval": "2h"}
+JAVA_OPTIONS = (
+    # No test lives long enough to gain from Java's optimizing compiler, which takes a core while Neo4j starts.
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC",
+    # Together these save a tenth. Only Linux has the first.
+    "-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages",
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
+)
 IMAGE = f"neo4j:{neo4j_version()}"
 SHARED = Path(__file__).parents[2] / "shared"
 KEPT_SETTINGS = ("DECISIS_CACHE", "DECISIS_MAVEN_MIRROR", "DECISIS_MODEL_MIRROR", "DECISIS_TEST_")
@@ -36,8 +44,7 @@ def isolate_settings():
             del os.environ[name]
     # The compatibility tests run older releases, which do not set this themselves.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    # No test lives long enough to gain from Java's optimizing compiler, which takes a core while Neo4j starts.
-    os.environ["DECISIS_NEO4J_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=128m"
+    os.environ["DECISIS_NEO4J_JAVA_OPTIONS"] = " ".join(JAVA_OPTIONS)
 
 
 def pytest_configure(config):
@@ -57,6 +64,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
     # Files that are slow throughout go first, so that no worker is left with one at the end.
     items.sort(key=lambda item: not item.getparent(pytest.Module).get_closest_marker("slow"))
+
+
+def pytest_collection_finish():
+    # A full collection of garbage would visit every module and test, and take most of a second.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def docker_answers():

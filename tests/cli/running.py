@@ -6,8 +6,10 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cache
 
 import httpx2
+import typer.testing
 from typer.testing import CliRunner
 
 from decisis.cli import app
@@ -15,6 +17,8 @@ from decisis.model.home import Home
 
 # Only so that a broken test ends. Nothing is asserted about time.
 TIMEOUT_SECONDS = 180
+# Typer would build every command again for each run, which takes longer than most commands do.
+typer.testing._get_command = cache(typer.main.get_command)
 
 
 def until(condition):
