@@ -5,6 +5,7 @@ import pytest
 from decisis.server.background import in_background
 from decisis.store import Database
 from decisis.store.queries import query
+from tests.cli.running import TIMEOUT_SECONDS
 
 
 @pytest.fixture
@@ -37,7 +38,9 @@ async def test_as_the_store_grows_reads_are_planned_again_in_the_background(api,
     async def recording(self, access, statement, bound):
         rows = await send(self, access, statement, bound)
         if self.plans is database.plans:
-            explained.put_nowait((statement, bound)) if statement.startswith("EXPLAIN") else sent.append(statement)
+            sent.append(statement)
+            if statement == f"EXPLAIN {text}":
+                explained.put_nowait(bound)
         return rows
 
     monkeypatch.setattr(Database, "_send", recording)
@@ -48,11 +51,10 @@ async def test_as_the_store_grows_reads_are_planned_again_in_the_background(api,
         await asyncio.sleep(0)
         await database.for_tenant(api.tenant).read("graph/nodes_by_id", ids=["private"])
         await api.draw("a>b")
-        while (found := await asyncio.wait_for(explained.get(), 180))[0] != f"EXPLAIN {text}":
-            pass
+        blanks = await asyncio.wait_for(explained.get(), TIMEOUT_SECONDS)
     while_kept_fresh, sent[:] = list(sent), []
     await database.for_tenant(api.tenant).read("graph/nodes_by_id", ids=["private"])
 
     assert text.replace("CYPHER 25", "CYPHER 25 replan=skip") in while_kept_fresh
-    assert found[1] == {"ids": {}, "tenant": ""}
+    assert blanks == {"ids": {}, "tenant": ""}
     assert sent == [text]
