@@ -116,7 +116,7 @@ def under_faults(
         ExitStack() as stack,
     ):
         login = {"neo4j_uri": database.uri, "neo4j_password": database.password}
-        services = list(pool.map(lambda name: Service(scratch / name, None, **login), ("one", "two")))
+        services = list(pool.map(lambda name: Service(scratch / name, warm_up="false", **login), ("one", "two")))
         for service in services:
             stack.callback(service.stop)
         follower = Follower(services)

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 from graphql import build_schema, get_named_type, is_leaf_type
 
+from decisis.store.local_neo4j.config import PLANNER_SETTINGS
 from tests.cli.running import User, user_at
 from tests.compatibility import filled_home
 from tests.compatibility.migrated import migrated
@@ -14,6 +15,7 @@ from tests.compatibility.releases import HERE, install, is_in_history
 from tests.compatibility.removed import REMOVED
 from tests.compatibility.surfaces import graphql
 from tests.compatibility.writes import exported
+from tests.conftest import PLAN_ONCE
 
 pytestmark = pytest.mark.slow
 
@@ -40,6 +42,12 @@ def read_nodes(http, schema, ids):
     return {id: graphql(http, query, id=id) for id in ids}
 
 
+def plan_once(code):
+    """The release would spend most of its time planning the same statements again. What it stores is the same."""
+    [config] = [file for file in (code / "service").rglob("config.py") if "PRIVACY_SETTINGS" in file.read_text()]
+    config.write_text(f"{config.read_text()}\nPRIVACY_SETTINGS |= {PLANNER_SETTINGS | PLAN_ONCE}\n")
+
+
 @pytest.fixture(scope="module")
 def upgraded(release, tmp_path_factory):
     if not is_in_history(release.commit):
@@ -47,6 +55,7 @@ def upgraded(release, tmp_path_factory):
     folder, schema = tmp_path_factory.mktemp("upgrade"), build_schema(release.text("schema.graphql"))
     files = filled_home.write_files(folder / "project")
     old = User(folder / "home", python=install(release.commit, folder / "code"))
+    plan_once(folder / "code")
     try:
         key = json.loads(old.output("keys", "create", "--name", "lead", "--role", "admin", "--json"))["key"]
         with old.http(headers={"x-api-key": key}) as http:
@@ -63,7 +72,7 @@ def upgraded(release, tmp_path_factory):
         old.output("stop")
     old.run_python(HERE / "queue_notes.py")
 
-    with user_at(old.home.folder) as user:
+    with user_at(old.home.folder, warm_up=False) as user:
         user.text("status")
         # The notes in the queue are delivered now, so that no test sees them arrive.
         user.text("consolidate")

@@ -40,13 +40,14 @@ def booted(tmp_path_factory):
 @pytest.fixture
 def first(booted):
     """That home's user. If another test has ended the service, this command starts it again."""
-    booted.user.text("status")
-    return booted.user
+    user = booted.user.but(warm_up=False)
+    user.text("status")
+    return user
 
 
 @pytest.fixture
 def user(tmp_path):
-    with user_at(tmp_path / "home") as user:
+    with user_at(tmp_path / "home", warm_up=False) as user:
         yield user
 
 

@@ -67,6 +67,7 @@ class Settings(BaseSettings):
     reads_per_minute: int = Field(default=60_000, ge=0, le=10**9)
     writes_per_minute: int = Field(default=30_000, ge=0, le=10**9)
     log_requests: bool | None = None
+    warm_up: bool = True
 
     neo4j_uri: str | None = None
     neo4j_user: str = "neo4j"

@@ -104,10 +104,11 @@ async def run(
             gc.freeze()
             readiness.services = services
 
-        report(Step("Warming up"))
-        readiness.is_warming_up = True
-        warming_up = await stack.enter_async_context(in_background(warm_up(services, take_requests)))
-        await asyncio.wait([warming_up], timeout=_WARM_UP_SECONDS)
+        if settings.warm_up:
+            report(Step("Warming up"))
+            readiness.is_warming_up = True
+            warming_up = await stack.enter_async_context(in_background(warm_up(services, take_requests)))
+            await asyncio.wait([warming_up], timeout=_WARM_UP_SECONDS)
         take_requests()
         readiness.is_warming_up = False
         may_answer.set()
