@@ -18,7 +18,7 @@ from decisis.server.store import connect_with_settings
 from decisis.store.local_neo4j import LocalNeo4j
 from decisis.store.local_neo4j.config import PRIVACY_SETTINGS, STORE_SETTINGS
 from decisis.store.local_neo4j.jars import neo4j_version
-from tests.cli.running import TIMEOUT_SECONDS, neo4j_of, until, user_at
+from tests.cli.running import TIMEOUT_SECONDS, neo4j_of, user_at
 from tests.support import new_tenant, remove_tenant
 
 pytest_plugins = ["tests.http_server", "tests.with_keys"]
@@ -135,11 +135,11 @@ async def other_api(services):
 @pytest.fixture(scope="module")
 async def served(tmp_path_factory, neo4j_settings):
     """A user whose service is a process of its own. It lasts one module, since its indexer works for every tenant."""
-    with user_at(tmp_path_factory.mktemp("home"), **neo4j_of(neo4j_settings)) as user:
-        # The command starts the service, and is answered before that is ready.
-        user.text("log", "Warm up", "--workspace", "warm-up")
-        with user.http() as http:
-            until(lambda: http.get("/readyz").is_success)
+    with user_at(tmp_path_factory.mktemp("home"), warm_up=False, **neo4j_of(neo4j_settings)) as user:
+        # A Neo4j that has just started can take longer to plan a review than a write will wait for one.
+        first = user.but(workspace="warm-up")
+        first.text("log", "Warm up")
+        first.text("review", "Warm up")
         yield user
     async with connect_with_settings(neo4j_settings, neo4j_settings.neo4j_uri) as database:
         await remove_tenant(database, DEFAULT_TENANT)
