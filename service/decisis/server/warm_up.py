@@ -20,11 +20,13 @@ from decisis.agents.tools import TOOLS, Caller
 from decisis.client import operations
 from decisis.client.documents import Operation
 from decisis.core.auth.authenticator import Principal
+from decisis.core.decisions.concerns import concerns_of
 from decisis.core.graph.change import NewNode
-from decisis.core.graph.nodes import DEFAULT_TENANT, DEFAULT_WORKSPACE, Node
+from decisis.core.graph.lookup import current_ends
+from decisis.core.graph.nodes import DEFAULT_TENANT, DEFAULT_WORKSPACE, NOW, Node
 from decisis.core.search import batches
 from decisis.core.search.documents import Document, read_documents
-from decisis.model.enums import Kind
+from decisis.model.enums import Kind, Status
 from decisis.model.errors import DecisisError
 from decisis.server.graphql.context import Context
 from decisis.server.graphql.execution import result_of
@@ -146,10 +148,10 @@ def _requests(services: Services, tenant: str, workspace: str, id: str, label: s
 
 def _reads_about_findings(database: Database) -> Requests:
     """A hook needs these once it has something to tell, which no request can bring about in every store."""
-    now = {"asOf": None, "horizon": None}
+    standing = {"id": _NAME, "kind": Kind.DECISION, "status": Status.ACTIVE, "workspace": DEFAULT_WORKSPACE}
+    with_policy = Node(standing | {"policyApplied": _NAME, "createdAt": datetime.now(UTC)})
     return [
         partial(database.read, "decisions/removed_or_failed", ids=[_NAME]),
-        partial(database.read, "decisions/policies", decisions=[], **now),
-        partial(database.read, "decisions/premises", decisions=[], limit=1, **now),
-        partial(database.read, "graph/current", ids=[_NAME], limit=1, **now),
+        partial(concerns_of, database, [with_policy]),
+        partial(current_ends, database, [_NAME], NOW),
     ]
